@@ -32,6 +32,8 @@ class Keywords(TypedDict, total=False):
     decimal: Literal[".", ","]
     headings: int | Literal["auto"]
     totals: Literal["auto", "keep", "drop"]
+    doubts: Literal["auto", "keep", "drop"]
+    dates: Literal["dmy", "mdy", "ymd"]
     missing: str | float | Sequence[str | float]
     time: str
     gaps: Literal["drop", "keep", "fill down"]

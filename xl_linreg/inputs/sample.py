@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xl_linreg.errors import NUM, InputError
-from xl_linreg.inputs.layout.labels import Summary
 from xl_linreg.inputs.layout.merged_labels import read_categories, with_merged_years
 from xl_linreg.inputs.layout.outcome_counts import find_outcome_counts
 from xl_linreg.inputs.layout.tables import refuse_second_table
@@ -15,6 +14,7 @@ from xl_linreg.inputs.layout.time_order import TimeOrder, Timing
 from xl_linreg.inputs.layout.totals import Totals, find_totals
 from xl_linreg.inputs.options import DEFAULTS, Options
 from xl_linreg.inputs.ranges import Column, Source
+from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.timeline import Timeline
 from xl_linreg.inputs.values import suspects
@@ -53,7 +53,7 @@ class Sample(NamedTuple):
     groups: Categories | None
     used: Ints | None
     """None where every row is."""
-    left_out: dict[str, Ints]
+    left_out: dict[Reason, Ints]
     """The rows that are left out, by reason."""
     readings: dict[int | None, Reading]
     """Of y and the columns in use, by their place in known_x."""
@@ -78,6 +78,11 @@ class Sample(NamedTuple):
     @property
     def left_out_count(self) -> int:
         return self.sheet.block.height - len(self.y)
+
+    def left_out_for(self, *causes: Cause) -> Ints:
+        """The rows of the sheet that are left out for any of these causes, in order."""
+        found = [rows for reason, rows in self.left_out.items() if reason.cause in causes]
+        return np.sort(np.concatenate([np.empty(0, np.intp), *found]))
 
     def take(self, values: NDArray[Any]) -> NDArray[Any]:
         return values if self.used is None else values[self.used]
@@ -129,8 +134,8 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
     totals = Totals({}, {}) if options.totals == "keep" else _find_totals(sheet, y, others, read, options)
     not_data = totals.rows
     if totals.doubtful or sheet.headings_within:
-        headings = dict.fromkeys(range(sheet.headings_within), Summary.HEADINGS)
-        not_data = headings | not_data | dict.fromkeys(totals.doubtful, Summary.TOTAL)
+        headings = dict.fromkeys(range(sheet.headings_within), Cause.HEADINGS)
+        not_data = headings | not_data | dict.fromkeys(totals.doubtful, Cause.TOTAL)
     set_aside = _set_aside(y, not_data)
 
     y_numbers, outcomes = _read_y(y, set_aside, options)
@@ -148,9 +153,9 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
     if totals.doubtful and options.totals == "auto":
         _refuse_doubtful_totals(totals, y.values, in_use)
 
-    reasons = [(f"no {short(column.source.name)}", column.missing) for column in in_use if column.missing is not None]
+    reasons = [(Reason(Cause.GAP, each.source.name), each.missing) for each in in_use if each.missing is not None]
     if weights and not weights.values.all():
-        reasons.append(("weight 0", weights.values == 0))
+        reasons.append((Reason(Cause.ZERO_WEIGHT), weights.values == 0))
     used, left_out = _leave_out(sheet.block.height, not_data, reasons) if reasons or not_data else (None, {})
     rows = slice(None) if used is None else used
     dated = columns[calendar[0], False] if calendar else None
@@ -212,7 +217,7 @@ def _refuse_doubtful_totals(totals: Totals, y_as_read: Floats, in_use: list[Numb
     raise InputError(f"{y.place(rows[0])} may be a total: {totals.doubtful[rows[0]]}.", fix)
 
 
-def _set_aside(y: Reading, not_data: dict[int, Summary]) -> Mask | None:
+def _set_aside(y: Reading, not_data: dict[int, Cause]) -> Mask | None:
     """Rows whose other cells are not judged: those that are not data, and notes below the last y."""
     ends_early = len(y.values) and y.values[-1] != y.values[-1]
     if not not_data and not ends_early:
@@ -265,13 +270,13 @@ def _read_weights(column: Reading, set_aside: Mask | None) -> Numbers:
 
 
 def _leave_out(
-    height: int, totals: dict[int, Summary], reasons: list[tuple[str, Mask]]
-) -> tuple[Ints, dict[str, Ints]]:
+    height: int, totals: dict[int, Cause], reasons: list[tuple[Reason, Mask]]
+) -> tuple[Ints, dict[Reason, Ints]]:
     """Each row is reported under the first reason that applies to it."""
     kept = np.ones(height, bool)
     kept[list(totals)] = False
     left_out = {
-        str(kind): np.array(sorted(row for row in totals if totals[row] == kind))
+        Reason(kind): np.array(sorted(row for row in totals if totals[row] == kind))
         for kind in dict.fromkeys(totals.values())
     }
     for reason, applies in reasons:

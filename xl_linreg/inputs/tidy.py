@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xl_linreg.inputs.layout.labels import Summary
 from xl_linreg.inputs.options import read_options
 from xl_linreg.inputs.ranges import Rows
+from xl_linreg.inputs.reasons import NOT_DATA
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.sheet import read_sheet
 from xl_linreg.inputs.terms.parser import column_requests, read_terms
@@ -65,7 +65,7 @@ def tidy_table(rows: Rows, y_heading: str, options: object = None) -> TidyTable:
 
 
 def _not_data(sample: Sample) -> list[int]:
-    totals = [row for kind in Summary for row in sample.left_out.get(kind, ())]
+    totals = sample.left_out_for(*NOT_DATA)
     has_number = np.any([~np.isnan(reading.values) for reading in sample.readings.values()], axis=0)
     has_number[sample.sheet_rows(np.arange(len(sample.y)))] = True  # a logistic model may have only text
     below = np.flatnonzero(has_number).max(initial=-1) + 1

@@ -11,6 +11,7 @@ from xl_linreg.dispatch import reason
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import bracketed, read_options
 from xl_linreg.inputs.ranges import Rows
+from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.sheet import Sheet, read_sheet
 from xl_linreg.inputs.values.cells import Kind
@@ -280,8 +281,8 @@ def _seasons(rhythm: Rhythm, rows: int) -> list[str]:
 
 
 def _choose_gaps(choices: Choices, sample: Sample) -> None:
-    no_y = f"no {short(sample.sheet.y.name)}"
-    lost = sum(len(rows) for why, rows in sample.left_out.items() if why.startswith("no ") and why != no_y)
+    no_y = Reason(Cause.GAP, sample.sheet.y.name)
+    lost = sum(len(rows) for why, rows in sample.left_out.items() if why.cause is Cause.GAP and why != no_y)
     if lost > _MOST_LOST_TO_GAPS * (lost + len(sample.y)):
         share = percent(lost / (lost + len(sample.y)), 2)
         choices.add("gaps", "keep", f"Rows with gaps are kept, because dropping them would lose {share} of the data")

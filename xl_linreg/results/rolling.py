@@ -6,6 +6,7 @@ from xl_linreg.errors import NUM, CellError, InputError
 from xl_linreg.inputs import limits
 from xl_linreg.inputs.layout.time_order import refuse_unsorted
 from xl_linreg.inputs.ranges import as_rows
+from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
@@ -15,7 +16,7 @@ from xl_linreg.model.work import TooMuchWork
 from xl_linreg.problem import Problem
 from xl_linreg.results.many_fits import fit_figures, fit_headings, fit_notes
 from xl_linreg.results.table import Beside, Table, no_notes
-from xl_linreg.wording import counted, quoted, short
+from xl_linreg.wording import counted, quoted
 
 _WINDOW_ADVICE = 'Give a whole number of rows, such as 12, or "expanding".'
 
@@ -88,7 +89,7 @@ def _series(sample: Sample) -> Ints:
 def _awaits_y(sample: Sample) -> Mask:
     """Rows such as the latest month, whose predictors are known though y is not yet."""
     lacks_y, has_x = np.zeros((2, sample.sheet.block.height), bool)
-    lacks_y[sample.left_out.get(f"no {short(sample.sheet.y.name)}", [])] = True
+    lacks_y[sample.left_out.get(Reason(Cause.GAP, sample.sheet.y.name), [])] = True
     for column in sample.columns.values():
         if isinstance(column, Numbers) and not sample.sheet.x_omitted:
             has_x |= ~np.isnan(column.values)

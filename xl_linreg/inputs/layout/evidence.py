@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from xl_linreg.inputs.layout.labels import Label, Summary
+from xl_linreg.inputs.layout.labels import Label
+from xl_linreg.inputs.reasons import Cause
 from xl_linreg.model.arrays import Floats
 
 ROUNDING = 0.005
@@ -117,8 +118,8 @@ def of_other_column(value: float, parts: Floats, y_parts: Floats) -> float:
     return 0.7 if common_step(np.append(known, value)) < common_step(known) / 6 else -0.3
 
 
-def of_label(label: Label | None, kind: Summary) -> float:
-    if label is None or (label.kind is Summary.TOTAL) != (kind is Summary.TOTAL):
+def of_label(label: Label | None, kind: Cause) -> float:
+    if label is None or (label.kind is Cause.TOTAL) != (kind is Cause.TOTAL):
         return 0.0
     return 3.0 if label.is_plain else 1.8
 

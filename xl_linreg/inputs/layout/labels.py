@@ -3,30 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from xl_linreg.inputs.ranges import Column
+from xl_linreg.inputs.reasons import Cause
 from xl_linreg.inputs.values.cells import is_blank
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.wording import match_key
 
-
-class Summary(StrEnum):
-    TOTAL = "a totals row"
-    MEANS = "a row of averages"
-    OTHER = "a summary row"
-    HEADINGS = "a row of headings"
-
-
 # Totals are found by their arithmetic, so these lists need not hold every language.
 _WORDS = {
-    Summary.TOTAL: r"(?:sub-?|sous-)?tot(?:als?|ale|aal|alt|aux)|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt"
+    Cause.TOTAL: r"(?:sub-?|sous-)?tot(?:als?|ale|aal|alt|aux)|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt"
     r"|gesamtergebnis|somme|suma|summa|razem|celkem|toplam|yhteensä|итого|всего|合計|合计|小計|小计|総計|总计|합계",
-    Summary.MEANS: r"averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|平均",
-    Summary.OTHER: r"count|median|min|max|minimum|maximum|sd|st(?:d|andard)?\.? ?dev(?:iation)?",
+    Cause.MEANS: r"averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|平均",
+    Cause.SUMMARY: r"count|median|min|max|minimum|maximum|sd|st(?:d|andard)?\.? ?dev(?:iation)?",
 }
 _PATTERNS = {kind: re.compile(rf"\b(?:{words})\b") for kind, words in _WORDS.items()}
 _ANY_WORD = re.compile(rf"\b(?:{'|'.join(_WORDS.values())})\b")
@@ -36,7 +28,7 @@ _LONGEST_BLOCK = 6
 
 
 class Label(NamedTuple):
-    kind: Summary
+    kind: Cause
     text: str
     cells: int
     """How many cells of its column hold this text."""
@@ -69,15 +61,15 @@ def find_labels(columns: Sequence[Column], rows: Ints | slice) -> dict[int, Labe
         for at, code in zip(places.tolist(), codes[places].tolist()):
             by_text.setdefault(match_key(texts[code]), []).append(at)
         for text, same in by_text.items():
-            kind = next((kind for kind, word in _PATTERNS.items() if word.search(text)), Summary.OTHER)
+            kind = next((kind for kind, word in _PATTERNS.items() if word.search(text)), Cause.SUMMARY)
             spelling = " ".join(str(column.others[codes[same[0]]]).split())
             label = Label(kind, spelling, len(same), bool(_WORD_ALONE.fullmatch(text)))
-            if kind is Summary.TOTAL and label.may_be_category and np.count_nonzero(np.diff(same) == 1) > 1:
+            if kind is Cause.TOTAL and label.may_be_category and np.count_nonzero(np.diff(same) == 1) > 1:
                 continue  # rows of a category, such as "Total loss", follow one another
             if not label.is_bare and len(places) > max(2 * len(codes) / 3, _LONGEST_BLOCK):
                 continue  # where nearly every row is some region's total, those are the data
             for at in same:
-                found[at] = min(found.get(at, label), label, key=lambda each: (each.kind != Summary.TOTAL, each.cells))
+                found[at] = min(found.get(at, label), label, key=lambda each: (each.kind != Cause.TOTAL, each.cells))
     return found
 
 

@@ -1,4 +1,4 @@
-"""Summary rows in a y of two words, such as Won and Lost.
+"""Cause rows in a y of two words, such as Won and Lost.
 
     Won  Lost  Won  Won  [3]  [0.75]
 
@@ -8,13 +8,13 @@ A number there is no outcome. It is a summary if it counts the rows next to it o
 import numpy as np
 
 from xl_linreg.inputs.layout.evidence import agrees
-from xl_linreg.inputs.layout.labels import Summary
+from xl_linreg.inputs.reasons import Cause
 from xl_linreg.inputs.values.cells import Kind
 from xl_linreg.inputs.values.columns import as_categories
 from xl_linreg.inputs.values.conversion import Reading
 
 
-def find_outcome_counts(y: Reading) -> dict[int, Summary]:
+def find_outcome_counts(y: Reading) -> dict[int, Cause]:
     """Empty unless every number is a summary. Ones and zeros alone may be outcomes that were typed another way."""
     kinds = y.kinds_without(None)
     numbers, is_outcome = np.flatnonzero(kinds == Kind.NUMBER), np.isin(kinds, (Kind.TEXT, Kind.TRUE, Kind.FALSE))
@@ -34,9 +34,9 @@ def find_outcome_counts(y: Reading) -> dict[int, Summary]:
         for start, stop in runs:
             counts = stop - start, seconds[stop] - seconds[start], stop - start - (seconds[stop] - seconds[start])
             if value in counts:
-                kind = Summary.TOTAL
+                kind = Cause.TOTAL
             elif any(round(count / counts[0], 2) == value or agrees(value, count / counts[0]) for count in counts[1:]):
-                kind = kind or Summary.MEANS
+                kind = kind or Cause.MEANS
         if kind is None:
             return {}
         found[row] = kind

@@ -28,8 +28,8 @@ import numpy as np
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.layout import evidence
 from xl_linreg.inputs.layout.evidence import ROUNDING, agrees
-from xl_linreg.inputs.layout.labels import Summary
 from xl_linreg.inputs.layout.runs import COST, Figures, Run, Scorer
+from xl_linreg.inputs.reasons import Cause
 from xl_linreg.model.arrays import Floats
 
 LONGEST_SUMMARY = 6
@@ -52,7 +52,7 @@ _LEAST_WORK, _WORK_PER_ROW, _WORK_PER_RUN = 100_000, 12, 15
 
 
 class Outline(NamedTuple):
-    summaries: dict[int, Summary]
+    summaries: dict[int, Cause]
     evidence: float
 
 
@@ -65,7 +65,7 @@ class _Path:
     evidence: float = 0.0
     data_sum: float = 0.0
     data_count: int = 0
-    summaries: tuple[Summary, ...] = ()
+    summaries: tuple[Cause, ...] = ()
     """Of the rows just above `end`."""
     previous: "_Path | None" = None
     """This path without its last run and summaries."""
@@ -76,8 +76,8 @@ class _Path:
     adds_up: bool = True
     """If not, the path counts only once it is extended by a total that does."""
 
-    def found(self, since: int = 0) -> dict[int, Summary]:
-        rows: dict[int, Summary] = {}
+    def found(self, since: int = 0) -> dict[int, Cause]:
+        rows: dict[int, Cause] = {}
         path: _Path | None = self
         while path and path.end > since:
             rows.update(enumerate(path.summaries, path.end - len(path.summaries)))
@@ -188,9 +188,9 @@ class _Search:
                 yield from self._with_summaries(path, path.origin, first)
         for row in labelled:
             # A range that starts part way through a group has a total that cannot add up. The next one shows it.
-            if self.labels[row].kind is Summary.TOTAL and abs(self.y[row]) > self.largest_unlabelled:
+            if self.labels[row].kind is Cause.TOTAL and abs(self.y[row]) > self.largest_unlabelled:
                 strength, data = path.evidence + _UNCHECKED_ROW, self._data_above(path, row)
-                yield _Path(row + 1, strength, *data, (Summary.TOTAL,), path, path, path.origin or path, adds_up=False)
+                yield _Path(row + 1, strength, *data, (Cause.TOTAL,), path, path, path.origin or path, adds_up=False)
 
     def _past_zeros(self, row: int) -> int:
         at = bisect_left(self.not_zero, row)
@@ -221,10 +221,10 @@ class _Search:
         strength = path.evidence
         if opening is not path and first > self._past_zeros(path.end):
             strength += _ROWS_WITH_NO_SUBTOTAL
-        kinds: tuple[Summary, ...] = ()
+        kinds: tuple[Cause, ...] = ()
         for row, (kind, earned) in zip(rows, self._summaries(rows, run)):
             kinds, strength = (*kinds, kind), strength + earned + self.scorer.of_wording(row, kind) - COST
-            if Summary.TOTAL in kinds or (label and label.kind is kinds[0] is Summary.MEANS):
+            if Cause.TOTAL in kinds or (label and label.kind is kinds[0] is Cause.MEANS):
                 yield _Path(row + 1, strength, data_sum, data_count, kinds, path, opening, path.origin or path)
 
     def _may_summarise(self, rows: range, total: float, count: int) -> bool:
@@ -249,7 +249,7 @@ class _Search:
         is_repeat = len(y) == 1 or (opening is path.opening and first <= self._past_zeros(path.end))
         return Run(y, self.figures.others[rows], self.y_by_row[rows], opening is not path, is_repeat)
 
-    def _summaries(self, rows: range, run: Run) -> Iterator[tuple[Summary, float]]:
+    def _summaries(self, rows: range, run: Run) -> Iterator[tuple[Cause, float]]:
         """What each of these rows is and the evidence of its numbers, up to the first that summarises nothing."""
         unused: dict[str, float] | None = None
         is_closing, has_total = rows[-1] == self.n - 1, False
@@ -258,7 +258,7 @@ class _Search:
                 return  # the total counts the first of these rows, which is then data even if it is also the minimum
             if not has_total and (strength := self.scorer.as_total(row, run)) is not None:
                 has_total = True
-                yield Summary.TOTAL, strength
+                yield Cause.TOTAL, strength
                 continue
             may_be_zero = row > rows[0] and is_closing and (row in self.labels or len(run.y) >= rows[0])
             if len(run.y) < 2 or not (self.y[row] or may_be_zero):
@@ -279,29 +279,29 @@ class _Search:
         found |= opening_rows
         return Outline(found, path.evidence + strength + self._of_shared_labels(found) + self._of_ending(path, found))
 
-    def _is_telling(self, row: int, found: dict[int, Summary]) -> bool:
+    def _is_telling(self, row: int, found: dict[int, Cause]) -> bool:
         """Zeros prove nothing, and nor does a copy of the row above, unless it is one of several such as 0, 71, 71."""
         follows_zero = len(found) > 1 and self.y[row - 2] == 0 and self.scorer.is_distinctive(self.y[row])
         is_copy = self.y[row] == self.y[row - 1] and not follows_zero
         return bool(self.y[row]) and (row in self.labels or not is_copy)
 
-    def _before_first_run(self, path: _Path, found: dict[int, Summary]) -> tuple[dict[int, Summary], float]:
+    def _before_first_run(self, path: _Path, found: dict[int, Cause]) -> tuple[dict[int, Cause], float]:
         """A pivot table's grand total and mean, and the evidence that they add."""
         assert path.origin is not None
         skipped, (data_sum, data_count) = range(path.origin.end), self._data_above(path, self.n)
-        rows: dict[int, Summary] = {}
+        rows: dict[int, Cause] = {}
         strength = 0.0
         for row in skipped:
             if data_sum and agrees(self.y[row], data_sum, data_count) and len(found) > 1:
                 data = np.delete(self.figures.y, [*found, *skipped])
-                strength += evidence.of_sum(self.y[row], data) + self.scorer.of_wording(row, Summary.TOTAL)
+                strength += evidence.of_sum(self.y[row], data) + self.scorer.of_wording(row, Cause.TOTAL)
                 strength -= _UNCHECKED_ROW
-                rows[row] = Summary.TOTAL
+                rows[row] = Cause.TOTAL
             elif len(skipped) > 1 and agrees(self.y[row], data_sum / data_count):
-                rows[row] = Summary.MEANS
+                rows[row] = Cause.MEANS
         return rows, strength
 
-    def _of_shared_labels(self, found: dict[int, Summary]) -> float:
+    def _of_shared_labels(self, found: dict[int, Cause]) -> float:
         """A label that many rows share is no category if most of those rows are summaries."""
         shared = {row: label for row in found if (label := self.labels.get(row)) and label.may_be_category}
         summaries = Counter(shared.values())
@@ -311,7 +311,7 @@ class _Search:
             if 2 * summaries[label] > label.cells and self.y[row] not in (0, self.y[row - 1])
         )
 
-    def _of_ending(self, path: _Path, found: dict[int, Summary]) -> float:
+    def _of_ending(self, path: _Path, found: dict[int, Cause]) -> float:
         """Totals go on to the end of the column. With rows left over, any row might have been the last total."""
         if path.end == self.n:
             return _ONE_CLOSING_TOTAL if len(found) == 1 and path.data_count == self.n - 1 > 5 else 0.0

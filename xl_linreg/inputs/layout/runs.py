@@ -9,7 +9,8 @@ import numpy as np
 
 from xl_linreg.inputs.layout import evidence
 from xl_linreg.inputs.layout.evidence import agrees
-from xl_linreg.inputs.layout.labels import Label, Summary
+from xl_linreg.inputs.layout.labels import Label
+from xl_linreg.inputs.reasons import Cause
 from xl_linreg.model.arrays import Floats, Ints, Mask
 
 COST = 0.5
@@ -101,7 +102,7 @@ class Scorer:
         """y may have been edited or filtered since it was summed, or the sum may have missed some rows."""
         return (row in self.figures.labels or row == self.n - 1) and total != 0 and self.y[row] / total > 0.5
 
-    def as_statistic(self, row: int, run: Run, unused: dict[str, float]) -> tuple[Summary, float] | None:
+    def as_statistic(self, row: int, run: Run, unused: dict[str, float]) -> tuple[Cause, float] | None:
         """Takes the statistic that the row holds out of `unused`."""
         roundings = {"mean": 2}  # its own, and that of the values
         name = next((name for name, each in unused.items() if agrees(self.y[row], each, roundings.get(name, 1))), None)
@@ -115,10 +116,10 @@ class Scorer:
         for value, column in self._other_columns(row, run):
             if not math.isnan(value) and len(parts := column[~np.isnan(column)]) > 1:
                 signs.append(0.6 if agrees(value, evidence.statistics_of(parts)[name]) else -0.3)
-        kind = Summary.MEANS if name == "mean" else Summary.OTHER
+        kind = Cause.MEANS if name == "mean" else Cause.SUMMARY
         return kind, min(strength, _MOST_FOR_A_STATISTIC) + max(signs) + min(signs)
 
-    def of_wording(self, row: int, kind: Summary) -> float:
+    def of_wording(self, row: int, kind: Cause) -> float:
         """A label that many rows share may be a category, so it earns nothing until all of them have been seen."""
         label = self.figures.labels.get(row)
         if label and (strength := evidence.of_label(label, kind)):

@@ -23,12 +23,13 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.inputs.layout import evidence
-from xl_linreg.inputs.layout.labels import Label, Summary, breaks_pattern, find_labels
+from xl_linreg.inputs.layout.labels import Label, breaks_pattern, find_labels
 from xl_linreg.inputs.layout.outline import Outline, best_outline
 from xl_linreg.inputs.layout.runs import Figures
 from xl_linreg.inputs.layout.screen import may_hold_total
 from xl_linreg.inputs.layout.zero_totals import find_zero_totals
 from xl_linreg.inputs.ranges import Column
+from xl_linreg.inputs.reasons import Cause
 from xl_linreg.inputs.values.cells import Kind
 from xl_linreg.inputs.values.conversion import Reading
 from xl_linreg.model.arrays import Floats, Ints
@@ -42,7 +43,7 @@ _FEWEST_STEPS = 20
 
 
 class Totals(NamedTuple):
-    rows: dict[int, Summary]
+    rows: dict[int, Cause]
     doubtful: dict[int, str]
     """The rows that may be totals, each with its evidence in words."""
 
@@ -66,7 +67,7 @@ def find_totals(y: Reading, columns: Sequence[Column], values_of: Callable[[Colu
     found, doubtful, stand_above = _by_arithmetic(searches)
     doubtful = dict(_unproven_grand_totals(searches[0].y, found)) | doubtful
     zeros, doubtful_zeros = find_zero_totals(searches[0], columns, found, stand_above) if found else ([], [])
-    found |= dict.fromkeys(zeros, Summary.TOTAL)
+    found |= dict.fromkeys(zeros, Cause.TOTAL)
     doubtful |= dict.fromkeys(doubtful_zeros, "the sheet has subtotals, and this 0 could be one or could be data")
     _by_words(versions[0], labels, found, doubtful)
     if _totals_skip_first_row(versions[0], found, stand_above):
@@ -95,12 +96,12 @@ def _numeric(columns: Sequence[Floats], height: int) -> Floats:
     return np.array(numeric).reshape(len(numeric), height).T
 
 
-def _by_arithmetic(searches: list[Figures]) -> tuple[dict[int, Summary], dict[int, str], bool]:
+def _by_arithmetic(searches: list[Figures]) -> tuple[dict[int, Cause], dict[int, str], bool]:
     """The summaries, the rows in doubt, and whether the totals stand above their rows.
 
     A second round finds a grand total that stands on the other side of the data from the subtotals.
     """
-    found: dict[int, Summary] = {}
+    found: dict[int, Cause] = {}
     y, stand_above = searches[0].y, False
     for _ in range(2):
         left = np.delete(np.arange(len(y)), list(found))
@@ -136,15 +137,15 @@ def _both_ways(figures: Figures) -> Iterator[tuple[Outline, bool]]:
     yield Outline(summaries, above.evidence - 0.1), True  # totals stand above their rows less often than below
 
 
-def _totals_skip_first_row(y: Floats, found: dict[int, Summary], stand_above: bool) -> bool:
+def _totals_skip_first_row(y: Floats, found: dict[int, Cause], stand_above: bool) -> bool:
     """In 2024, 1990, 2010, 4000 the sheet's own sum says that 2024 is not data, which its size could not."""
-    first = min((at for at, kind in found.items() if kind is Summary.TOTAL), default=0)
+    first = min((at for at, kind in found.items() if kind is Cause.TOTAL), default=0)
     if not first or 0 in found or evidence.agrees(y[first], float(y[: min(found)].sum()), first):
         return False
     return stand_above if first == 1 else evidence.agrees(y[first], float(y[1 : min(found)].sum()), first)
 
 
-def _unproven_grand_totals(y: Floats, found: dict[int, Summary]) -> Iterator[tuple[int, str]]:
+def _unproven_grand_totals(y: Floats, found: dict[int, Cause]) -> Iterator[tuple[int, str]]:
     """An end row that is the largest, and has the size of a grand total although the search could not prove it.
 
     Each level of subtotals counts the data once more, so in 0, 71, 71, 12, 0, 12, 83 the last is half of the rest.
@@ -163,14 +164,14 @@ def _unproven_grand_totals(y: Floats, found: dict[int, Summary]) -> Iterator[tup
                     yield at, f"{figure(value, 8)} is exactly {share} of the other rows, as a grand total would be"
 
 
-def _by_words(y: Floats, labels: dict[int, Label], found: dict[int, Summary], doubtful: dict[int, str]) -> None:
+def _by_words(y: Floats, labels: dict[int, Label], found: dict[int, Cause], doubtful: dict[int, str]) -> None:
     """Judge the labelled rows that arithmetic has not explained, and add them to `found` or `doubtful`."""
     proven = {labels[at] for at in found if at in labels}
     categories = _categories(y, labels, found)
     unexplained = {at: label for at, label in labels.items() if at not in found and label not in categories}
     largest = np.abs(np.delete(y, [*unexplained, *found])).max(initial=0.0) or math.inf
     closing = _closing_rows(len(y), unexplained, found)
-    last_sum = min((at for at in closing if found.get(at) is Summary.TOTAL), default=None)
+    last_sum = min((at for at in closing if found.get(at) is Cause.TOTAL), default=None)
     bare = [at for at in closing if at in unexplained and unexplained[at].is_bare]
     has_sums, values = bool(found), y.tolist()
     for at, label in unexplained.items():
@@ -181,7 +182,7 @@ def _by_words(y: Floats, labels: dict[int, Label], found: dict[int, Summary], do
                 found[at] = label.kind
         elif at in bare and len(bare) > 1:  # a block of Total, Average and Max
             found[at] = label.kind
-        elif label.kind is not Summary.TOTAL or (not label.is_plain and evidence.roughly_doubles(values, at)):
+        elif label.kind is not Cause.TOTAL or (not label.is_plain and evidence.roughly_doubles(values, at)):
             continue
         elif label.is_plain and size > _DWARFS and (at_an_end or has_sums):
             found[at] = label.kind
@@ -194,7 +195,7 @@ def _by_words(y: Floats, labels: dict[int, Label], found: dict[int, Summary], do
             doubtful[at] = f"it is labelled {quoted(label.text)}, but {value} is not the sum of the rows next to it"
 
 
-def _categories(y: Floats, labels: dict[int, Label], found: dict[int, Summary]) -> set[Label]:
+def _categories(y: Floats, labels: dict[int, Label], found: dict[int, Cause]) -> set[Label]:
     """A text on several rows, such as a brand called Total, unless most add up or all stand apart above the data."""
     largest = np.abs(np.delete(y, [*labels, *found])).max(initial=0.0)
     sums = Counter(labels[at] for at in found if at in labels)
@@ -202,7 +203,7 @@ def _categories(y: Floats, labels: dict[int, Label], found: dict[int, Summary]) 
     return {label for at, label in shared if abs(y[at]) <= largest or labels.get(at + 1) == label}
 
 
-def _closing_rows(count: int, labels: dict[int, Label], found: dict[int, Summary]) -> range:
+def _closing_rows(count: int, labels: dict[int, Label], found: dict[int, Cause]) -> range:
     """The labelled and summary rows at the very end."""
     first = count
     while first - 1 in labels or first - 1 in found:

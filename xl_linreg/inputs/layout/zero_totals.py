@@ -19,9 +19,9 @@ import numpy as np
 
 from xl_linreg.inputs.layout import evidence
 from xl_linreg.inputs.layout.evidence import agrees
-from xl_linreg.inputs.layout.labels import Summary
 from xl_linreg.inputs.layout.runs import Figures
 from xl_linreg.inputs.ranges import Column
+from xl_linreg.inputs.reasons import Cause
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.model.arrays import Floats, Ints, Mask
 
@@ -32,7 +32,7 @@ _WORD = re.compile(r"[^\W\d]+")
 
 
 def find_zero_totals(
-    figures: Figures, columns: Sequence[Column], found: dict[int, Summary], stand_above: bool
+    figures: Figures, columns: Sequence[Column], found: dict[int, Cause], stand_above: bool
 ) -> tuple[list[int], list[int]]:
     """The rows that are subtotals of 0, and those in doubt. `stand_above` says where the known totals stand."""
     y = figures.y
@@ -60,10 +60,10 @@ def find_zero_totals(
     return [row for row, is_sure in verdicts if is_sure], [row for row, is_sure in verdicts if not is_sure]
 
 
-def _subtotals(y: Floats, found: dict[int, Summary], is_data: Mask) -> list[int]:
+def _subtotals(y: Floats, found: dict[int, Cause], is_data: Mask) -> list[int]:
     """The known totals, other than a grand total at either end."""
     data, whole = np.flatnonzero(is_data), float(y[is_data].sum())
-    totals = [row for row, kind in sorted(found.items()) if kind is Summary.TOTAL and y[row]]
+    totals = [row for row, kind in sorted(found.items()) if kind is Cause.TOTAL and y[row]]
     inner = [row for row in totals if data[0] < row < data[-1]]
     if not inner:  # of two equal totals, the first is the subtotal of the only group that is not 0
         return totals[:1] if len(totals) > 1 else []

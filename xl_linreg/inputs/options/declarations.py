@@ -157,6 +157,14 @@ class Options:
             "With `keep` every row is data. With `drop`, a row that may be a total is left out too.",
         ),
     )
+    doubts: str = _declare(
+        "auto",
+        Option(
+            readers.one_of("auto", "keep", "drop"),
+            "`auto`, `keep`, `drop`",
+            "Fits or leaves out the other rows in doubt: closing zeros, and codes such as 9999.",
+        ),
+    )
     missing: tuple[str, ...] = _declare(
         (), Option(readers.as_list, "none", "Further values that mark a gap: `missing=-200, TBC`.")
     )
@@ -174,6 +182,14 @@ class Options:
     )
     decimal: str | None = _declare(
         None, Option(readers.decimal, "from the cells; `.`, `,`", "The decimal mark of numbers stored as text.")
+    )
+    dates: str | None = _declare(
+        None,
+        Option(
+            readers.one_of("dmy", "mdy", "ymd"),
+            "from the cells; `dmy`, `mdy`, `ymd`",
+            "The order of day, month and year in dates stored as text.",
+        ),
     )
 
     # The shape of a result

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xl_linreg.inputs.options import Options
+from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sample import ColumnRequest, Sample, read_sample
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.terms.gaps import with_gaps_filled
@@ -12,7 +13,6 @@ from xl_linreg.inputs.terms.parser import Expression, column_requests
 from xl_linreg.inputs.terms.series import find_timeline, timeline_remarks
 from xl_linreg.inputs.terms.transform import Y_COLUMN, Transform
 from xl_linreg.model.arrays import Mask
-from xl_linreg.wording import short
 
 
 def read_sample_for_terms(
@@ -37,11 +37,11 @@ def _on_a_timeline(sample: Sample, transforms: Sequence[Transform], options: Opt
         sample = sample._replace(columns={**sample.columns, (Y_COLUMN, False): sample.all_y})
     for transform in dict.fromkeys(transforms):
         if (unknown := transform.unknown_rows(sample)) is not None:
-            sample = _without(sample, unknown, f"no earlier {short(transform.heading)}")
+            sample = _without(sample, unknown, Reason(Cause.NO_EARLIER, transform.heading))
     return sample
 
 
-def _without(sample: Sample, unwanted: Mask, reason: str) -> Sample:
+def _without(sample: Sample, unwanted: Mask, reason: Reason) -> Sample:
     rows = sample.take(np.arange(len(unwanted)))
     kept = ~unwanted[rows]
     if kept.all():

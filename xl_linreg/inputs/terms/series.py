@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from xl_linreg.errors import InputError
-from xl_linreg.inputs.layout.labels import Summary
 from xl_linreg.inputs.layout.period_counts import shortest_period
 from xl_linreg.inputs.layout.time_order import DATE_HEADING, SERIAL_DAYS, not_in_order, times_in
 from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.ranges import Source
+from xl_linreg.inputs.reasons import NOT_DATA, Cause
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.timeline import YEARS, Clock, Timeline
 from xl_linreg.inputs.values.cells import label
@@ -24,8 +24,7 @@ _OWN_ORDER = "Lags follow the order of {}, and not that of the sheet."
 def find_timeline(sample: Sample, options: Options) -> Timeline:
     """Rows with gaps keep their places. Raises InputError for a time that is repeated, absent or skipped."""
     is_data = np.ones(sample.sheet.block.height, bool)
-    for kind in Summary:
-        is_data[sample.left_out.get(kind, [])] = False
+    is_data[sample.left_out_for(*NOT_DATA)] = False
     groups = np.zeros(len(is_data), np.intp) if sample.groups is None else sample.groups.codes
     is_data &= groups >= 0
     found = _time_column(sample, options, is_data, groups)
@@ -56,7 +55,7 @@ def find_timeline(sample: Sample, options: Options) -> Timeline:
 def _picked_out(sample: Sample) -> Mask:
     """Where the rows are not one series, a filter such as IF(Store="A", Sales), or weights of 0, may leave one."""
     has_y = ~np.isnan(sample.all_y.values)
-    has_y[sample.left_out.get("weight 0", [])] = False
+    has_y[sample.left_out_for(Cause.ZERO_WEIGHT)] = False
     return has_y
 
 

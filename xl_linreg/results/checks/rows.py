@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.terms.lags import Lag
 from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.cells import label
@@ -42,7 +43,9 @@ def lost_to_gaps(model: Model) -> dict[str, Ints]:
     """For each predictor, the rows with a y that its gaps cost. Gaps in y are often a filter, so they do not count."""
     sample = model.sample
     headings = dict.fromkeys(each.heading for each in model.encoding.predictors if not each.reads_y)
-    return {name: sample.left_out[reason] for name in headings if (reason := f"no {short(name)}") in sample.left_out}
+    return {
+        name: sample.left_out[reason] for name in headings if (reason := Reason(Cause.GAP, name)) in sample.left_out
+    }
 
 
 def _keep(advisor: Advisor, heading: str) -> str:
@@ -58,12 +61,12 @@ def _left_out(advisor: Advisor, gaps: dict[str, Ints]) -> Finding:
     if not sample.left_out:
         return Finding("OK", check, f"None: {counted(used, line)} used.", "", 0)
     longest_lag = max((each.periods for each in model.encoding.predictors if isinstance(each, Lag)), default=0)
-    if count <= longest_lag and all(reason.startswith("no earlier ") for reason in sample.left_out):
+    if count <= longest_lag and all(reason.cause is Cause.NO_EARLIER for reason in sample.left_out):
         return Finding(
             "OK", check, f"Only the {counted(count, line)} that a lag needs to start: {used:,} used.", "", count
         )
     if not gaps:
-        has_blanks = any(each.startswith("no ") and not each.startswith("no earlier ") for each in sample.left_out)
+        has_blanks = any(reason.cause is Cause.GAP for reason in sample.left_out)
         advice = f"Fill in any {line} that should count." if has_blanks else ""
         return Finding("Note", check, sample.describe_left_out(), advice, count)
 
