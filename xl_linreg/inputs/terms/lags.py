@@ -1,4 +1,4 @@
-"""Transforms that look back in time: the value some rows earlier, and the carry-over of all earlier rows."""
+"""Transforms that look back in time: what they share, and the value some rows earlier."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -72,7 +72,7 @@ class SeriesTransform(NumericTransform):
 
     def before_log(self, sample: Sample) -> Floats:
         """For every row of the sheet."""
-        timeline, series = _timeline(sample), self.series(self.numbers_in(sample))
+        timeline, series = timeline_of(sample), self.series(self.numbers_in(sample))
         values = np.full(len(series), np.nan)
         values[timeline.rows] = self.along(series[timeline.rows], timeline.positions)
         return values
@@ -81,7 +81,7 @@ class SeriesTransform(NumericTransform):
         return np.isnan(self.before_log(sample))
 
     def learn(self, sample: Sample) -> Self:
-        timeline, column = _timeline(sample), self.numbers_in(sample)
+        timeline, column = timeline_of(sample), self.numbers_in(sample)
         if self.log_shift is not None:
             values = sample.take(self.before_log(sample))
             if (wrong := values + self.log_shift <= 0).any():
@@ -117,7 +117,7 @@ class SeriesTransform(NumericTransform):
         return step, f"For each {figure(step)} more in {self.subject}"
 
 
-def _timeline(sample: Sample) -> Timeline:
+def timeline_of(sample: Sample) -> Timeline:
     assert sample.timeline is not None
     return sample.timeline
 
@@ -173,7 +173,7 @@ class Lag(SeriesTransform):
         return replace(self, history=(level,) * self.periods)
 
     def unknown_rows(self, sample: Sample) -> Mask:
-        longest = int(_timeline(sample).positions.max(initial=-1)) + 1
+        longest = int(timeline_of(sample).positions.max(initial=-1)) + 1
         if self.periods >= longest:
             whole = "the data" if sample.groups is None else "the longest group"
             raise InputError(
@@ -209,71 +209,3 @@ class LaggedGapMarker(Lag):
 
     def typical_step(self, values: Floats, column: Numbers) -> tuple[float, str]:
         return 1.0, f"Where {self.subject} is missing rather than at its mean"
-
-
-@dataclass(frozen=True)
-class Carryover(SeriesTransform):
-    """`carryover(TV, 0.5)`, or geometric adstock: cₜ = xₜ + rate × cₜ₋₁, starting from 0."""
-
-    rate: float = 0.0
-
-    keyword = "carryover"
-
-    @classmethod
-    def parse(cls, inside: str, names: Names) -> "Carryover":
-        text, argument = names.column_and_argument(inside)
-        column, heading = names.column(text)
-        if not 0 <= (rate := number_after_comma(argument)) < 1:
-            given = f", not {quoted(argument)}" if argument.strip() else ""
-            raise InputError(
-                f"carryover() needs the share that lasts into the next row, from 0 to below 1{given}.",
-                f"Write it as in carryover({short(bracketed(heading))}, 0.5). LINCOMPARE can try several shares.",
-            )
-        return cls(column, heading, rate=rate)
-
-    @property
-    def call(self) -> str:
-        return f"carryover({self.heading}, {label(self.rate)})"
-
-    @property
-    def subject(self) -> str:
-        return f"{short(self.heading)} with its carry-over"
-
-    def along(self, values: Floats, positions: Ints) -> Floats:
-        """A prefix scan (Hillis and Steele, 1986): each pass doubles the number of earlier rows that a sum holds."""
-        started = _has_started(values, positions)
-        sums, reach = np.where(started, values, 0.0), 1
-        while reach <= positions.max(initial=0):
-            sums[reach:] += np.where(positions[reach:] >= reach, self.rate**reach * sums[:-reach], 0.0)
-            reach *= 2
-        return np.where(started, sums, np.nan)
-
-    def ending(self, values: Floats, positions: Ints) -> Floats:
-        return self.along(values, positions)[-1:]
-
-    def apply_to_each(self, column: Numbers) -> Floats:
-        return self.finished(column.values + self.rate * self.history[0])
-
-    def after_long_at(self, level: float) -> Self:
-        return replace(self, history=(level / (1 - self.rate),))
-
-    def unknown_rows(self, sample: Sample) -> Mask:
-        timeline, column = _timeline(sample), self.numbers_in(sample)
-        values = column.values[timeline.rows]
-        missing = np.isnan(values)
-        if missing.any() and (gaps := missing & _has_started(values, timeline.positions)).any():
-            raise InputError(
-                f"{column.source.place(int(timeline.rows[gaps.argmax()]))} has no value, and every later "
-                "carry-over depends on it.",
-                'Type the value, or 0 if there was none. Or add "gaps=keep" to use the mean.',
-            )
-        unknown = np.ones(len(column.values), bool)
-        unknown[timeline.rows] = missing
-        return unknown
-
-
-def _has_started(values: Floats, positions: Ints) -> Mask:
-    """The rows from the first value of each series on."""
-    rows = np.arange(len(values))
-    latest_value = np.maximum.accumulate(np.where(np.isnan(values), -1, rows))
-    return np.asarray(latest_value >= rows - positions)

@@ -10,9 +10,10 @@ from xl_linreg.inputs.options import BRACKETED, bracketed, split_outside, unbrac
 from xl_linreg.inputs.sample import ColumnRequest
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.terms.calendar import Month, Quarter, Trend, Weekday
+from xl_linreg.inputs.terms.carryover import Carryover
 from xl_linreg.inputs.terms.categorical import Category
 from xl_linreg.inputs.terms.habits import habit_error
-from xl_linreg.inputs.terms.lags import Carryover, Lag
+from xl_linreg.inputs.terms.lags import Lag
 from xl_linreg.inputs.terms.numeric import AsItIs, Log, SquareRoot
 from xl_linreg.inputs.terms.thresholds import Kink, Step
 from xl_linreg.inputs.terms.transform import Y_COLUMN, Transform
