@@ -19,6 +19,11 @@ def short(text: str, longest: int = _LONGEST_QUOTE) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves a name or an address further on as it is."""
+    return text[:1].upper() + text[1:]
+
+
 def quoted(text: str) -> str:
     return f'"{short(text.strip())}"'
 

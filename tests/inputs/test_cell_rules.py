@@ -34,7 +34,7 @@ def test_declared_values_are_missing_in_numbers_texts_and_categories():
 
 def test_a_repeated_text_is_counted():
     x = column("x", 1, 2, 3, *["TBC"] * 9)
-    assert 'Row 5 of x holds the text "TBC", as do 8 other cells: 9 in all.' in refusal(Y, x)
+    assert 'x in row 5 of the range holds the text "TBC", as do 8 other cells: 9 in all.' in refusal(Y, x)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_texts_are_converted(cells, wanted):
 @pytest.mark.parametrize(
     ("cells", "words"),
     [
-        (["5%", 15, "20%"], 'Row 3 of x holds 15, but another cell holds "5%".'),
+        (["5%", 15, "20%"], 'x in row 3 of the range holds 15, but another cell holds "5%".'),
         (["58:30", "1:02:10", "59:01"], "Use one form of time"),
         (["13/01/2024", "14/01/2024", "01/15/2024"], 'holds "01/15/2024", but other dates are day first'),
         ([45597, "13/01/2024", "14/01/2024"], "as text among real dates, whose day and month may have been swapped"),
@@ -125,7 +125,7 @@ def test_lincheck_finds_a_rare_code_in_a_long_column():
 def test_merged_labels_are_in_doubt_until_gaps_settles_them():
     merged = table(Region=["North", *[None] * 5, "South", *[None] * 5], Hours=HOURS, Cost=COSTS)
     full = table(Region=["North"] * 6 + ["South"] * 6, Hours=HOURS, Cost=COSTS)
-    assert "Row 3 of Region is blank" in refusal("Cost", merged, function="RSQUARED")
+    assert "Region in row 3 of the range is blank" in refusal("Cost", merged, function="RSQUARED")
     assert call("LINFIT", "Cost", merged, "gaps=fill down") == call("LINFIT", "Cost", full)
     assert call("LINFITBY", "Cost", merged, "Region", "gaps=fill down") == call("LINFITBY", "Cost", full, "Region")
     assert statistic("n", "Cost", merged, "terms=Region; gaps=drop") == 2

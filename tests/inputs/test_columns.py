@@ -14,7 +14,7 @@ from xl_linreg import CellError, call
 def test_a_missing_value_leaves_its_row_out_and_is_reported(gap):
     fit = fitted([*Y[:3], [gap], [5.0], *Y[3:]], [*X[:3], [9.0], [gap], *X[3:]])
     assert fit["Coefficient"] == LINE
-    assert fit["Note"][0] == "2 rows left out: row 4 (no Cost); row 5 (no Hours)."
+    assert fit["Note"][0] == "2 rows left out: row 4 of the range (no Cost); row 5 of the range (no Hours)."
 
 
 def test_only_the_columns_in_use_count():
@@ -37,7 +37,7 @@ def test_one_odd_cell_deep_in_a_large_range_is_seen(odd):
     if odd in ("1234", 1234):
         assert coefficients(y, x) == pytest.approx([0, 1, 1, 1], abs=1e-12)
     else:
-        assert "Row 8501 of X2 holds" in refusal(y, x)
+        assert "X2 in row 8501 of the range holds" in refusal(y, x)
 
 
 def test_a_columns_own_cells_settle_its_decimal_mark():
@@ -52,16 +52,28 @@ def test_a_columns_own_cells_settle_its_decimal_mark():
 @pytest.mark.parametrize(
     ("cells", "options", "words"),
     [
-        (["1,200", 5, 7], None, '#VALUE! Row 2 of x holds "1,200", which could be 1200 or 1.2. Add "decimal=." or'),
-        (["1.5", "2,5", 7], None, 'Row 3 of x holds "2,5", but another cell holds "1.5". Use one decimal mark'),
-        (["1.5", 2, 7], "decimal=,", 'Row 2 of x holds "1.5", which is not a number when the decimal mark is ","'),
+        (
+            ["1,200", 5, 7],
+            None,
+            '#VALUE! x in row 2 of the range holds "1,200", which could be 1200 or 1.2. Add "decimal=." or',
+        ),
+        (
+            ["1.5", "2,5", 7],
+            None,
+            'x in row 3 of the range holds "2,5", but another cell holds "1.5". Use one decimal mark',
+        ),
+        (
+            ["1.5", 2, 7],
+            "decimal=,",
+            'x in row 2 of the range holds "1.5", which is not a number when the decimal mark is ","',
+        ),
         (["$1", "€2", 7], None, "Use one currency in the whole column."),
-        ([1, True, 7], None, "#VALUE! Row 3 of x holds TRUE. Type a number"),
-        ([1, CellError("#DIV/0!"), 7], None, "#DIV/0! Row 3 of x holds the error #DIV/0!. Mend that cell"),
-        (["a", CellError("#SPILL!"), "b"], None, "#SPILL! Row 3 of x holds the error #SPILL!."),
-        ([1, float("inf"), 7], None, "#NUM! Row 3 of x is infinite."),
-        ([1, "1e999", 7], None, "#NUM! Row 3 of x is infinite."),
-        ([1, 10**400, 7], None, "#NUM! Row 3 of x is infinite."),
+        ([1, True, 7], None, "#VALUE! x in row 3 of the range holds TRUE. Type a number"),
+        ([1, CellError("#DIV/0!"), 7], None, "#DIV/0! x in row 3 of the range holds the error #DIV/0!. Mend that cell"),
+        (["a", CellError("#SPILL!"), "b"], None, "#SPILL! x in row 3 of the range holds the error #SPILL!."),
+        ([1, float("inf"), 7], None, "#NUM! x in row 3 of the range is infinite."),
+        ([1, "1e999", 7], None, "#NUM! x in row 3 of the range is infinite."),
+        ([1, 10**400, 7], None, "#NUM! x in row 3 of the range is infinite."),
         (
             ["1/2/2024", "1/3/2024", "1/4/2024"],
             None,
@@ -69,16 +81,16 @@ def test_a_columns_own_cells_settle_its_decimal_mark():
         ),
         (["2024-01-01", "1/3/2024", "2024-01-09"], None, "Enter them as real dates, or year first"),
         (["5 kg", "7 kg", 9], None, 'x holds numbers with units, such as "5 kg". Remove the units.'),
-        ([1, -2, 7], "terms=sqrt(x)", "#NUM! Row 3 of x is -2, and a square root needs 0 or more."),
-        ([1, 0, 7], "log=x", "#NUM! Row 3 of x is 0, and a log needs a number above 0."),
+        ([1, -2, 7], "terms=sqrt(x)", "#NUM! x in row 3 of the range is -2, and a square root needs 0 or more."),
+        ([1, 0, 7], "log=x", "#NUM! x in row 3 of the range is 0, and a log needs a number above 0."),
         (
             [1, 2, 3],
             "terms=month(x)",
-            "Row 2 of x is 1, but month() needs a date. Enter real dates, or write category(x)",
+            "x in row 2 of the range is 1, but month() needs a date. Enter real dates, or write category(x)",
         ),
-        ([2021, 2022, 2023], "terms=trend(x)", "Row 2 of x is 2021, but trend() needs a date."),
-        ([202413, 202414, 202415], "terms=trend(x)", "Row 2 of x is 202413, but trend() needs a date."),
-        (["a", "b", "a"], "terms=ln(x)", 'Row 2 of x holds the text "a", as does 1 other cell'),
+        ([2021, 2022, 2023], "terms=trend(x)", "x in row 2 of the range is 2021, but trend() needs a date."),
+        ([202413, 202414, 202415], "terms=trend(x)", "x in row 2 of the range is 202413, but trend() needs a date."),
+        (["a", "b", "a"], "terms=ln(x)", 'x in row 2 of the range holds the text "a", as does 1 other cell'),
     ],
 )
 def test_a_cell_that_cannot_be_read_is_named(cells, options, words):
@@ -106,7 +118,7 @@ def test_categories_are_sorted_and_keep_their_first_spelling():
     fit = fitted("y", table(Type=["pump", "NA", " Boiler", "PUMP ", "boiler", "NA", None], y=[9, 5, 1, 11, 3, 7, 99]))
     assert fit["Term"] == ["Intercept", "Type: NA", "Type: pump"]
     assert fit["Coefficient"] == pytest.approx([2, 4, 8])
-    assert fit["Note"][0] == "1 row left out: row 8 (no Type)."
+    assert fit["Note"][0] == "1 row left out: row 8 of the range (no Type)."
 
 
 def test_a_category_seen_only_in_rows_left_out_is_not_the_baseline():
@@ -120,7 +132,7 @@ def test_a_lone_category_is_reported():
 
 def test_half_of_the_cells_make_a_column_numeric():
     y = [1, 2, 3, 5, 8, 9]
-    assert 'Row 5 of x holds the text "a"' in refusal("y", table(x=[1, 2, 3, "a", "a", "b"], y=y))
+    assert 'x in row 5 of the range holds the text "a"' in refusal("y", table(x=[1, 2, 3, "a", "a", "b"], y=y))
     assert fitted("y", table(x=[10, 9, "a", "a", "b", "b"], y=y))["Term"][1:] == ["x: 10", "x: a", "x: b"]
 
 

@@ -66,8 +66,8 @@ def test_a_column_answers_to_the_last_row_of_headings_too():
 @pytest.mark.parametrize("cell", ["<0.5", "TBC", "refund"])
 def test_a_bad_first_cell_is_never_a_heading(cell):
     sheet = [NAMES, [3, cell], *JOBS]
-    assert f'Row 2 of Cost holds the text "{cell}"' in refusal("Cost", sheet)
-    assert f'Row 2 of Cost holds the text "{cell}"' in refusal(*apart(sheet))
+    assert f'Cost in row 2 of the range holds the text "{cell}"' in refusal("Cost", sheet)
+    assert f'Cost in row 2 of the range holds the text "{cell}"' in refusal(*apart(sheet))
 
 
 def test_a_year_over_values_near_2000_is_data():
@@ -77,7 +77,7 @@ def test_a_year_over_values_near_2000_is_data():
 
 def test_a_row_in_doubt_is_settled_by_the_option():
     y = column(2023, 7918, 725, 2490, 485, 555, 3459, 735, 69, 276)
-    assert "Row 1 may be headings: it holds 2023" in refusal(y, None, function="RSQUARED")
+    assert "Row 1 of the range may be headings: it holds 2023" in refusal(y, None, function="RSQUARED")
     assert [statistic("n", y, None, f"headings={rows}") for rows in (0, 1)] == [10, 9]
 
 
@@ -120,7 +120,7 @@ def test_the_common_cases_read_alike_as_dataframes(case):
 @pytest.mark.parametrize("title", [[], [["Last year", None]], [[None, "Last year"]]])
 def test_a_second_table_is_an_error_and_the_first_can_be_found(headings, title):
     sheet = [NAMES, *JOBS, EMPTY, *title, headings, *JOBS]
-    assert f"A second table seems to start in row {15 + len(title)}," in refusal(*apart(sheet))
+    assert f"A second table seems to start in row {15 + len(title)} of the range," in refusal(*apart(sheet))
     assert table_span(sheet, "cost") == range(13)
 
 

@@ -130,7 +130,8 @@ def test_a_lag_belongs_to_its_column_and_competes_on_the_same_rows():
 def test_a_skipped_week_is_noted():
     weekly = SERIES.assign(Month=pd.date_range("2021-01-04", periods=48, freq="7D")).rename(columns={"Month": "Week"})
     assert (
-        "Week skips ahead at row 9, but lags count rows" in fitted("Sales", cells_of(weekly.drop(7)), LAGS)["Note"][0]
+        "Week skips ahead at row 9 of the range, but lags count rows"
+        in fitted("Sales", cells_of(weekly.drop(7)), LAGS)["Note"][0]
     )
 
 
@@ -140,12 +141,24 @@ YEARLY = SERIES.drop(columns="Month").assign(Year=np.arange(1970.0, 2018))
 @pytest.mark.parametrize(
     ("frame", "terms", "words"),
     [
-        (SERIES.drop(7), "lag(Spend)", "Row 9 of Month is 2021-09-01, after 2021-07-01, so a month is missing"),
+        (
+            SERIES.drop(7),
+            "lag(Spend)",
+            "Month in row 9 of the range is 2021-09-01, after 2021-07-01, so a month is missing",
+        ),
         (SERIES[::3].drop(9), "lag(Spend)", "so a quarter is missing"),
-        (YEARLY.drop(7), "carryover(Spend, 0.5)", "Row 9 of Year is 1978, after 1976, so a year is missing"),
-        (changed(7, "Month", datetime(2021, 7, 1)), "lag(Spend)", "Row 9 of Month repeats the month 2021-07-01"),
-        (changed(7, "Month", datetime(2021, 7, 20)), "lag(Spend)", "Row 9 of Month repeats the month"),
-        (changed(7, "Month", pd.NaT), "lag(Spend)", "Row 9 of Month has no time"),
+        (
+            YEARLY.drop(7),
+            "carryover(Spend, 0.5)",
+            "Year in row 9 of the range is 1978, after 1976, so a year is missing",
+        ),
+        (
+            changed(7, "Month", datetime(2021, 7, 1)),
+            "lag(Spend)",
+            "Month in row 9 of the range repeats the month 2021-07-01",
+        ),
+        (changed(7, "Month", datetime(2021, 7, 20)), "lag(Spend)", "Month in row 9 of the range repeats the month"),
+        (changed(7, "Month", pd.NaT), "lag(Spend)", "Month in row 9 of the range has no time"),
         (PANEL, "lag(Sales)", "For several series, use LINFITBY"),
         (SHUFFLED, "lag(Sales)", 'Add "time=Month"'),
         (SERIES, "lag(Spend, 48)", "#NUM! lag(Spend, 48) looks back beyond the start: the data has 48 rows."),
@@ -155,8 +168,12 @@ YEARLY = SERIES.drop(columns="Month").assign(Year=np.arange(1970.0, 2018))
         (SERIES, "lag(Spend, 1, 2)", "lag(Spend, 1) + lag(Spend, 2)"),
         (SERIES, "carryover(Spend, 1)", "from 0 to below 1"),
         (SERIES, "carryover(Sales, 0.5)", "which is y itself"),
-        (changed(7, "Spend", np.nan), "carryover(Spend, 0.5)", "Row 9 of Spend has no value, and every later"),
-        (changed(7, "Spend", 0), "ln(lag(Spend))", "In row 10, lag(Spend, 1) is 0"),
+        (
+            changed(7, "Spend", np.nan),
+            "carryover(Spend, 0.5)",
+            "Spend in row 9 of the range has no value, and every later",
+        ),
+        (changed(7, "Spend", 0), "ln(lag(Spend))", "In row 10 of the range, lag(Spend, 1) is 0"),
     ],
 )
 def test_a_series_that_cannot_be_lagged_says_why(frame, terms, words):

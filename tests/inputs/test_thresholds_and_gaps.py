@@ -128,7 +128,7 @@ def test_gaps_are_kept_in_the_fit_and_in_new_cases(terms, formula):
 def test_a_kept_gap_is_named_and_is_never_the_baseline():
     fit = fitted("y", cells_of(GAPPY), "gaps=keep")
     assert fit["Term"][1:] == ["a", "a: missing", "b", "kind: North", "kind: West", "kind: (blank)"]
-    assert fit["Note"][0] == "1 row left out: row 10 (no y). Gaps in a are filled with the column's mean."
+    assert fit["Note"][0] == "1 row left out: row 10 of the range (no y). Gaps in a are filled with the column's mean."
 
 
 def test_a_flag_with_gaps_is_still_a_flag():

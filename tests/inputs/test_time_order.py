@@ -48,7 +48,7 @@ def test_the_note_says_when_the_order_is_not_the_sheets():
 
 def test_the_time_column_must_exist_and_be_filled():
     sheet = table(When=[None, *WEEKS[1:]], Hours=HOURS, Cost=COSTS)
-    assert "Row 2 of When has no time" in refusal("Cost", sheet, "terms=Hours; se=hac; time=When")
+    assert "When in row 2 of the range has no time" in refusal("Cost", sheet, "terms=Hours; se=hac; time=When")
     assert 'no column "Wen"' in refusal("Cost", sheet, "terms=Hours; se=hac; time=Wen")
 
 
@@ -79,7 +79,8 @@ def test_a_count_of_periods_confirms_the_order_or_reverses_it(heading, counts):
 def test_a_year_beside_its_months_may_run_either_way_but_not_skip():
     times = {"Year": [2023] * 4 + [2024] * 8, "Month": MONTH_NAMES}
     assert statistic("rss", "Cost", sheet_of(BACKWARDS, **times), LAG) == IN_ORDER
-    assert "Row 8 of Month is Apr, after Feb" in refusal("Cost", sheet_of([*range(6), *range(7, 12)], **times), LAG)
+    message = refusal("Cost", sheet_of([*range(6), *range(7, 12)], **times), LAG)
+    assert "Month in row 8 of the range is Apr, after Feb" in message
 
 
 @pytest.mark.parametrize(

@@ -134,12 +134,12 @@ def test_data_that_only_resembles_a_total_stays(rows):
     [
         (
             [*FIRST, ["Total", 99, 9999], *SECOND],
-            'Row 8 of Cost may be a total: it is labelled "Total", but 9999 is not',
+            'Cost in row 8 of the range may be a total: it is labelled "Total", but 9999 is not',
         ),
-        ([*JOBS, ["Grand total", 7, 1234]], 'Row 14 of Cost may be a total: it is labelled "Grand total"'),
+        ([*JOBS, ["Grand total", 7, 1234]], 'Cost in row 14 of the range may be a total: it is labelled "Grand total"'),
         (
             [*JOBS, [None, 3, 6000]],
-            "Row 14 of Cost may be a total: 6000 is close to the sum of the other rows, 6083.75.",
+            "Cost in row 14 of the range may be a total: 6000 is close to the sum of the other rows, 6083.75.",
         ),
     ],
 )
@@ -217,12 +217,12 @@ def test_a_gap_in_y_does_not_make_a_large_last_row_a_total():
 
 def test_a_stale_total_that_dwarfs_the_data_goes_with_a_sound_one():
     sheet = [HEADINGS, *FIRST, summed("Total", FIRST), *SECOND, ["Total", 1, 9999]]
-    assert "rows 8 and 15 (a totals row)" in fitted("Cost", sheet, "terms=Hours")["Note"][0]
+    assert "rows 8 and 15 of the range (a totals row)" in fitted("Cost", sheet, "terms=Hours")["Note"][0]
 
 
 def test_a_subtotal_that_does_not_add_up_is_in_doubt_though_its_namesake_does():
     rows = [["a", 1, 10], ["b", 2, 22], ["Subtotal", 3, 32], ["c", 3, 29], ["Subtotal", 7, 75], ["e", 5, 52]]
-    assert "Row 6 of Cost may be a total" in refusal("Cost", [HEADINGS, *rows], "terms=Hours")
+    assert "Cost in row 6 of the range may be a total" in refusal("Cost", [HEADINGS, *rows], "terms=Hours")
 
 
 def test_a_subtotal_is_seen_behind_a_category_that_holds_the_word():
@@ -243,7 +243,7 @@ def test_a_subtotal_of_zero_is_known_by_its_likeness_to_the_others(column):
 
 def test_a_zero_that_nothing_tells_from_a_subtotal_is_in_doubt():
     message = refusal([row[2:] for row in SPARSE], None)
-    assert "Row 7 of Y may be a total" in message and "totals=keep" not in message
+    assert "Y in row 7 of the range may be a total" in message and "totals=keep" not in message
 
 
 def test_a_count_under_two_words_is_a_total_but_a_stray_number_is_not():
@@ -271,7 +271,7 @@ NEAR_2000 = [1991, 2008, 2026, 2002, 2012, 2015, 2028, 1994]
 def test_a_first_row_that_the_total_leaves_out_is_in_doubt(y):
     known_y = [[each] for each in ["Sales", *y]]
     message = refusal(known_y, None)
-    assert "Row 2 of Sales" in message and "leaves out 2024" in message and "totals=drop" in message
+    assert "Sales in row 2 of the range" in message and "leaves out 2024" in message and "totals=drop" in message
     assert statistic("n", known_y, None, "totals=drop") == statistic("n", known_y, None, "headings=2") == 8
 
 
@@ -281,7 +281,7 @@ def test_a_first_row_that_the_total_counts_is_data():
 
 def test_a_grand_total_over_subtotals_that_cannot_be_proven_is_in_doubt():
     message = refusal([[each] for each in [0, 0, 0, 182.77, 0, 140.36, 323.13, 0, 0, 0, 323.13, 323.13]], None)
-    assert "Row 12 of Y may be a total: 323.13 is exactly a third of the sum" in message
+    assert "Y in row 12 of the range may be a total: 323.13 is exactly a third of the sum" in message
 
 
 def test_a_labelled_minimum_of_zero_above_the_total_is_not_data():
@@ -306,13 +306,13 @@ def test_an_empty_row_or_an_odd_name_marks_out_a_total_of_profits_and_losses():
     y = [21, -30, -141, 58, 21, 43]
     assert "may be a total" in refusal([[each] for each in [*y, None, sum(y)]], None)
     rows = [*([f"Store {at}", each] for at, each in enumerate(y)), ["Company", sum(y)]]
-    assert "Row 8 of Profit may be a total" in refusal("Profit", [["Who", "Profit"], *rows], "terms=none")
+    assert "Profit in row 8 of the range may be a total" in refusal("Profit", [["Who", "Profit"], *rows], "terms=none")
 
 
 def test_a_zero_that_is_written_like_the_only_total_is_in_doubt():
     names = ["North", "Store 1", "Store 2", "Store 3", "South", "Store 4", "Store 5"]
     rows = [["Who", "Cost"], *map(list, zip(names, [308.5, 37.25, 98.25, 173, 0, 0, 0]))]
-    assert "Row 6 of Cost may be a total" in refusal("Cost", rows, "terms=none")
+    assert "Cost in row 6 of the range may be a total" in refusal("Cost", rows, "terms=none")
 
 
 def test_a_doubtful_count_among_ones_and_zeros_is_an_error_too():

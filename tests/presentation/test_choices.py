@@ -137,7 +137,7 @@ def test_numbers_mixed_with_words_are_labels_or_left_out_but_a_slip_is_refused()
     years = chosen({"Hours": HOURS, "Years": [*range(30), *["some"] * 6]})
     assert years.reasons == ["Left out Years: a mix of numbers and words."]
     for slip in ([*HOURS[1:], "ask Jo"], [*cylinders[:-1], "4o"]):
-        with pytest.raises(InputError, match="Row 37 of Hours"):
+        with pytest.raises(InputError, match="Hours in row 37 of the range"):
             chosen({"Hours": slip})
 
 

@@ -123,11 +123,11 @@ def test_a_gap_in_the_plan_spoils_the_periods_that_rest_on_it():
 @pytest.mark.parametrize(
     ("new", "options", "words"),
     [
-        (SHEET, "", "Row 2 of Month in new_x is 2021-01-01, but with a lag or carry-over, new cases follow on"),
+        (SHEET, "", "Month in row 2 of new_x is 2021-01-01, but with a lag or carry-over, new cases follow on"),
         (SHEET[-1:], "", "which ends at 2024-12-01"),
         (cells_of(PLAN[1:]), "", "Put every period after the data in new_x"),
-        (cells_of(PLAN.iloc[[0, 1, 1]]), "", "Row 4 of Month in new_x repeats the month 2025-02-01"),
-        ([["Month", "Spend"], [datetime(2025, 1, 1), 4], [None, 5]], "", "Row 3 of Month in new_x has no time"),
+        (cells_of(PLAN.iloc[[0, 1, 1]]), "", "Month in row 4 of new_x repeats the month 2025-02-01"),
+        ([["Month", "Spend"], [datetime(2025, 1, 1), 4], [None, 5]], "", "Month in row 3 of new_x has no time"),
         (cells_of(PLAN), "method=quantile(90%)", "cannot look more than 1 ahead"),
         (column(*[5.0] * 10_001), "", "#NUM! With a lag of y, the limit is 10,000 new cases"),
     ],
@@ -140,7 +140,7 @@ def test_new_cases_that_do_not_follow_on_are_refused(new, options, words):
 def test_new_cases_must_be_spaced_as_the_data_is(data, new):
     frame = SERIES.assign(Month=pd.date_range("2001-01-01", periods=48, freq=data))
     plan = PLAN.assign(Month=pd.date_range(frame.Month.iloc[-1], periods=7, freq=new)[1:])
-    assert "Row 2 of Month in new_x" in refusal(
+    assert "Month in row 2 of new_x" in refusal(
         "Sales", cells_of(frame), cells_of(plan), "terms=Spend + lag(Sales)", function="LINPREDICT"
     )
 

@@ -81,8 +81,8 @@ def test_new_x_holds_the_columns_in_use_or_all_of_them_or_names_them(new_x):
         ([[2, 1]], "#REF! new_x has 2 columns, but the model uses 3: a, b and kind. Give those columns in that order"),
         ([["a", "b", "type"], [2, 1, "B"]], '#REF! new_x has headings, but none is "kind".'),
         ([["a", "b", "kind", "A"], [2, 1, "B", 3]], 'More than one column is headed "a".'),
-        ([[2, 1, "B"], [2, "TBC", "B"]], '#VALUE! Row 2 of b in new_x holds the text "TBC".'),
-        ([[2, CellError("#DIV/0!"), "B"]], "#DIV/0! Row 1 of b in new_x holds the error"),
+        ([[2, 1, "B"], [2, "TBC", "B"]], '#VALUE! b in row 2 of new_x holds the text "TBC".'),
+        ([[2, CellError("#DIV/0!"), "B"]], "#DIV/0! b in row 1 of new_x holds the error"),
     ],
 )
 def test_a_new_x_that_cannot_be_read_is_refused(new_x, words):

@@ -3,9 +3,9 @@
 import sys
 from typing import NamedTuple
 
+from xl_linreg.a1.addresses import Area
 from xl_linreg.cli.display import table_lines
 from xl_linreg.errors import NA, CellError
-from xl_linreg.workbooks.addresses import Area
 from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.formulas.values import CellValue
 from xl_linreg.workbooks.reading.book import CellFormula

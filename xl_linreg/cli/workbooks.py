@@ -14,7 +14,7 @@ from xl_linreg.wording import listing
 from xl_linreg.workbooks.addins import AddinKind
 
 if TYPE_CHECKING:
-    from xl_linreg.workbooks.addresses import Area
+    from xl_linreg.a1.addresses import Area
     from xl_linreg.workbooks.calculating.calculation import Calculation
     from xl_linreg.workbooks.sharing.share import Shared
 

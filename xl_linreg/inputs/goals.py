@@ -45,7 +45,8 @@ class Goals(NamedTuple):
 
 def read_goals(target: object, others: object, sample: Sample, encoding: Encoding, options: Options) -> Goals:
     target_block, layout = _target_block(target, options.predicts_bare)
-    source = Source("target", target_block.columns[0], target_block.top, "cell" if layout.grid_width else "row")
+    line = "cell" if layout.grid_width else "column" if layout.across else "row"
+    source = Source("target", target_block.columns[0], target_block.top, line, argument="target")
     targets = reading.as_numbers(read_column(source, options), flag=False).values
     blank = np.array([is_blank(source.column.cell(row)) for row in range(len(targets))], bool)
 

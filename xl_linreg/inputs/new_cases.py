@@ -65,8 +65,8 @@ def read_new_cases(
     line = "cell" if grid_width else "column" if across else "row"
     for use in encoding.keys:
         known = sample.columns[use]
-        name = argument if len(block.columns) == 1 else f"{known.source.name} in {argument}"
-        source = Source(name, block.columns[places[use[0]]], block.top, line, block.matrix is not None)
+        name, at = argument if len(block.columns) == 1 else known.source.name, places[use[0]]
+        source = Source(name, block.columns[at], block.top, line, block.matrix is not None, argument, at)
         if isinstance(known, Numbers):
             _refuse_another_heading(source, known.source.name)
             cells = read_column(source, options, known.notation)
@@ -113,7 +113,7 @@ def times_of(cases: NewCases, sample: Sample, options: Options, argument: str = 
         place = _match(block, sample.sheet, sorted({*cases.places, at}), line)[at]
     except InputError:
         return None
-    source = Source(f"{sample.sheet.x[at].name} in {argument}", block.columns[place], block.top, line)
+    source = Source(sample.sheet.x[at].name, block.columns[place], block.top, line, argument=argument, at=place)
     times = reading.as_times(read_column(source, options))
     only_counts = not block.headings and not cases.places and not (times.values > timeline.times[0] / 2).any()
     return None if only_counts else times  # as {1;2;3} asks for three periods of a model with only lags of y

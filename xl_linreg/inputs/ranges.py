@@ -16,6 +16,7 @@ import numpy as np
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.values.cells import NUMBER_TYPES, as_float, is_blank, label
 from xl_linreg.model.arrays import Floats, Ints, row_blocks
+from xl_linreg.places import Place, name_rows
 from xl_linreg.wording import short
 
 Rows = Sequence[Sequence[Any]]
@@ -74,9 +75,15 @@ class Source(NamedTuple):
     line: str = "row"
     complete: bool = False
     """Every cell is known to be a finite number."""
+    argument: str = ""
+    at: int = 0
+    """Which parameter of the function holds the column, and where."""
 
-    def place(self, row: int) -> str:
-        return f"{self.line.capitalize()} {self.top + row + 1} of {short(self.name)}"
+    def place(self, row: int) -> Place:
+        return Place(self.argument, self.top + int(row), self.at, self.line, self.name)
+
+    def name_rows(self, rows: Ints | Sequence[int], most: int = 5) -> str:
+        return name_rows(self.argument, [self.top + int(row) for row in rows[:most]], self.line, most, len(rows))
 
 
 @dataclass(frozen=True)

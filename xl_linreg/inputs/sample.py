@@ -23,7 +23,7 @@ from xl_linreg.inputs.values.columns import Categories, Numbers, as_numbers, as_
 from xl_linreg.inputs.values.conversion import Reading, read_column
 from xl_linreg.inputs.values.outcomes import as_outcomes, refuse_two_texts
 from xl_linreg.model.arrays import Floats, Ints, Mask
-from xl_linreg.wording import counted, figure, listing, short
+from xl_linreg.wording import counted, figure, short
 
 ColumnKey = tuple[int, bool]
 """A column of known_x, and whether `category()` was asked for."""
@@ -91,8 +91,7 @@ class Sample(NamedTuple):
         return rows if self.used is None else self.used[rows]
 
     def name_rows(self, sheet_rows: Ints | list[int], most: int = 5) -> str:
-        numbers = [str(self.sheet.y.top + row + 1) for row in sheet_rows[:most]]
-        return f"{self.sheet.y.line}{'s' * (len(sheet_rows) > 1)} {listing(numbers, most, total=len(sheet_rows))}"
+        return self.sheet.y.name_rows(sheet_rows, most)
 
     def remarks(self) -> list[str]:
         """What a reader must know about how the rows were read."""
@@ -207,7 +206,7 @@ def _refuse_doubtful_totals(totals: Totals, y_as_read: Floats, in_use: list[Numb
     if not rows:
         return
     y = in_use[0].source
-    them = f"{y.line}s {listing([str(y.top + row + 1) for row in rows[:5]], 5, total=len(rows))}" if rows[1:] else "it"
+    them = y.name_rows(rows) if rows[1:] else "it"
     if totals.rows:  # totals=keep would fit the sure totals as well
         fix = f'Add "totals=drop" to leave {them} out, or else take every total out of the ranges.'
     elif rows[1:]:

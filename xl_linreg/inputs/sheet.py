@@ -75,8 +75,8 @@ def read_sheet(
     blocks, line = lined.blocks, "column" if lined.across else "row"
     block = blocks.get(names[1]) or _row_numbers(blocks[names[0]], lined.headings_within)
     x = [
-        Source(name, column, block.top, line, block.matrix is not None)
-        for name, column in zip(column_names(block.headings, len(block.columns)), block.columns)
+        Source(name, column, block.top, line, block.matrix is not None, names[1], at)
+        for at, (name, column) in enumerate(zip(column_names(block.headings, len(block.columns)), block.columns))
     ]
     taken = set() if block.matrix is not None else {at for at in range(len(x)) if _is_spacer(block, at)}
     places = {name: _named_column(name, cell, block, x) for name, cell in named.items()}
@@ -88,7 +88,7 @@ def read_sheet(
             return None
         own = blocks[name]
         heading = own.headings[0] if own.headings and own.headings[0] != "FALSE" else ""
-        return Source(heading or default, own.columns[0], own.top, line, own.matrix is not None)
+        return Source(heading or default, own.columns[0], own.top, line, own.matrix is not None, name)
 
     y, by = source(names[0], "Y" if names[0] == "known_y" else names[0]), source("groups", "groups")
     assert y is not None

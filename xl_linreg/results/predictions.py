@@ -11,13 +11,14 @@ from xl_linreg.inputs.new_cases import NewCases, empty_rows, read_new_cases, tim
 from xl_linreg.inputs.terms.series import order_of_new_cases
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.conversion import read_column
+from xl_linreg.places import name_rows
 from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import CaseNotes, why_no_bounds
 from xl_linreg.results.case_totals import total_of
 from xl_linreg.results.forecasts import Forecast, forecast
 from xl_linreg.results.intervals import interval_margins
 from xl_linreg.results.table import Beside, Table
-from xl_linreg.wording import counted, joined
+from xl_linreg.wording import capitalised, counted, joined
 
 HEADINGS = ("Prediction", "Lower", "Upper", "Note")
 
@@ -99,5 +100,5 @@ def _total_table(model: Model, cases: NewCases, found: Forecast, wants_bounds: b
 
 
 def _place(cases: NewCases, row: int) -> str:
-    line = "Cell" if cases.grid_width else "Column" if cases.across else "Row"
-    return f"{line} {cases.top + row + 1} of new_x"
+    line = "cell" if cases.grid_width else "column" if cases.across else "row"
+    return capitalised(name_rows("new_x", [cases.top + row], line))

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from tests.hosts.web.workbook import Collection, ExcelError, Range, Recorder, Workbook
 from xl_linreg import CellError
-from xl_linreg.workbooks.addresses import Area
+from xl_linreg.a1.addresses import Area
 from xl_linreg.workbooks.formulas import syntax
 from xl_linreg.workbooks.formulas.tokens import unquoted
 

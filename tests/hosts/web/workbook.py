@@ -7,7 +7,7 @@ import re
 from types import SimpleNamespace
 
 from xl_linreg import CellError
-from xl_linreg.workbooks.addresses import LAST_ROW, Area, column_number
+from xl_linreg.a1.addresses import LAST_ROW, Area, column_number
 
 VALUE_TYPES = {type(None): "Empty", float: "Double", str: "String", bool: "Boolean", CellError: "Error"}
 

@@ -144,7 +144,9 @@ def test_rows_that_tie_but_for_rounding_keep_the_order_of_the_sheet():
     x = np.arange(-50.0, 51)
     for scale in (0.1, 0.3, 7, 1e-5):
         y = (np.cos(x) + 30 * (np.abs(x) == 20)) * scale
-        assert findings(y[:, None], x[:, None] * scale)["Outliers"]["Finding"].startswith("Rows 31 and 71 are")
+        assert findings(y[:, None], x[:, None] * scale)["Outliers"]["Finding"].startswith(
+            "Rows 31 and 71 of the range are"
+        )
 
 
 def test_effects_that_jump_make_a_code_of_a_label_but_not_of_a_count_or_size():

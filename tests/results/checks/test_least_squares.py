@@ -61,7 +61,8 @@ def test_a_typo_is_named_by_its_sheet_row_and_comes_first():
     assert first[:3] == [
         "Problem",
         "Outliers",
-        f"Row 8 is an outlier. Cost is 5000 in row 8, where the others suggest {expected} (p < 0.001).",
+        "Row 8 of the range is an outlier. "
+        f"Cost is 5000 in row 8 of the range, where the others suggest {expected} (p < 0.001).",
     ]
     assert f"to {others.params[0]:.4g}," in findings(y, column(None) + X)["Stability"]["Finding"]
 
@@ -76,7 +77,7 @@ def test_the_reason_for_an_error_is_a_finding():
         [
             "Problem",
             "Input",
-            'Row 3 of Cost holds the text "TBC".',
+            'Cost in row 3 of the range holds the text "TBC".',
             'Type a number, or clear the cell or add "missing=TBC" to leave the row out.',
             "",
             "",

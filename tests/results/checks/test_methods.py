@@ -119,7 +119,7 @@ def test_a_line_through_two_values_is_sent_to_logistic_and_nowhere_else():
 def test_huber_names_the_row_that_it_weights_down():
     y, x, options = simulated("huber", 1, 120)
     y[6] += 30
-    assert findings(y, x, options)["Rows weighted down"]["Finding"].startswith("Row 7 keeps under a third")
+    assert findings(y, x, options)["Rows weighted down"]["Finding"].startswith("Row 7 of the range keeps under a third")
     assert "method=huber" in all_advice(y, x)
     assert "method=huber" not in all_advice(y, x, options)
 

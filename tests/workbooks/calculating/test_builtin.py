@@ -10,8 +10,8 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 from tests.workbooks.books import saved
 from xl_linreg import CellError
+from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import NA, NUM, VALUE
-from xl_linreg.workbooks.addresses import Area
 from xl_linreg.workbooks.calculate import calculate
 from xl_linreg.workbooks.calculating.builtin.signatures import PARAMETERS
 

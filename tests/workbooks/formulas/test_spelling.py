@@ -9,7 +9,7 @@ from openpyxl.formula.translate import Translator
 
 from tests.workbooks.books import jobs_book, saved
 from xl_linreg import CellError
-from xl_linreg.workbooks.addresses import Area, quoted
+from xl_linreg.a1.addresses import Area, quoted
 from xl_linreg.workbooks.calculate import calculate
 from xl_linreg.workbooks.calculating.builtin.library import Library
 from xl_linreg.workbooks.formulas.spelling import OurFunctions, literal, renumbered

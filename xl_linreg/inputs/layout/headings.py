@@ -22,6 +22,7 @@ from xl_linreg.inputs.layout.number_headings import (
 )
 from xl_linreg.inputs.ranges import Rows
 from xl_linreg.inputs.values.cells import Kind, is_blank, kind_of, label
+from xl_linreg.places import Place
 from xl_linreg.wording import listing
 
 _MOST_TITLE_ROWS = 10
@@ -98,7 +99,7 @@ def _are_numbers_headings(y: Rows, x: Rows | None, row: int, under: bool, line: 
     if _IN_DOUBT <= strength < _SURE:
         shown = [label(rows[row][at]) for rows, at in places if not is_blank(rows[row][at])]
         raise InputError(
-            f"{line.capitalize()} {row + 1} may be headings: it holds {listing(shown, 3)}, unlike the data after it.",
+            f"{Place('', row, 0, line)} may be headings: it holds {listing(shown, 3)}, unlike the data after it.",
             f'Add "headings={row + 1}" to the options if it is, or "headings={row}" if it is data.',
         )
     return strength >= _SURE

@@ -104,7 +104,7 @@ def refuse_second_table(y: Reading, x: list[Source]) -> None:
         if _starts_a_table(rows_of(columns, row - 1, row + 1 + ROWS_COMPARED), y.source.name):
             line, heading = y.source.line, quoted(label(y.source.column.cell(row)))
             raise InputError(
-                f"A second table seems to start in {line} {y.source.top + row + 1}, with the heading {heading}.",
+                f"A second table seems to start in {y.source.name_rows([row])}, with the heading {heading}.",
                 f"Select the {line}s of one table, or delete that {line} if the two tables are one.",
             )
 

@@ -16,7 +16,7 @@ from xl_linreg.model.ordering import largest_first
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advisor, either, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status
-from xl_linreg.wording import counted, figure, joined, p_value, percent, short
+from xl_linreg.wording import capitalised, counted, figure, joined, p_value, percent, short
 
 _GROSS_OUTLIER = 1e-4
 _ABOVE_ONE = 1 + 1e-9  # so that rounding does not decide for a figure of exactly 1
@@ -63,7 +63,7 @@ def _describe(model: Model, rows: Ints, expected: float, source: str) -> str:
 
 
 def _are_outliers(model: Model, rows: Ints) -> str:
-    return f"{_named(model, rows).capitalize()} {'is an outlier' if len(rows) == 1 else 'are outliers'}."
+    return f"{capitalised(_named(model, rows))} {'is an outlier' if len(rows) == 1 else 'are outliers'}."
 
 
 def _share_of_squared_error(model: Model, rows: Ints) -> float:
@@ -135,7 +135,7 @@ def _weighted_down(advisor: Advisor, fit: HuberFit) -> Finding:
         )
     keep = "keeps" if len(rows) == 1 else "keep"
     finding = (
-        f"{_named(model, rows).capitalize()} {keep} under a third of the usual weight. "
+        f"{capitalised(_named(model, rows))} {keep} under a third of the usual weight. "
         f"{_describe(model, rows, fit.linear_predictor[rows[0]], 'the fit gives')}."
     )
     if len(rows) < max(5, fit.count / 10):

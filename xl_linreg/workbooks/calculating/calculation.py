@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain
 
+from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import CellError, InputError
-from xl_linreg.workbooks.addresses import Area
 from xl_linreg.workbooks.calculating.builtin.library import Library
 from xl_linreg.workbooks.calculating.builtin.signatures import SPILLING
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, Operand

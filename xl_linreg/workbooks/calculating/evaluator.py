@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
+from xl_linreg.a1.addresses import LAST_COLUMN, LAST_ROW, Area
 from xl_linreg.errors import REF, VALUE, CellError
-from xl_linreg.workbooks.addresses import LAST_COLUMN, LAST_ROW, Area
 from xl_linreg.workbooks.calculating.state import CalculationState
 from xl_linreg.workbooks.calculating.tables import table_area, totals_covered, with_totals_marked
 from xl_linreg.workbooks.formulas.syntax import Call, Constant, Name, Node, Operation, Reference, parse

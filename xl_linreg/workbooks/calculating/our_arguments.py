@@ -9,9 +9,9 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from xl_linreg.a1.addresses import LAST_COLUMN, LAST_ROW, Area
 from xl_linreg.catalog import Role
 from xl_linreg.functions import FUNCTIONS
-from xl_linreg.workbooks.addresses import LAST_COLUMN, LAST_ROW, Area
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, Operand, shape
 from xl_linreg.workbooks.calculating.state import InputsPending
 from xl_linreg.workbooks.calculating.tables import with_totals_marked

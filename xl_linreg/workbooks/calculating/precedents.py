@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from xl_linreg.workbooks.addresses import Area
+from xl_linreg.a1.addresses import Area
 from xl_linreg.workbooks.calculating.evaluator import Evaluator
 from xl_linreg.workbooks.formulas.syntax import Call, Name, Node, Operation, Reference, TableReference, parse, walk
 from xl_linreg.workbooks.formulas.values import Uncalculable

@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import TypeVar
 
-from xl_linreg.workbooks.addresses import Area
+from xl_linreg.a1.addresses import Area
 from xl_linreg.workbooks.formulas.values import CellGrid, CellValue, Uncalculable, Value, check_size, is_same
 from xl_linreg.workbooks.reading.book import CellFormula, ValuesByColumn, WorkbookFile, gather
 

@@ -2,8 +2,8 @@
 
 import re
 
+from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import REF, VALUE
-from xl_linreg.workbooks.addresses import Area
 from xl_linreg.workbooks.formulas.values import IN_TOTALS_ROW, CellGrid, FormulaError, Uncalculable
 from xl_linreg.workbooks.reading.book import WorkbookFile
 

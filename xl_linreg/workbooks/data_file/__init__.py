@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import InputError
-from xl_linreg.workbooks.addresses import Area
 from xl_linreg.workbooks.data_file.rows import FileRows, table_with
 from xl_linreg.workbooks.data_file.text import read_text
 from xl_linreg.workbooks.data_file.workbook import is_workbook, read_workbook

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import python_calamine
 
+from xl_linreg.a1.addresses import Area, cell_name
 from xl_linreg.errors import CellError, InputError
 from xl_linreg.inputs.layout.heading_cells import heads_numbers
 from xl_linreg.inputs.layout.tables import find_heading
 from xl_linreg.inputs.limits import MOST_CELLS
 from xl_linreg.wording import match_key, nearest
-from xl_linreg.workbooks.addresses import Area, cell_name
 from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.data_file.rows import FileRows, rectangle
 from xl_linreg.workbooks.reading.book import WorkbookFile

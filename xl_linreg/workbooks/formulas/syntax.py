@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from xl_linreg.a1.addresses import LAST_ROW
 from xl_linreg.errors import CellError
-from xl_linreg.workbooks.addresses import LAST_ROW
 from xl_linreg.workbooks.formulas.tokens import Corner, Token, corners, tokenize, unquoted
 from xl_linreg.workbooks.formulas.values import CellValue, Uncalculable, Value
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from openpyxl.utils import get_column_letter
 
-from xl_linreg.workbooks.addresses import LAST_COLUMN, LAST_ROW, column_number
+from xl_linreg.a1.addresses import LAST_COLUMN, LAST_ROW, column_number
 
 _COLUMN = r"\$?(?:[A-Z]{1,2}|[A-W][A-Z]{2}|X[A-E][A-Z]|XF[A-D])"
 _ROW = r"\$?[1-9][0-9]{0,6}"

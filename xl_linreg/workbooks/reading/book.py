@@ -10,8 +10,8 @@ from pathlib import Path
 from lxml import etree
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900, from_ISO8601, to_excel
 
+from xl_linreg.a1.addresses import LAST_COLUMN, LAST_ROW, Area, column_number
 from xl_linreg.errors import CellError
-from xl_linreg.workbooks.addresses import LAST_COLUMN, LAST_ROW, Area, column_number
 from xl_linreg.workbooks.formulas.spelling import OurFunctions
 from xl_linreg.workbooks.formulas.tokens import FilledDown, copied
 from xl_linreg.workbooks.formulas.values import MAX_ARRAY_CELLS, CellGrid, CellValue

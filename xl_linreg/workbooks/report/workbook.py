@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from xl_linreg.a1.addresses import LAST_COLUMN
 from xl_linreg.errors import InputError
 from xl_linreg.presentation import chart_data, summary_sheet, tables
 from xl_linreg.presentation.chart_data import ChartData
@@ -13,7 +14,6 @@ from xl_linreg.presentation.summary_sheet import ResultCells, plan_summary
 from xl_linreg.wording import listing, short
 from xl_linreg.workbooks import notices
 from xl_linreg.workbooks.addins import Addin
-from xl_linreg.workbooks.addresses import LAST_COLUMN
 from xl_linreg.workbooks.formulas.values import CellGrid
 from xl_linreg.workbooks.report.analysis import Analysis, TidyFile, analyse
 from xl_linreg.workbooks.report.charts import RESIDUALS_WIDTH, plan_charts, residuals_sheet

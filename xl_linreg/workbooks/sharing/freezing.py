@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
+from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import NA
-from xl_linreg.workbooks.addresses import Area
 from xl_linreg.workbooks.calculating.builtin.signatures import SPILLING
 from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, Operand, shape

@@ -12,9 +12,9 @@ from itertools import chain, islice
 
 from openpyxl.utils import get_column_letter
 
+from xl_linreg.a1.addresses import Area, quoted
 from xl_linreg.errors import CellError
 from xl_linreg.inputs.values.cells import label
-from xl_linreg.workbooks.addresses import Area, quoted
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, shape
 from xl_linreg.workbooks.calculating.our_calls import OurCall
 from xl_linreg.workbooks.formulas.acceptance import LONGEST_FORMULA, excel_accepts

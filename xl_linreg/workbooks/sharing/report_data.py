@@ -6,12 +6,12 @@ A live report holds every column of its source, so that terms= can be changed. T
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import InputError
 from xl_linreg.pipeline import read_problem
 from xl_linreg.presentation import chart_data
 from xl_linreg.problem import cluster_column
 from xl_linreg.workbooks import notices
-from xl_linreg.workbooks.addresses import Area
 from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.calculating.precedents import precedents
 from xl_linreg.workbooks.formulas.syntax import Name

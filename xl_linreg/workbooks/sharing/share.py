@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from xl_linreg.a1.addresses import Area, quoted
 from xl_linreg.errors import InputError
 from xl_linreg.pipeline import fitting_with
 from xl_linreg.workbooks import notices
-from xl_linreg.workbooks.addresses import Area, quoted
 from xl_linreg.workbooks.calculate import Calculation, calculate
 from xl_linreg.workbooks.calculating.our_calls import OurCall
 from xl_linreg.workbooks.formulas.acceptance import excel_accepts, has_array_constant

@@ -2,8 +2,8 @@
 
 import re
 
+from xl_linreg.a1.addresses import quoted
 from xl_linreg.wording import listing
-from xl_linreg.workbooks.addresses import quoted
 from xl_linreg.workbooks.reading.book import WorkbookFile, Worksheet
 from xl_linreg.workbooks.reading.package import Package
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from lxml import etree
 
+from xl_linreg.a1.addresses import LAST_ROW, Area
 from xl_linreg.errors import NA
-from xl_linreg.workbooks.addresses import LAST_ROW, Area
 from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.calculating.evaluator import Operand
 from xl_linreg.workbooks.formulas.spelling import number_text

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from enum import Enum
 from xml.sax.saxutils import escape
 
+from xl_linreg.a1.addresses import Area, cell_name, column_number
 from xl_linreg.errors import CellError
-from xl_linreg.workbooks.addresses import Area, cell_name, column_number
 from xl_linreg.workbooks.formulas.spelling import number_text
 from xl_linreg.workbooks.formulas.values import CLASSIC_ERRORS, CellValue
 from xl_linreg.workbooks.reading.book import Worksheet

@@ -5,8 +5,8 @@ from collections import Counter
 
 import numpy as np
 
+from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import NA, NUM, VALUE, CellError
-from xl_linreg.workbooks.addresses import Area
 from xl_linreg.workbooks.calculating.builtin.cash_flows import internal_rate
 from xl_linreg.workbooks.calculating.builtin.ranges import range_or_array
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, FunctionEvaluator, Operand, arguments, shape

@@ -8,8 +8,8 @@ from functools import cache
 from itertools import compress
 from statistics import fmean
 
+from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import VALUE, CellError
-from xl_linreg.workbooks.addresses import Area
 from xl_linreg.workbooks.calculating.builtin.lookups import wildcard_pattern
 from xl_linreg.workbooks.calculating.builtin.ranges import range_of
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, FunctionEvaluator, Operand, arguments, shape

@@ -10,8 +10,8 @@ from typing import Any
 
 import formualizer
 
+from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import CellError
-from xl_linreg.workbooks.addresses import Area
 from xl_linreg.workbooks.calculating.evaluator import Operand
 from xl_linreg.workbooks.calculating.state import CalculationState
 from xl_linreg.workbooks.formulas.spelling import literal

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
+from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import NA, VALUE, CellError
-from xl_linreg.workbooks.addresses import Area
 from xl_linreg.workbooks.calculating.builtin import corrections
 from xl_linreg.workbooks.calculating.builtin.arrays import ARRAYS, OF_NUMBERS, of_numbers, only_numbers
 from xl_linreg.workbooks.calculating.builtin.criteria import CRITERIA

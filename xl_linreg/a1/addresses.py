@@ -5,17 +5,25 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from openpyxl.utils import column_index_from_string, get_column_letter
-
 LAST_ROW = 1_048_576
 LAST_COLUMN = 16_384
 
-column_number = cache(column_index_from_string)
 _CELL = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]+)")
 
 
+@cache
+def column_number(letters: str) -> int:
+    return sum((ord(letter) - ord("@")) * 26**power for power, letter in enumerate(reversed(letters.upper())))
+
+
+@cache
+def column_letters(column: int) -> str:
+    higher, last = divmod(column - 1, 26)
+    return (column_letters(higher) if higher > 0 else "") + chr(ord("A") + last)
+
+
 def cell_name(row: int, column: int) -> str:
-    return f"{get_column_letter(column)}{row}"
+    return f"{column_letters(column)}{row}"
 
 
 def quoted(sheet: str) -> str:
@@ -65,7 +73,7 @@ class Area(NamedTuple):
         return _CELL.sub(r"$\1$\2", self.ref)
 
     def __str__(self) -> str:
-        return f"{quoted(self.sheet)}!{self.ref}"
+        return f"{quoted(self.sheet)}!{self.ref}" if self.sheet else self.ref
 
     def part(self, down: int, across: int, height: int = 1, width: int = 1) -> "Area":
         """The rectangle of that size which starts so far from this one's top-left cell."""
