@@ -66,6 +66,7 @@ VARIANTS = {
         lambda a, b: [a, np.where(np.isnan(b), B[~GAPS].mean(), b), 1.0 * np.isnan(b)],
         changes={"b": np.where(GAPS, np.nan, B)},
     ),
+    "focus": Variant("terms=a; focus=b"),
     "se robust": Variant("se=robust", refused_by=NO_INFERENCE),
     "se hac": Variant("se=hac; lags=2", refused_by=NO_INFERENCE),
     "se cluster": Variant("se=cluster(store)", refused_by=NO_INFERENCE, changes={"store": np.arange(ROWS) % 17}),

@@ -9,6 +9,7 @@ from xl_linreg.cache import FitCache
 from xl_linreg.inputs.options import Options, read_options, refuse_meaningless_pairs
 from xl_linreg.inputs.sample import ColumnRequest, Sample
 from xl_linreg.inputs.sheet import Sheet, read_sheet
+from xl_linreg.inputs.terms.focus import with_focus
 from xl_linreg.inputs.terms.parser import Expression, read_terms
 from xl_linreg.inputs.terms.rows import read_sample_for_terms
 from xl_linreg.model.work import Budget
@@ -31,7 +32,8 @@ _typed_options = lru_cache(maxsize=64)(_checked_options)
 def expressions_for(sheet: Sheet, options: Options) -> list[Expression]:
     """The column of `se=cluster()` is a predictor only if `terms=` lists it."""
     clusters = cluster_column(sheet, options)
-    return read_terms(options.terms, sheet if clusters is None else sheet._replace(taken=sheet.taken | {clusters}))
+    free = sheet if clusters is None else sheet._replace(taken=sheet.taken | {clusters})
+    return with_focus(read_terms(options.terms, free), options.focus, sheet)
 
 
 def sample_for(sheet: Sheet, expressions: Sequence[Expression], options: Options) -> Sample:

@@ -21,6 +21,7 @@ class Keywords(TypedDict, total=False):
     penalty: float | str
     positive: str | Sequence[str]
     event: str | float | bool
+    focus: str
     level: float | str
     interval: Literal["none", "prediction", "mean"]
     show: str | Sequence[str]

@@ -123,6 +123,14 @@ class Options:
             unsuited="only method=logistic models the chance of an outcome",
         ),
     )
+    focus: str | None = _declare(
+        None,
+        Option(
+            readers.as_text,
+            "none; a column, or `After*Pilot`",
+            "The effect that LINEXPLAIN leads with. It is added to the terms if they lack it.",
+        ),
+    )
 
     # Uncertainty
     level: float = _declare(
