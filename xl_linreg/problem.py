@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 
 from xl_linreg.errors import NA, NUM, InputError
-from xl_linreg.inputs.layout.time_order import refuse_unsorted
 from xl_linreg.inputs.options import Options, bracketed
 from xl_linreg.inputs.sample import ColumnKey, Sample
 from xl_linreg.inputs.scales import Scale, fixed_intercept_on, scale_for
@@ -100,7 +99,7 @@ class Problem:
         elif not self.options.intercept:
             remarks.append("There is no intercept." if self.estimator.binary else NO_INTERCEPT)
         if self.options.se.covariance.uses_time:
-            remarks.append(sample.time_order.remark)
+            remarks.append(sample.time_index.remark)
         return joined(*remarks, self.few_clusters_remark, *more)
 
     @property
@@ -228,8 +227,8 @@ def build_problem(
             "Add data, or use fewer terms.",
             NUM,
         )
-    if options.se.covariance.uses_time and sample.groups is None:  # the dates may start again with each group
-        refuse_unsorted(sample.time_order, sample.sheet)
+    if options.se.covariance.uses_time:
+        sample.time_index.require_order(either_way=True)
     data = Data(
         encoding.design(sample),
         y if fixed_intercept is None else y - fixed_intercept,
@@ -282,7 +281,7 @@ def _clusters(sample: Sample, options: Options) -> Ints:
 
 def rows_in_time_order(sample: Sample) -> Ints:
     """Places among the rows in use, earliest first."""
-    order = sample.time_order.order
+    order = sample.time_index.order
     if order is None:
         return np.arange(len(sample.y))
     return np.argsort(sample.take(np.argsort(order)))

@@ -1,10 +1,14 @@
 """Which column gives the order of the rows in time."""
 
+from datetime import datetime, timedelta
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.sheets import COSTS, HOURS, coefficients, refusal, statistic, table
 from xl_linreg import call
+from xl_linreg.inputs.time.step import Step
 
 WEEKS = [45292 + 7 * at for at in range(12)]
 SHUFFLE = [3, 0, 7, 11, 1, 5, 9, 2, 10, 4, 8, 6]
@@ -76,11 +80,12 @@ def test_a_count_of_periods_confirms_the_order_or_reverses_it(heading, counts):
     assert "once, in order" in refusal("Cost", sheet_of(SHUFFLE, **{heading: counts}), LAG)
 
 
-def test_a_year_beside_its_months_may_run_either_way_but_not_skip():
+def test_a_year_beside_its_months_may_be_in_any_order_but_not_skip():
     times = {"Year": [2023] * 4 + [2024] * 8, "Month": MONTH_NAMES}
     assert statistic("rss", "Cost", sheet_of(BACKWARDS, **times), LAG) == IN_ORDER
     message = refusal("Cost", sheet_of([*range(6), *range(7, 12)], **times), LAG)
-    assert "Month in row 8 of the range is Apr, after Feb" in message
+    assert statistic("rss", "Cost", sheet_of(SHUFFLE, **times), LAG) == IN_ORDER
+    assert "is 2024-04-01, after 2024-02-01" in message
 
 
 @pytest.mark.parametrize(
@@ -141,3 +146,60 @@ def test_series_stacked_with_no_time_are_not_lagged_across():
     assert coefficients("y", sheet, "terms=lag(y); time=Order") == pytest.approx(np.polyfit(y[:-1], y[1:], 1)[::-1])
     only_a = [[1]] * 5 + [[0]] * 5
     assert coefficients("y", sheet, "terms=lag(y)", only_a) == pytest.approx(np.polyfit(y[:4], y[1:5], 1)[::-1])
+
+
+@pytest.mark.parametrize("order", [range(12), BACKWARDS])
+@pytest.mark.parametrize("years", [[2024] * 12, [2023] * 7 + [2024] * 5])
+def test_a_fiscal_year_is_not_sorted_as_a_calendar_year(order, years):
+    assert statistic("rss", "Cost", sheet_of(order, Year=years, Month=MONTH_NAMES), LAG) == IN_ORDER
+
+
+def test_the_size_of_a_number_reverses_nothing():
+    balances = [60_000 - 830 * at for at in range(12)]
+    assert rss(balances, range(12), heading="Month-end balance") == IN_ORDER
+    dates = [datetime(2024, 1, 1) + timedelta(7 * at) for at in range(12)]
+    assert statistic("rss", "Cost", sheet_of(range(12), Day=WEEKS[::-1], Posted=dates), LAG) == IN_ORDER
+
+
+@pytest.mark.parametrize("times", [WEEKS, list(range(2010, 2022)), [45292 + at // 2 * 3 + at % 2 for at in range(12)]])
+def test_falling_numbers_that_are_spaced_like_times_are_in_doubt_where_order_matters(times):
+    sheet = sheet_of(BACKWARDS, Posted=times)
+    for reason in (refusal("Cost", sheet, LAG), refusal("Cost", sheet, 5, "terms=Hours", function="LINROLL")):
+        assert '"time=Posted"' in reason and '"time=rows"' in reason
+    assert statistic("rss", "Cost", sheet, LAG + "time=Posted") == IN_ORDER
+    assert statistic("rss", "Cost", sheet_of(range(12), Posted=times[::-1]), LAG + "time=rows") == IN_ORDER
+    wanted = statistic("se:Hours", "Cost", sheet_of(range(12)), "terms=Hours; se=hac")
+    assert statistic("se:Hours", "Cost", sheet, "terms=Hours; se=hac") == pytest.approx(wanted)
+
+
+def test_newey_west_errors_of_each_group_follow_its_dates():
+    def by_store(order, options=""):
+        headings, *rows = sheet_of(order, Date=WEEKS)
+        sheet = [["Store", *headings], *([store, *row] for store in "AB" for row in rows)]
+        return call("LINFITBY", "Cost", sheet, "Store", f"terms=Hours; se=hac; show=Std error: Hours; {options}")
+
+    wanted = [pytest.approx(statistic("se:Hours", "Cost", sheet_of(range(12)), "terms=Hours; se=hac"))]
+    assert 'Add "time=Date"' in by_store(SHUFFLE)[0][1]
+    for found in (by_store(range(12)), by_store(BACKWARDS), by_store(SHUFFLE, "time=Date")):
+        assert found[1:] == [wanted, wanted]
+
+
+@pytest.mark.parametrize(
+    ("frequency", "period", "cycle", "following"),
+    [
+        ("MS", "month", 12, "2025-01"),
+        ("ME", "month", 12, "2025-01"),
+        ("QS", "quarter", 4, "2029 Q1"),
+        ("W", "week", 52.1775, "2023-06-18"),
+        ("35D", "period", 365.2425 / 35, "2025-04-20"),
+        ("B", "working day", 5, "2023-02-03"),
+        ("h", "hour", 24, "2023-01-02 00:00"),
+    ],
+)
+def test_the_step_gives_the_period_the_season_and_the_next_label(frequency, period, cycle, following):
+    days = (
+        (pd.date_range("2023-01-01", periods=24, freq=frequency) - datetime(1899, 12, 30)) / timedelta(1)
+    ).to_numpy()
+    step = Step.among(np.delete(days, 9), dates=True)
+    assert (step.period, step.cycles[0]) == (period, pytest.approx(cycle))
+    assert step.labels(step.after(days[-1], np.array([1]))) == [following]

@@ -10,13 +10,12 @@ from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.layout.merged_labels import read_categories, with_merged_years
 from xl_linreg.inputs.layout.outcome_counts import find_outcome_counts
 from xl_linreg.inputs.layout.tables import refuse_second_table
-from xl_linreg.inputs.layout.time_order import TimeOrder, Timing
 from xl_linreg.inputs.layout.totals import Totals, find_totals
 from xl_linreg.inputs.options import DEFAULTS, Options
 from xl_linreg.inputs.ranges import Column, Source
 from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sheet import Sheet
-from xl_linreg.inputs.timeline import Timeline
+from xl_linreg.inputs.time.index import TimeIndex, Timeline
 from xl_linreg.inputs.values import suspects
 from xl_linreg.inputs.values.cells import Kind, is_blank
 from xl_linreg.inputs.values.columns import Categories, Numbers, as_numbers, as_times, is_numeric
@@ -61,7 +60,7 @@ class Sample(NamedTuple):
     """The rows that are not data at all: further headings, totals, and notes below the last y."""
     calendar_columns: list[int]
     """The columns of known_x that a calendar term uses."""
-    timing: Timing
+    time_index: TimeIndex
     outcomes: tuple[str, str]
     """For a y of two values: the one that is 0, and the event, which is 1."""
     all_y: Numbers
@@ -69,11 +68,6 @@ class Sample(NamedTuple):
     timeline: Timeline | None = None
     """Where a term looks back in time."""
     term_remarks: tuple[str, ...] = ()
-
-    @property
-    def time_order(self) -> TimeOrder:
-        """Worked out when it is first asked for. Raises InputError if `time=` names no usable column."""
-        return self.timing.order
 
     @property
     def left_out_count(self) -> int:
@@ -157,8 +151,6 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
         reasons.append((Reason(Cause.ZERO_WEIGHT), weights.values == 0))
     used, left_out = _leave_out(sheet.block.height, not_data, reasons) if reasons or not_data else (None, {})
     rows = slice(None) if used is None else used
-    dated = columns[calendar[0], False] if calendar else None
-    assert not isinstance(dated, Categories)
     return Sample(
         sheet,
         y_numbers.values[rows],
@@ -170,7 +162,7 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
         {**readings, sheet.y_column: y},
         set_aside,
         calendar,
-        Timing(sheet, options, dated, used, set_aside),
+        TimeIndex(sheet, options, next(iter(calendar), None), used, set_aside, groups.codes if groups else None),
         outcomes,
         y_numbers,
     )

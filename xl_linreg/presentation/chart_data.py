@@ -139,7 +139,7 @@ class ChartData:
     def _forecast_chart(self) -> Chart:
         facts, time, rhythm = self.facts, self.facts.time, self.facts.rhythm
         assert time and rhythm and self.last_time
-        places = [rhythm.after(self.last_time.local, periods + 1) for periods in range(rhythm.periods_ahead)]
+        places = [rhythm.formula_after(self.last_time.local, periods + 1) for periods in range(rhythm.periods_ahead)]
         ahead, forecast = self._predicted("The forecast", time, places)
         self.plan.section("Its total")
         total = f"LINPREDICT({self.model.known}, {ahead.headed.local}, {self.model.with_interval('total=yes')})"

@@ -14,6 +14,7 @@ from xl_linreg.inputs.ranges import Rows
 from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.sheet import Sheet, read_sheet
+from xl_linreg.inputs.time.step import Step
 from xl_linreg.inputs.values.cells import Kind
 from xl_linreg.inputs.values.columns import is_numeric
 from xl_linreg.inputs.values.conversion import read_column
@@ -22,7 +23,6 @@ from xl_linreg.model.work import Budget
 from xl_linreg.pipeline import expressions_for, read_problem, sample_for
 from xl_linreg.presentation.column_roles import ColumnRole, role_of
 from xl_linreg.presentation.related_rows import dependence_advice
-from xl_linreg.presentation.rhythm import Rhythm, find_rhythm
 from xl_linreg.results.checks.advice import written
 from xl_linreg.wording import listing, match_key, percent, short
 
@@ -255,13 +255,12 @@ def _with_chosen_terms(so_far: Choices, sample: Sample, roles: dict[int, ColumnR
 
 def _series_terms(choices: Choices, sample: Sample, roles: dict[int, ColumnRole]) -> dict[int, tuple[list[str], str]]:
     """A trend and seasons for the column that gives a regular series its time, with the reason."""
-    order, sheet = sample.time_order, sample.sheet
+    order, sheet = sample.time_index, sample.sheet
     at = None if order.times is None else sheet.find(order.name)
     if order.times is None or at is None or roles.get(at) in _LEFT_OUT:
         return {}
-    times = order.times[np.isfinite(order.times)]
-    rhythm = find_rhythm(times, order.dates)
-    if rhythm is None or not rhythm.regular or len(sample.y) < _SHORTEST_SERIES:
+    rhythm = order.step
+    if not rhythm.regular or len(sample.y) < _SHORTEST_SERIES:
         return {}
     others = sum(role not in _LEFT_OUT for role in roles.values()) - 1
     if others > 0 and not rhythm.follows_the_calendar:  # jobs that happen to be two days apart
@@ -270,13 +269,13 @@ def _series_terms(choices: Choices, sample: Sample, roles: dict[int, ColumnRole]
     if roles.get(at) not in (ColumnRole.PREDICTOR, ColumnRole.PERIODS) or not order.dates:
         return {}
     name = _spelled(sheet, at)
-    trend = f"trend({name})" if rhythm.unit == "months" or roles[at] is ColumnRole.PERIODS else name
+    trend = f"trend({name})" if rhythm.unit == "month" or roles[at] is ColumnRole.PERIODS else name
     seasons = [f"{season}({name})" for season in _seasons(rhythm, len(sample.y) - 2 * others)]
     parts = "a trend and a season" if seasons else "a trend"
     return {at: ([trend, *seasons], f"{short(order.name)} has one row a {rhythm.period}, so the model has {parts}")}
 
 
-def _seasons(rhythm: Rhythm, rows: int) -> list[str]:
+def _seasons(rhythm: Step, rows: int) -> list[str]:
     return [season for season, cycle in _SEASONS.get(rhythm.period, ()) if rows >= 2 * cycle]
 
 

@@ -9,13 +9,13 @@ from xl_linreg.errors import CellError, InputError
 from xl_linreg.inputs.options import read_options
 from xl_linreg.inputs.ranges import Rows
 from xl_linreg.inputs.sample import Sample
+from xl_linreg.inputs.time.step import Step
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.pipeline import fit_model
 from xl_linreg.presentation import styles
 from xl_linreg.presentation.plan import is_sheet_date
-from xl_linreg.presentation.rhythm import Rhythm, find_rhythm
 from xl_linreg.problem import Model
 from xl_linreg.results.driver_names import names_in_words
 from xl_linreg.results.drivers import refuse_unrankable, terms_by_driver
@@ -57,7 +57,7 @@ class ModelFacts:
     x: Axis | None
     """The only predictor, if it is a number or a date and the model has no lags, so that there is a line to draw."""
     time: Axis | None
-    rhythm: Rhythm | None
+    rhythm: Step | None
     """Of a series that needs nothing but its time to be forecast."""
     drivers: int
     """How many there are. 0 if they cannot be ranked."""
@@ -103,8 +103,8 @@ def facts_of(rows: Rows, y_heading: str, options: str) -> ModelFacts:
     if len(predictors) == 1 and isinstance(column := sample.columns.get((predictors[0], False)), Numbers):
         x = _axis(predictors[0], column.source.name, sample.take(column.values), column.dates, rows, used)
     if x and time and x.column == time.column:
-        x, rhythm = time, find_rhythm(time.values, time.dates)
-        if model.estimator.binary or not (rhythm and (rhythm.regular or sample.calendar_columns)):
+        x, rhythm = time, Step.among(time.values, time.dates)
+        if model.estimator.binary or not (rhythm.regular or sample.calendar_columns) or not np.ptp(time.values):
             rhythm = None
     return ModelFacts(
         model.estimator.binary,
@@ -142,7 +142,7 @@ def _count_drivers(model: Model) -> int:
 
 
 def _time_axis(sample: Sample, rows: Rows, used: Ints) -> Axis | None:
-    order = sample.time_order
+    order = sample.time_index
     if order.times is None or (at := sample.sheet.find(order.name)) is None:
         return None
     return _axis(at, order.name, order.times[used - sample.sheet.y.top], order.dates, rows, used)

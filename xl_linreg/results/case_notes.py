@@ -6,7 +6,7 @@ import numpy as np
 
 from xl_linreg.inputs.new_cases import NewCases
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, Predictor
-from xl_linreg.inputs.timeline import is_serial_day
+from xl_linreg.inputs.time.step import is_serial_day
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.dates import from_serial_day

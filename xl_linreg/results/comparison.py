@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.errors import NUM, InputError
-from xl_linreg.inputs.layout.time_order import refuse_unsorted
 from xl_linreg.inputs.options import DEFAULTS, Options
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.scales import scale_for
@@ -95,8 +94,8 @@ def comparison_table(known_y: object, known_x: object, models: object, options: 
     ranked = sorted(_judge_all(candidates, trial), key=_rank)
     _mark_the_choice(ranked, trial)
     ranked[0].candidate.notes += sample.remarks()
-    if splits[0].in_time_order and sample.time_order.remark:
-        ranked[0].candidate.notes.append(sample.time_order.remark)
+    if splits[0].in_time_order and sample.time_index.remark:
+        ranked[0].candidate.notes.append(sample.time_index.remark)
     scores = f"Fit {trial.loss.name}", f"Validation {trial.loss.name}"
     columns = [
         [each.candidate.text for each in ranked],
@@ -127,7 +126,7 @@ def _splits(sample: Sample, base: Options) -> list[Split]:
         raise InputError(f"There are too few usable {sample.sheet.y.line}s to hold any back.", "Add more data.", NUM)
     if base.validate == "folds":
         return resampling.folds(len(sample.y))
-    refuse_unsorted(sample.time_order, sample.sheet)
+    sample.time_index.require_order()
     return resampling.later_half(rows_in_time_order(sample))
 
 

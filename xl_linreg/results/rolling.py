@@ -4,7 +4,6 @@ import numpy as np
 
 from xl_linreg.errors import NUM, CellError, InputError
 from xl_linreg.inputs import limits
-from xl_linreg.inputs.layout.time_order import refuse_unsorted
 from xl_linreg.inputs.ranges import as_rows
 from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sample import Sample
@@ -40,7 +39,7 @@ def read_window(argument: object) -> int | None:
 def rolling_table(problem: Problem, window: int | None) -> Table:
     sample, options, sheet = problem.sample, problem.options, problem.sample.sheet
     limits.check_cells(sheet.block.height, 2 * len(problem.encoding.names))
-    refuse_unsorted(sample.time_order, sheet)
+    sample.time_index.require_order()
     series = _series(sample)
     is_used = np.zeros(sheet.block.height, bool)
     is_used[slice(None) if sample.used is None else sample.used] = True
@@ -48,7 +47,7 @@ def rolling_table(problem: Problem, window: int | None) -> Table:
     length, first = _check_window(problem, window, len(series))
 
     sets = window_sets(order, used, length, first)
-    data = problem.data if sample.time_order.order is None else problem.data.rows(order)
+    data = problem.data if sample.time_index.order is None else problem.data.rows(order)
     try:
         fits = summarise_windows(problem.estimator, data, sets, used, length, options.se.covariance, options.lags)
     except TooMuchWork:
@@ -58,7 +57,7 @@ def rolling_table(problem: Problem, window: int | None) -> Table:
             NUM,
         ) from None
 
-    is_as_on_sheet = sample.time_order.order is None and len(series) == sheet.block.height
+    is_as_on_sheet = sample.time_index.order is None and len(series) == sheet.block.height
     ends = slice(first, None) if is_as_on_sheet else series[first:]
     headings, notes = fit_headings(problem), no_notes(sheet.block.height)
     figures = np.full((len(headings) - 1, sheet.block.height), np.nan)
@@ -68,7 +67,7 @@ def rolling_table(problem: Problem, window: int | None) -> Table:
     notes[series[:first]] = "Before the first full window."
     for reason, rows in sample.left_out.items():
         notes[rows] = [f"Left out: {reason}. {note}".strip() for note in notes[rows]]
-    time_remark = "" if options.se.covariance.uses_time else sample.time_order.remark
+    time_remark = "" if options.se.covariance.uses_time else sample.time_index.remark
     notes[0] = problem.note(time_remark, notes[0])
     beside = Beside("known_y", sheet.y.top, sheet.heading_row is not None, sheet.across)
     return Table(headings, [*figures, notes], beside=beside).showing(options.show)
@@ -76,7 +75,7 @@ def rolling_table(problem: Problem, window: int | None) -> Table:
 
 def _series(sample: Sample) -> Ints:
     """The rows of the sheet that count toward a window, earliest first: gaps do, but totals and footnotes do not."""
-    order = sample.time_order.order
+    order = sample.time_index.order
     rows = np.arange(sample.sheet.block.height) if order is None else order
     if sample.set_aside is None:
         return rows

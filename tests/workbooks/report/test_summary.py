@@ -15,8 +15,8 @@ from scipy.linalg import hadamard
 from tests.workbooks.books import patch
 from tests.workbooks.generated import assert_sound, below, beside, chart_bars, chart_series, sheets, text_of
 from tests.workbooks.report.exports import jobs, reported, sales_in_runs
+from xl_linreg.inputs.time.step import Step
 from xl_linreg.presentation.plan import FormulaText
-from xl_linreg.presentation.rhythm import find_rhythm
 from xl_linreg.presentation.styles import NUMBER
 from xl_linreg.results.explanation import order
 from xl_linreg.workbooks.calculate import calculate
@@ -174,8 +174,8 @@ def test_the_next_periods_keep_the_rhythm_across_a_gap(tmp_path):
     with writing(tmp_path / "out.xlsx") as book:
         sheet = book.sheet("S", "Title", "", [10] * 7)
         for row, known in enumerate(days, 2):
-            rhythm = find_rhythm(np.array([*known[5:20], *known[:4]]), dates=True)
-            ahead = (FormulaText(rhythm.after(f"A{row}", periods)) for periods in range(1, 7))
+            rhythm = Step.among(np.array([*known[5:20], *known[:4]]), dates=True)
+            ahead = (FormulaText(rhythm.formula_after(f"A{row}", periods)) for periods in range(1, 7))
             sheet.rows([NUMBER] * 7, [[known[19], *ahead]])
         sheet.field("", 0, NUMBER.playing("input"))
     found = itertools.chain.from_iterable(sheets(tmp_path / "out.xlsx")["S"][1:-1])

@@ -186,7 +186,7 @@ class Options:
         ),
     )
     time: str | None = _declare(
-        None, Option(readers.as_text, "from the data; a column", "The column that puts the rows in time order.")
+        None, Option(readers.as_text, "from the data; a column; `rows`", "What puts the rows in time order.")
     )
     decimal: str | None = _declare(
         None, Option(readers.decimal, "from the cells; `.`, `,`", "The decimal mark of numbers stored as text.")

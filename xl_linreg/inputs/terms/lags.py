@@ -12,7 +12,7 @@ from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.terms.arguments import number_after_comma
 from xl_linreg.inputs.terms.numeric import log_or_nan, shifted
 from xl_linreg.inputs.terms.transform import Names, NumericTransform, gaps_in, is_flag
-from xl_linreg.inputs.timeline import Timeline
+from xl_linreg.inputs.time.index import Timeline
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import Floats, Ints, Mask

@@ -25,11 +25,11 @@ def read_sample_for_terms(
     if options.gaps == "keep" and len(sample.y):
         sample = with_gaps_filled(sample)
     looking_back = [each for expression in expressions for each, _ in expression.factors if each.uses_other_rows]
-    return _on_a_timeline(sample, looking_back, options) if looking_back and len(sample.y) else sample
+    return _on_a_timeline(sample, looking_back) if looking_back and len(sample.y) else sample
 
 
-def _on_a_timeline(sample: Sample, transforms: Sequence[Transform], options: Options) -> Sample:
-    timeline = find_timeline(sample, options)
+def _on_a_timeline(sample: Sample, transforms: Sequence[Transform]) -> Sample:
+    timeline = find_timeline(sample)
     sample = sample._replace(
         timeline=timeline, term_remarks=(*sample.term_remarks, *timeline_remarks(timeline, sample))
     )

@@ -5,51 +5,44 @@ from collections.abc import Iterator
 import numpy as np
 
 from xl_linreg.errors import InputError
-from xl_linreg.inputs.layout.period_counts import shortest_period
-from xl_linreg.inputs.layout.time_order import DATE_HEADING, SERIAL_DAYS, not_in_order, times_in
-from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.reasons import NOT_DATA, Cause
 from xl_linreg.inputs.sample import Sample
-from xl_linreg.inputs.timeline import YEARS, Clock, Timeline
+from xl_linreg.inputs.time.columns import TimeColumn
+from xl_linreg.inputs.time.index import Timeline, not_in_order
+from xl_linreg.inputs.time.period_counts import shortest_period
+from xl_linreg.inputs.time.step import Step
 from xl_linreg.inputs.values.cells import label
-from xl_linreg.inputs.values.columns import Numbers, as_times
-from xl_linreg.inputs.values.conversion import read_column
+from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.wording import short
 
-_OWN_ORDER = "Lags follow the order of {}, and not that of the sheet."
 
-
-def find_timeline(sample: Sample, options: Options) -> Timeline:
+def find_timeline(sample: Sample) -> Timeline:
     """Rows with gaps keep their places. Raises InputError for a time that is repeated, absent or skipped."""
     is_data = np.ones(sample.sheet.block.height, bool)
     is_data[sample.left_out_for(*NOT_DATA)] = False
     groups = np.zeros(len(is_data), np.intp) if sample.groups is None else sample.groups.codes
     is_data &= groups >= 0
-    found = _time_column(sample, options, is_data, groups)
-    if found is None:
+    if sample.time_index.follows_rows:
+        return _in_order(sample, np.flatnonzero(is_data), groups, np.arange(len(is_data), dtype=float))
+    if (column := _time_column(sample)) is None:
         return _in_sheet_order(sample, is_data, groups)
 
-    at, column = found
+    sample.time_index.refuse_untimed(column)
     times = column.values
-    used = sample.take(np.arange(len(times)))
-    if len(untimed := used[np.isnan(times[used])]):
-        raise InputError(
-            f"{column.source.place(int(untimed[0]))} has no time, so its lags are unknown.",
-            f"Fill it in, or clear its {short(sample.sheet.y.name)} to leave the {column.source.line} out.",
-        )
     is_data &= ~np.isnan(times)
     timeline = _in_order(sample, np.flatnonzero(is_data), groups, times)
     earlier, later = _neighbours(timeline)
     if (times[earlier] == times[later]).any():
         timeline = _in_order(sample, np.flatnonzero(is_data & _picked_out(sample)), groups, times)
         earlier, later = _neighbours(timeline)
-    clock = Clock.of(times[earlier], times[later], column.dates)
+    step = Step.of(times[earlier], times[later], column.dates)
     several = "" if sample.groups else " For several series, use LINFITBY; or name the right column with time=."
-    _refuse_repeats(column.source, later, times[earlier], times[later], clock, several)
-    _refuse_missing_periods(column.source, later, times[earlier], times[later], clock)
-    return timeline._replace(column=at, times=times[timeline.rows], clock=clock)
+    _refuse_repeats(column.source, later, times[earlier], times[later], step, several)
+    _refuse_missing_periods(column.source, later, times[earlier], times[later], step)
+    ordered_by = column.name if (later < earlier).any() else ""
+    return timeline._replace(column=column.at, times=times[timeline.rows], step=step, ordered_by=ordered_by)
 
 
 def _picked_out(sample: Sample) -> Mask:
@@ -70,7 +63,7 @@ def _in_sheet_order(sample: Sample, is_data: Mask, groups: Ints) -> Timeline:
     for rows in (np.flatnonzero(is_data), np.flatnonzero(is_data & _picked_out(sample))):
         timeline = _in_order(sample, rows, groups, places)
         if count.runs_from(*_neighbours(timeline)[::-1]):
-            timeline = _in_order(sample, rows, groups, -places)._replace(reversed_by=count.source.name)
+            timeline = _in_order(sample, rows, groups, -places)._replace(ordered_by=count.source.name)
         earlier, later = _neighbours(timeline)
         if not (breaks := count.breaks(earlier, later)).any():
             return timeline
@@ -118,89 +111,72 @@ def _neighbours(timeline: Timeline) -> tuple[Ints, Ints]:
     return timeline.rows[later - 1], timeline.rows[later]
 
 
-def _time_column(sample: Sample, options: Options, is_data: Mask, groups: Ints) -> tuple[int, Numbers] | None:
-    sheet, order = sample.sheet, sample.time_order
-    if order.times is not None:
-        at = next(at for at, source in enumerate(sheet.x) if source.name == order.name)
-        return at, as_times(read_column(sheet.x[at], options), sample.set_aside)._replace(dates=order.dates)
-    # No column runs strictly one way. One may within each group, or it may show that the rows are not one series.
-    rows = np.flatnonzero(is_data)
-    rows = rows[np.argsort(groups[rows], kind="stable")]
-    for at, source in enumerate(sheet.x):
-        column = None if at == sheet.y_column else _as_dates_or_years(source, sample, options)
-        if column is None:
+def _time_column(sample: Sample) -> TimeColumn | None:
+    """Where no column settles the order, one with repeated times may show that the rows are not one series."""
+    index = sample.time_index
+    index.refuse_doubt()
+    if index.column:
+        return index.column
+    for column in index.candidates:
+        moves = index.moves(column)
+        if not column.is_sure or not moves.any() or np.count_nonzero(~np.isnan(column.values)) < len(sample.y):
+            continue  # such as one date for the whole export
+        if (column.year or not column.dates) and not moves.all() and _has_shorter_periods(sample, column, moves):
             continue
-        timed = rows[~np.isnan(column.values[rows])]
-        steps = np.diff(column.values[timed])[np.diff(groups[timed]) == 0]
-        if not steps.any():
-            continue  # one date for the whole export
-        if not column.dates and not steps.all() and _has_shorter_periods(sample, column.values, timed, steps):
-            continue
-        is_unique = len(np.unique(np.stack([groups[timed], column.values[timed]]), axis=1)[0]) == len(timed)
-        if is_unique and (steps > 0).any() and (steps < 0).any():
-            raise not_in_order(source.name, source.line)
-        return at, column
+        if index.moves(column, by_time=True).all() and (moves > 0).any() and (moves < 0).any():
+            raise not_in_order(column)
+        return column
     return None
 
 
-def _has_shorter_periods(sample: Sample, years: Floats, rows: Ints, steps: Floats) -> bool:
-    """A year repeats beside its months. It also does beside several stores, each of which is named once a year."""
+def _has_shorter_periods(sample: Sample, years: TimeColumn, moves: Floats) -> bool:
+    """A year repeats beside its weeks. It also does beside several stores, each of which is named once a year."""
     if shortest_period(sample.sheet) is not None:
-        return bool((steps >= 0).all() or (steps <= 0).all())
+        return bool((moves >= 0).all() or (moves <= 0).all())
+    rows = np.flatnonzero(~np.isnan(years.values))
     texts = (source.column.codes[rows] for source in sample.sheet.x if source.column.codes is not None)
     names_series = any(
-        np.unique(np.stack([years[rows], codes]), axis=1).shape[1] == len(rows) > 2 * len(set(codes)) for codes in texts
+        np.unique(np.stack([years.values[rows], codes]), axis=1).shape[1] == len(rows) > 2 * len(set(codes))
+        for codes in texts
     )
-    return bool((steps >= 0).all()) and not names_series
+    return bool((moves >= 0).all()) and not names_series
 
 
-def _as_dates_or_years(source: Source, sample: Sample, options: Options) -> Numbers | None:
-    if (column := times_in(source, options, sample.set_aside)) is None:
-        return None
-    known = column.values[~np.isnan(column.values)]
-    if len(known) < len(sample.y):
-        return None
-    if column.dates:
-        return column
-    if DATE_HEADING.fullmatch(source.name) and len(known):
-        for (lowest, highest), dates in ((YEARS, False), (SERIAL_DAYS, True)):
-            if lowest <= known.min() and known.max() <= highest:
-                return column._replace(dates=dates)
-    return None
+def _distances(step: Step, earlier: Floats, later: Floats) -> Floats:
+    """In periods where those are whole months. Days may be skipped, and lags then count rows."""
+    return step.between(earlier, later) if step.is_whole_months else later - earlier
 
 
-def _refuse_repeats(source: Source, rows: Ints, earlier: Floats, later: Floats, clock: Clock, advice: str) -> None:
+def _refuse_repeats(source: Source, rows: Ints, earlier: Floats, later: Floats, step: Step, advice: str) -> None:
     """`rows` are those of the `later` times."""
-    steps = clock.steps(earlier, later)
-    if (repeated := (np.round(steps) if clock.months else steps) == 0).any():
-        at = int(repeated.argmax())
+    steps = _distances(step, earlier, later)
+    if (repeated := (np.round(steps) if step.is_whole_months else steps) == 0).any():
+        at, period = int(repeated.argmax()), step.period if step.is_whole_months else "time"
         raise InputError(
-            f"{source.place(int(rows[at]))} repeats the {clock.period} {clock.written(later[at])}, "
+            f"{source.place(int(rows[at]))} repeats the {period} {step.written(later[at])}, "
             f"but a lag or carry-over needs one {source.line} for each.",
             f"Merge or correct them.{advice}",
         )
 
 
-def _refuse_missing_periods(source: Source, rows: Ints, earlier: Floats, later: Floats, clock: Clock) -> None:
-    if clock.months and (skipped := np.round(clock.steps(earlier, later)) > 1).any():
+def _refuse_missing_periods(source: Source, rows: Ints, earlier: Floats, later: Floats, step: Step) -> None:
+    if step.is_whole_months and (skipped := np.round(_distances(step, earlier, later)) > 1).any():
         at = int(skipped.argmax())
         raise InputError(
-            f"{source.place(int(rows[at]))} is {clock.written(later[at])}, after {clock.written(earlier[at])}, "
-            f"so a {clock.period} is missing and lags would slip.",
-            f"Add a {source.line} for each missing {clock.period}, with blanks for what is not known.",
+            f"{source.place(int(rows[at]))} is {step.written(later[at])}, after {step.written(earlier[at])}, "
+            f"so a {step.period} is missing and lags would slip.",
+            f"Add a {source.line} for each missing {step.period}, with blanks for what is not known.",
         )
 
 
 def timeline_remarks(timeline: Timeline, sample: Sample) -> Iterator[str]:
-    if timeline.reversed_by:
-        yield _OWN_ORDER.format(short(timeline.reversed_by))
+    if timeline.ordered_by:
+        yield f"Lags follow the order of {short(timeline.ordered_by)}, and not that of the sheet."
     if timeline.column is None or timeline.times is None:
         return
     name, within = short(sample.sheet.x[timeline.column].name), timeline.positions[1:] > 0
-    if (np.diff(timeline.rows)[within] < 0).any():
-        yield _OWN_ORDER.format(name)
     steps = np.diff(timeline.times)[within]
-    if not timeline.clock.months and len(steps):
+    if not timeline.step.is_whole_months and len(steps):
         usual = np.median(steps)
         longer = steps > 1.5 * usual
         if 0 < longer.mean() < 0.1:  # weekends are one step in five, and need no remark
@@ -212,23 +188,23 @@ def order_of_new_cases(timeline: Timeline, times: Numbers | None, blank: Mask) -
     """The new cases as the periods after the data, earliest first. With no times, that is top to bottom."""
     if times is None or timeline.times is None or np.isnan(times.values).all():
         return np.arange(np.flatnonzero(~blank).max(initial=-1) + 1)
-    source, clock, last = times.source, timeline.clock, timeline.times[-1]
+    source, step, last = times.source, timeline.step, timeline.times[-1]
     if (untimed := np.isnan(times.values) & ~blank).any():
         raise InputError(f"{source.place(int(untimed.argmax()))} has no time, so its lags are unknown.", "Fill it in.")
     order = np.argsort(times.values, kind="stable")[: np.count_nonzero(~np.isnan(times.values))]
     later = times.values[order]
     earlier = np.concatenate([[last], later[:-1]])
-    if clock.steps(earlier[:1], later[:1])[0] <= 0:
+    if _distances(step, earlier[:1], later[:1])[0] <= 0:
         raise InputError(
-            f"{source.place(int(order[0]))} is {clock.written(later[0])}, but with a lag or carry-over, new cases "
-            f"follow on from the data, which ends at {clock.written(last)}.",
+            f"{source.place(int(order[0]))} is {step.written(later[0])}, but with a lag or carry-over, new cases "
+            f"follow on from the data, which ends at {step.written(last)}.",
             "Give later times. For the data's own rows, LINRESID gives the fitted values.",
         )
-    _refuse_repeats(source, order, earlier, later, clock, "")
+    _refuse_repeats(source, order, earlier, later, step, "")
     if (amiss := _is_not_one_period(timeline, earlier, later)).any():
         at = int(amiss.argmax())
         raise InputError(
-            f"{source.place(int(order[at]))} is {clock.written(later[at])}, after {clock.written(earlier[at])}, "
+            f"{source.place(int(order[at]))} is {step.written(later[at])}, after {step.written(earlier[at])}, "
             "but with a lag or carry-over each period builds on the one before.",
             "Put every period after the data in new_x, spaced as the data is, in one formula.",
         )
@@ -238,12 +214,12 @@ def order_of_new_cases(timeline: Timeline, times: Numbers | None, blank: Mask) -
 def refuse_all_but_next_period(timeline: Timeline, times: Numbers) -> None:
     """For cases that are alternatives, as LINSOLVE's are. One with no time passes."""
     assert timeline.times is not None
-    rows, clock = np.flatnonzero(~np.isnan(times.values)), timeline.clock
+    rows, step = np.flatnonzero(~np.isnan(times.values)), timeline.step
     last, given = np.full(len(rows), timeline.times[-1]), times.values[rows]
-    if (amiss := (clock.steps(last, given) <= 0) | _is_not_one_period(timeline, last, given)).any():
+    if (amiss := (_distances(step, last, given) <= 0) | _is_not_one_period(timeline, last, given)).any():
         at = int(amiss.argmax())
         raise InputError(
-            f"{times.source.place(int(rows[at]))} is {clock.written(given[at])}, but with a lag or carry-over the "
+            f"{times.source.place(int(rows[at]))} is {step.written(given[at])}, but with a lag or carry-over the "
             f"answer is for {timeline.next_period}.",
             "Give that one. For later ones, try values with LINPREDICT.",
         )
@@ -251,9 +227,9 @@ def refuse_all_but_next_period(timeline: Timeline, times: Numbers) -> None:
 
 def _is_not_one_period(timeline: Timeline, earlier: Floats, later: Floats) -> Mask:
     """An uneven series, such as working days, may pause for longer than it has before, but not by much."""
-    times, clock = timeline.times, timeline.clock
+    times, step = timeline.times, timeline.step
     if times is None or len(times) < 2:
         return np.zeros(len(later), bool)
-    usual, steps = clock.steps(times[:-1], times[1:]), clock.steps(earlier, later)
-    is_even = bool(clock.months) or np.ptp(usual) == 0
+    usual, steps = _distances(step, times[:-1], times[1:]), _distances(step, earlier, later)
+    is_even = step.is_whole_months or np.ptp(usual) == 0
     return np.asarray(np.abs(steps / np.median(usual) - 1) >= 0.5 if is_even else steps >= 2 * usual.max())

@@ -14,7 +14,7 @@ from xl_linreg.inputs.terms.calendar import dates_used
 from xl_linreg.inputs.terms.date_formulas import REAL_DATES, DateFormula
 from xl_linreg.inputs.terms.numeric import AsItIs, log_or_nan, signed
 from xl_linreg.inputs.terms.transform import Names, NumericTransform, Transform
-from xl_linreg.inputs.timeline import is_serial_day
+from xl_linreg.inputs.time.step import is_serial_day
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.dates import from_serial_day, numbered_periods

@@ -78,7 +78,8 @@ def calendar_days(serials: Floats) -> NDArray[np.datetime64]:
     return np.where(usable, days, np.datetime64("NaT", "D"))
 
 
-def _serials(days: NDArray[Any]) -> Floats:
+def serial_days(days: NDArray[Any]) -> Floats:
+    """The reverse of `calendar_days`. A month stands for its first day."""
     return np.asarray((days - np.datetime64(day_zero(), "D")).astype(np.float64))
 
 
@@ -94,7 +95,7 @@ def numbered_periods(numbers: Floats) -> Floats:
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     fits &= (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
-    return np.where(fits, _serials(days), np.nan)
+    return np.where(fits, serial_days(days), np.nan)
 
 
 def named_period(text: str) -> float:

@@ -135,7 +135,7 @@ class Advisor:
         if model.estimator.binary or {1, 2} <= used:
             return ""
         try:
-            find_timeline(model.sample, model.options)
+            find_timeline(model.sample)
         except InputError:
             return ""
         name = written(model.sample.sheet.y.name)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xl_linreg.inputs.layout.time_order import TimeOrder
 from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.terms.calendar import Month, Quarter, Trend, Weekday, are_dates, calendar_months
+from xl_linreg.inputs.time.index import TimeIndex
 from xl_linreg.model import diagnostics
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.diagnostics import Scores
@@ -29,7 +29,7 @@ def findings(advisor: Advisor, scores: Scores, groups: list[Finding]) -> Iterato
 
 
 def _order(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Finding]:
-    model, check, time = advisor.model, "Autocorrelation", advisor.model.sample.time_order
+    model, check, time = advisor.model, "Autocorrelation", advisor.model.sample.time_index
     if time.times is None:
         if model.estimator.binary:  # outcomes are often listed in blocks
             return
@@ -64,7 +64,7 @@ def _order(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Findi
     yield tested(model, status, check, f"{found}, so they are not independent", advice, test)
 
 
-def _advice_on_order(advisor: Advisor, time: TimeOrder, drifts_most: bool, drifts: bool) -> str:
+def _advice_on_order(advisor: Advisor, time: TimeIndex, drifts_most: bool, drifts: bool) -> str:
     uses_hac = advisor.model.options.se.covariance.uses_time
     hac = "" if uses_hac or drifts_most else advisor.standard_errors("hac")
     if time.times is None:
@@ -76,7 +76,7 @@ def _advice_on_order(advisor: Advisor, time: TimeOrder, drifts_most: bool, drift
     return joined(advice, "The standard errors allow for it." if uses_hac and not drifts_most else "")
 
 
-def _trend(advisor: Advisor, time: TimeOrder) -> str:
+def _trend(advisor: Advisor, time: TimeIndex) -> str:
     in_model = any(
         each.heading == time.name and not isinstance(each, Month | Quarter | Weekday)
         for each in advisor.model.encoding.predictors
@@ -88,7 +88,7 @@ def _trend(advisor: Advisor, time: TimeOrder) -> str:
     return advisor.add_terms(f"trend({written(time.name)})" if spans_months else written(time.name))
 
 
-def _days(advisor: Advisor, time: TimeOrder) -> Floats | None:
+def _days(advisor: Advisor, time: TimeIndex) -> Floats | None:
     """The date of each row in use, if a calendar term could read them all."""
     if time.times is None or not time.dates:
         return None
@@ -98,7 +98,7 @@ def _days(advisor: Advisor, time: TimeOrder) -> Floats | None:
 
 def _seasons(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     """A cycle must have come round twice, or its periods would only be stretches of the trend."""
-    time = advisor.model.sample.time_order
+    time = advisor.model.sample.time_index
     if (days := _days(advisor, time)) is None:
         return
     cycles = {}

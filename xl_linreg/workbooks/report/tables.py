@@ -6,11 +6,11 @@ from itertools import accumulate, zip_longest
 from operator import itemgetter
 
 from xl_linreg.inputs.options import read_options
+from xl_linreg.inputs.time.step import Step
 from xl_linreg.presentation import styles, tables
 from xl_linreg.presentation.chart_data import ChartData, ModelCells
 from xl_linreg.presentation.plan import FormulaText, SheetPlan
 from xl_linreg.presentation.regions import Region
-from xl_linreg.presentation.rhythm import find_rhythm
 from xl_linreg.presentation.styles import AMOUNT, NOTE, SENTENCE, SHARE, TEXT, WHOLE, Look, Style
 from xl_linreg.workbooks.report.analysis import Analysis
 
@@ -163,15 +163,14 @@ def prediction_sheets(analysis: Analysis, data: Region, chart_data: ChartData) -
     example = [analysis.used(column)[0] for column in facts.predictors]
     filled, given = [example], "The first is an example from the data."
     if facts.lagged and facts.time and facts.time.column in facts.predictors and not facts.rhythm:
-        rhythm = find_rhythm(facts.time.values, facts.time.dates)
-        assert rhythm is not None
-        after_the_data = rhythm.after(str(chart_data.ends("Time").cell(1)), 1)
+        rhythm = Step.among(facts.time.values, facts.time.dates)
+        after_the_data = rhythm.formula_after(str(chart_data.ends("Time").cell(1)), 1)
         example[facts.predictors.index(facts.time.column)] = FormulaText(after_the_data)
     if facts.lagged:
         given = "The cases follow on from the last row of data, in order. The first is an example."
     if facts.rhythm and chart_data.last_time:
         last = str(chart_data.last_time)
-        filled = [[FormulaText(facts.rhythm.after(last, periods + 1))] for periods in range(_PERIODS_AHEAD)]
+        filled = [[FormulaText(facts.rhythm.formula_after(last, periods + 1))] for periods in range(_PERIODS_AHEAD)]
         given = f"The first {len(filled)} are the next periods."
     if sum(sheet.widths) > _PRINTED_WIDTH:
         given += f" The predictions are on the right, from {Region('', 4, len(looks)).address}."

@@ -10,6 +10,7 @@ sort the rows as dates can. It can only confirm their order, reverse it, or show
 """
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -70,15 +71,23 @@ class PeriodCount(NamedTuple):
 
 def shortest_period(sheet: Sheet) -> PeriodCount | None:
     """The longer periods repeat beside it, so only this one says anything about neighbouring rows."""
-    sources = [source for at, source in enumerate(sheet.x) if at != sheet.y_column]
-    for unit in _UNITS:
+    if (count := _first_count(sheet, _UNITS)) is None:
+        return None
+    is_calendar_year = count.unit.name == "year" and not (count.values < 100).any()  # it dates its rows, unlike 97
+    is_time_taken = not count.unit.cycles and not _mostly_one_way(count.values)
+    return None if is_calendar_year or is_time_taken else count
+
+
+def months_or_quarters(sheet: Sheet) -> PeriodCount | None:
+    return _first_count(sheet, [unit for unit in _UNITS if unit.name in ("month", "quarter")])
+
+
+def _first_count(sheet: Sheet, units: Sequence[_Unit]) -> PeriodCount | None:
+    for unit in units:
         heading = re.compile(_HEADING.format(unit.headings), re.IGNORECASE)
-        if source := next((each for each in sources if heading.fullmatch(each.name)), None):
-            values = _counts(source)
-            is_calendar_year = unit.name == "year" and not (values < 100).any()  # which dates its rows, as 97 does not
-            if not unit.cycles and not _mostly_one_way(values):  # a time taken, and not a time at which
-                return None
-            return None if is_calendar_year else PeriodCount(source, unit, values)
+        for at, source in enumerate(sheet.x):
+            if at != sheet.y_column and heading.fullmatch(source.name):
+                return PeriodCount(source, unit, _counts(source))
     return None
 
 
