@@ -52,7 +52,8 @@ class Step(NamedTuple):
         elif _are_months(times, gaps, month_gaps := months_of(later) - months_of(earlier)):
             step, gaps = cls("month", month_ends=bool((months_of(times + 1) != months_of(times)).all())), month_gaps
         elif np.ptp(times) >= 7 and np.median(gaps) == 1 and np.is_busday(calendar_days(times)).all():
-            step, gaps = cls("day", weekdays=WORKING_DAYS), np.busday_count(*map(calendar_days, (earlier, later)))
+            step = cls("day", weekdays=WORKING_DAYS)
+            gaps = step.between(earlier, later)
         size = commonest(gaps)
         regular = differ.all() and np.isclose(gaps, size).sum() >= _SHARE_OF_EQUAL_STEPS * (len(gaps) - 1)
         return step._replace(size=size, regular=bool(regular))
