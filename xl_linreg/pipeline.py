@@ -1,19 +1,16 @@
 """From a formula's arguments to a fitted model: read, encode, fit. This is the only place that joins those stages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 
 from xl_linreg.cache import FitCache
 from xl_linreg.inputs.options import Options, read_options, refuse_meaningless_pairs
-from xl_linreg.inputs.sample import ColumnRequest, Sample
-from xl_linreg.inputs.sheet import Sheet, read_sheet
-from xl_linreg.inputs.terms.focus import with_focus
-from xl_linreg.inputs.terms.parser import Expression, read_terms
-from xl_linreg.inputs.terms.rows import read_sample_for_terms
+from xl_linreg.inputs.sheet import read_sheet
+from xl_linreg.inputs.spec import expressions_for, sample_for
 from xl_linreg.model.work import Budget
-from xl_linreg.problem import Model, Problem, build_problem, cluster_column
+from xl_linreg.problem import Model, Problem, build_problem
 
 
 def options_for(function: str, argument: object) -> Options:
@@ -27,20 +24,6 @@ def _checked_options(function: str, argument: object) -> Options:
 
 
 _typed_options = lru_cache(maxsize=64)(_checked_options)
-
-
-def expressions_for(sheet: Sheet, options: Options) -> list[Expression]:
-    """The column of `se=cluster()` is a predictor only if `terms=` lists it."""
-    clusters = cluster_column(sheet, options)
-    free = sheet if clusters is None else sheet._replace(taken=sheet.taken | {clusters})
-    return with_focus(read_terms(options.terms, free), options.focus, sheet)
-
-
-def sample_for(sheet: Sheet, expressions: Sequence[Expression], options: Options) -> Sample:
-    """The rows that have everything that these terms and options need."""
-    clusters = cluster_column(sheet, options)
-    also = [] if clusters is None else [ColumnRequest(clusters, "categories")]
-    return read_sample_for_terms(sheet, expressions, options, also)
 
 
 def read_problem(

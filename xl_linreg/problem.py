@@ -12,9 +12,9 @@ from xl_linreg.errors import NA, NUM, InputError
 from xl_linreg.inputs.options import Options, bracketed
 from xl_linreg.inputs.sample import ColumnKey, Sample
 from xl_linreg.inputs.scales import Scale, fixed_intercept_on, scale_for
-from xl_linreg.inputs.sheet import Sheet
+from xl_linreg.inputs.spec import cluster_column
 from xl_linreg.inputs.terms.encoding import Encoding, build_encoding
-from xl_linreg.inputs.terms.parser import Expression, find_column
+from xl_linreg.inputs.terms.parser import Expression
 from xl_linreg.inputs.terms.signs import positive_columns
 from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.columns import Categories, Numbers
@@ -248,20 +248,6 @@ def _estimator(options: Options, encoding: Encoding, sample: Sample) -> Estimato
         )
     positive = positive_columns(options.positive, encoding, sample.sheet)
     return with_constraints(options.method, options.penalty, positive)
-
-
-def cluster_column(sheet: Sheet, options: Options) -> int | None:
-    name = options.se.cluster_column
-    if name is None:
-        return None
-    if sheet.y_column is not None and sheet.find(name) == sheet.y_column:
-        raise InputError("se=cluster() names y itself.", "Name the column that groups the rows, such as a person.")
-    try:
-        return find_column(bracketed(name) if sheet.find(name) is not None else name, sheet)
-    except InputError as error:
-        if not error.fix.startswith("Use"):  # a misspelling, or no headings
-            raise
-        raise InputError(error.problem, "Widen known_x to take in that column. It will not be a predictor.") from None
 
 
 def _clusters(sample: Sample, options: Options) -> Ints:

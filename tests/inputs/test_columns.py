@@ -142,6 +142,6 @@ def test_mostly_distinct_text_is_taken_for_an_id(distinct, rows, refused):
     if refused:
         assert refusal("y", sheet) == (
             "#VALUE! Job has 11 different texts in 21 cells, so it looks like an ID or a name. "
-            "Leave it out with terms=-Job. To use it as it is, write category(Job) in terms=."
+            "Leave it out with terms=-Job. To use it as it is, write terms=-Job + category(Job)."
         )
     assert statistic("df", "y", sheet, "terms=category(Job)" if refused else None) == rows - distinct

@@ -152,8 +152,8 @@ def test_a_season_needs_two_cycles_and_irregular_dates_are_no_series():
     ("given", "options"),
     [
         ("terms=ID + Hours; gaps=drop; method=least squares", "terms=ID + Hours; gaps=drop; method=least squares"),
-        ("Gaps = drop;", "Gaps = drop; terms=-ID; method=logistic"),
-        ("terms=-Hours; level=90%", "terms=-Hours -ID; level=90%; method=logistic"),
+        ("Gaps = drop;", "terms=-ID; gaps=drop; method=logistic"),
+        ("terms=-Hours; level=90%", "terms=-ID -Hours; level=90%; method=logistic"),
     ],
 )
 def test_given_options_win(given, options):

@@ -166,3 +166,20 @@ def test_a_wild_row_in_time_order_costs_later_rows_no_digits():
 def test_the_log_of_a_date_is_not_tried():
     assert "log=x" in compared(Y, X)
     assert "log=x" not in compared(Y, column("Day", *range(45_000, 45_360, 30)))
+
+
+@pytest.mark.parametrize("validate", ["folds", "time"])
+def test_each_fold_fills_gaps_from_its_own_rows(validate):
+    """With a product, the marker of a gap does not absorb the value that fills it."""
+    random = np.random.default_rng(4)
+    hours, rate = random.exponential(5, (2, 20))
+    y = hours * rate + random.normal(size=20)
+    hours[[1, 4, 7, 12, 18]] = np.nan
+    errors = []
+    for train, test in splits(20, validate):
+        filled = np.where(np.isnan(hours), np.nanmean(hours[train]), hours)
+        design = np.column_stack([np.ones(20), filled, rate, filled * rate, np.isnan(hours)])
+        errors += list(y[test] - design[test] @ np.linalg.lstsq(design[train], y[train])[0])
+    sheet = table(Hours=[None if np.isnan(each) else each for each in hours], Rate=rate, y=y)
+    found = compared("y", sheet, "terms=Hours*Rate", f"gaps=keep; validate={validate}")["terms=Hours*Rate"]
+    assert found["Validation RMSE"] == pytest.approx(np.sqrt(np.mean(np.square(errors))), rel=1e-9)

@@ -47,16 +47,15 @@ def later_half(time_order: Ints) -> list[Split]:
 
 def predict_held_out(estimator: Estimator, fit: Fit, split: Split, budget: Budget) -> Floats:
     """`fit` is of all rows. A term that the training rows cannot estimate, as of an absent category, counts for 0."""
-    data = fit.data
+    predicted = None if split.in_time_order else estimator.predict_without(fit, split.held_out, budget)
+    return predict_by_refitting(estimator, fit.data, split, budget) if predicted is None else predicted
+
+
+def predict_by_refitting(estimator: Estimator, data: Data, split: Split, budget: Budget) -> Floats:
     if split.in_time_order:
         ordered = data.rows(np.concatenate([split.training, split.held_out]))
         return estimator.predict_one_step_ahead(ordered, range(len(split.training), len(ordered.y)), budget)
-    if (predicted := estimator.predict_without(fit, split.held_out, budget)) is not None:
-        return predicted
-    (trained,) = refit(estimator, data, [split.training], budget)
-    if isinstance(trained, FitFailure):
-        raise trained
-    return trained.predict(data.design.variables[split.held_out])
+    return estimator.fit(data.rows(split.training), budget).predict(data.design.variables[split.held_out])
 
 
 class RowSets(NamedTuple):

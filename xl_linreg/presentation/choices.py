@@ -1,34 +1,34 @@
 """The options that a table gets when nobody gives any. Each is explained, and an option that was given wins."""
 
-import re
+from collections.abc import Sequence
 from contextlib import suppress
-from copy import deepcopy
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from xl_linreg.dispatch import reason
 from xl_linreg.errors import InputError
-from xl_linreg.inputs.options import bracketed, read_options
+from xl_linreg.inputs.options import Options, bracketed, read_options
 from xl_linreg.inputs.ranges import Rows
 from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.sheet import Sheet, read_sheet
+from xl_linreg.inputs.spec import AddTerms, Edit, LeaveOut, ModelSpec, SetOption, expressions_for
 from xl_linreg.inputs.time.step import Step
 from xl_linreg.inputs.values.cells import Kind
 from xl_linreg.inputs.values.columns import is_numeric
 from xl_linreg.inputs.values.conversion import read_column
 from xl_linreg.model.failures import FitFailure, Separation
 from xl_linreg.model.work import Budget
-from xl_linreg.pipeline import expressions_for, read_problem, sample_for
+from xl_linreg.pipeline import read_problem
 from xl_linreg.presentation.column_roles import ColumnRole, role_of
-from xl_linreg.presentation.related_rows import dependence_advice
-from xl_linreg.results.checks.advice import written
+from xl_linreg.presentation.related_rows import dependence_of
 from xl_linreg.wording import listing, match_key, percent, short
 
 _MOST_LOST_TO_GAPS = 0.1
 _MOST_SEPARATING_COLUMNS = 5
 _SHORTEST_SERIES = 8
+_LOGISTIC = SetOption("method", "logistic")
 # For each period, the seasons that it can show, with the rows in one cycle. A season needs two cycles.
 _SEASONS = {
     "month": [("month", 12)],
@@ -50,50 +50,47 @@ _LEFT_OUT = (
 _NO_PLAIN_TERM = (ColumnRole.PERIODS, ColumnRole.LABELS)
 
 
-@dataclass
-class Choices:
-    given: str
-    added: dict[str, str] = field(default_factory=dict)
-    """Options that were not given, by key."""
-    terms: list[str] = field(default_factory=list)
-    """What follows on from terms=, such as "-ID" or "+ trend(Month)"."""
-    reasons: list[str] = field(default_factory=list)
+class Choices(NamedTuple):
+    spec: ModelSpec
+    reasons: list[str]
+    given: Options
 
     @property
     def options(self) -> str:
         """The given options and the chosen ones, as one text."""
-        return self.with_terms(self.terms)
+        return self.spec.to_text()
 
-    def with_terms(self, terms: list[str]) -> str:
-        given, chosen = self.given.strip().strip(";"), [f"{key}={value}" for key, value in self.added.items()]
-        if terms and (listed := read_options(given).terms):
-            start = given.index(listed, re.search(r"(?i)terms\s*=", given).end())  # type: ignore[union-attr]
-            given = f"{given[:start]}{listed} {' '.join(terms)}{given[start + len(listed) :]}"
-        elif terms:
-            chosen.insert(0, "terms=" + " ".join(terms).removeprefix("+ "))
-        return "; ".join(filter(None, [given, *chosen]))
+    def edited(self, edits: Sequence[Edit], *reasons: str) -> "Choices":
+        return Choices(self.spec.edit(*edits), [*self.reasons, *reasons], self.given)
 
-    def add(self, key: str, value: str, why: str) -> None:
-        if not re.search(rf"(?i)(^|[;,\n])\s*{key}\s*=", self.given):
-            self.added[key] = value
-            self.reasons.append(f"{why} ({key}={value}).")
+    def with_option(self, option: SetOption, why: str) -> "Choices":
+        if option.key in self.given.given:
+            return self
+        # An option that was given and does not suit a chosen method is for the fit to refuse.
+        options = read_options([[option.key, option.value]], self.spec.options)
+        reasons = [*self.reasons, f"{why} ({option.key}={option.value})."]
+        return Choices(ModelSpec(options, self.spec.sheet), reasons, self.given)
+
+    def has_chosen(self, key: str) -> bool:
+        return key in self.spec.options.given and key not in self.given.given
 
 
 def choose_options(rows: Rows, y_heading: str, given: str | None) -> Choices:
     """Raises InputError as a formula on these cells would."""
-    choices = Choices(given or "")
-    sheet = read_sheet(y_heading, rows, options=read_options(given))
+    options = read_options(given)
+    sheet = read_sheet(y_heading, rows, options=options)
+    choices = Choices(ModelSpec(options, sheet), [], options)
     two_values = f"{short(sheet.y.name)} has two values, so the model gives the chance of one"
-    has_two_texts = _holds_two_texts(sheet, choices)
+    has_two_texts = _holds_two_texts(sheet, options)
     if has_two_texts:
-        choices.add("method", "logistic", two_values)
-    roles = _roles(sheet, choices)
-    unread = [at for at, role in roles.items() if role in (*_LEFT_OUT, *_NO_PLAIN_TERM)]
-    sample = _sample(sheet, choices.with_terms([f"-{_spelled(sheet, at)}" for at in unread]))
-    _choose_gaps(choices, sample)
+        choices = choices.with_option(_LOGISTIC, two_values)
+    roles = _roles(sheet, options)
+    unread = [LeaveOut(at) for at, role in roles.items() if role in (*_LEFT_OUT, *_NO_PLAIN_TERM)]
+    with np.errstate(all="ignore"):
+        sample = choices.spec.edit(*unread).sample()
+    choices = _with_chosen_gaps(choices, sample)
     choices = _with_chosen_method(choices, sample, roles, rows, two_values if not has_two_texts else "")
-    _allow_for_related_rows(choices, sample, roles, rows)
-    return choices
+    return _allowing_for_related_rows(choices, sample, roles, rows)
 
 
 def _with_chosen_method(
@@ -104,38 +101,37 @@ def _with_chosen_method(
     if len(np.unique(sample.y)) != 2:
         return as_a_line
     if why:
-        choices.add("method", "logistic", why)
-    if "method" not in choices.added:
+        choices = choices.with_option(_LOGISTIC, why)
+    if not choices.has_chosen("method"):
         return as_a_line
     logistic = _without_separation(choices, sample, roles, rows)
     if why and (refusal := reason("LINSTAT", sample.sheet.y.name, rows, "n", logistic.options)):
-        as_a_line.reasons.append(f"Fitted a straight line, because method=logistic cannot be used: {refusal}")
-        return as_a_line
+        return as_a_line.edited([], f"Fitted a straight line, because method=logistic cannot be used: {refusal}")
     return logistic
 
 
-def _allow_for_related_rows(choices: Choices, sample: Sample, roles: dict[int, ColumnRole], rows: Rows) -> None:
+def _allowing_for_related_rows(choices: Choices, sample: Sample, roles: dict[int, ColumnRole], rows: Rows) -> Choices:
     """Intervals are far too narrow if rows that share an ID, or follow each other in time, count as independent."""
-    sheet, is_series = sample.sheet, "validate" in choices.added
+    sheet, is_series = sample.sheet, choices.has_chosen("validate")
     labels = [at for at, role in roles.items() if role in (ColumnRole.ID, ColumnRole.NAMES) and _repeats(sample, at)]
     if not labels and not is_series:
-        return
-    advice = dependence_advice(sheet.y.name, rows, choices.options)
+        return choices
+    found = dependence_of(sheet.y.name, rows, choices.options)
     for at in labels:
-        if f"se=cluster({written(sheet.x[at].name)})" in advice.get("Groups", ""):
+        if (cluster := SetOption("se", f"cluster({_spelled(sheet, at)})")) in found.remedies:
             why = f"Rows with the same {short(sheet.x[at].name)} are alike, so the intervals allow for that"
-            choices.add("se", f"cluster({_spelled(sheet, at)})", why)
-    if not is_series or "Autocorrelation" not in advice:
-        return
-    in_use = [at for at, role in roles.items() if role not in _LEFT_OUT]
-    if len(in_use) == 1:
-        if advice["Scale"] == "try log=y":  # a lag alone would carry a high December into January
-            choices.add("log", "y", f"{short(sheet.y.name)} moves by percentages rather than by fixed amounts")
-            advice = dependence_advice(sheet.y.name, rows, choices.options)
-        if "Autocorrelation" in advice:
-            _add_lags(choices, sheet, in_use[0], rows)
-    elif "se=hac" in advice["Autocorrelation"]:  # a lag of y would change what the other drivers' effects mean
-        choices.add("se", "hac", "Each period's error follows the one before, so the intervals allow for that")
+            choices = choices.with_option(cluster, why)
+    if not is_series or not found.has_runs:
+        return choices
+    if sum(role not in _LEFT_OUT for role in roles.values()) == 1:
+        if (log := SetOption("log", "y")) in found.remedies:  # a lag alone would carry a high December into January
+            why = f"{short(sheet.y.name)} moves by percentages rather than by fixed amounts"
+            choices = choices.with_option(log, why)
+            found = dependence_of(sheet.y.name, rows, choices.options)
+        return _with_lags(choices, rows) if found.has_runs else choices
+    if (hac := SetOption("se", "hac")) in found.remedies:  # a lag of y would change what the other effects mean
+        return choices.with_option(hac, "Each period's error follows the one before, so the intervals allow for that")
+    return choices
 
 
 def _repeats(sample: Sample, at: int) -> bool:
@@ -144,17 +140,14 @@ def _repeats(sample: Sample, at: int) -> bool:
     return 2 * len(np.unique(sample.take(values))) <= len(sample.y)
 
 
-def _add_lags(choices: Choices, sheet: Sheet, time: int, rows: Rows) -> None:
+def _with_lags(choices: Choices, rows: Rows) -> Choices:
     """One, or two if it takes two to end the runs. None if the series allows none, as when a month is missing."""
-    y, terms = sheet.y.name, choices.terms or [f"+ {_spelled(sheet, time)}"]
-    one = f"lag({bracketed(y)})"
-    options = {lags: choices.with_terms([*terms, f"+ {lags}"]) for lags in (one, f"{one} + lag({bracketed(y)}, 2)")}
-    allowed = [lags for lags in options if not reason("LINSTAT", y, rows, "n", options[lags])]
-    if allowed:
-        enough = (lags for lags in allowed if "Autocorrelation" not in dependence_advice(y, rows, options[lags]))
-        lags = next(enough, allowed[0])
-        choices.terms = [*terms, f"+ {lags}"]
-        choices.reasons.append(f"High and low periods come in runs, so each forecast builds on those before ({lags}).")
+    y, why = choices.spec.sheet.y.name, "High and low periods come in runs, so each forecast builds on those before"
+    both = f"lag({bracketed(y)})", f"lag({bracketed(y)}, 2)"
+    tries = [choices.edited([AddTerms(lags)], f"{why} ({' + '.join(lags)}).") for lags in (both[:1], both)]
+    allowed = [each for each in tries if not reason("LINSTAT", y, rows, "n", each.options)]
+    enough = [each for each in allowed if not dependence_of(y, rows, each.options).has_runs]
+    return (enough or allowed or [choices])[0]
 
 
 def _without_separation(choices: Choices, sample: Sample, roles: dict[int, ColumnRole], rows: Rows) -> Choices:
@@ -186,19 +179,13 @@ def _separating_columns(y_heading: str, rows: Rows, options: str) -> list[int]:
     return []
 
 
-def _sample(sheet: Sheet, options: str) -> Sample:
-    chosen = read_options(options)
-    with np.errstate(all="ignore"):
-        return sample_for(sheet, expressions_for(sheet, chosen), chosen)
-
-
 def _spelled(sheet: Sheet, at: int) -> str:
     return bracketed(sheet.x[at].name)
 
 
-def _holds_two_texts(sheet: Sheet, choices: Choices) -> bool:
+def _holds_two_texts(sheet: Sheet, given: Options) -> bool:
     """Two texts fill nearly all of y. The fit names any stray third one."""
-    y = read_column(sheet.y, read_options(choices.given))
+    y = read_column(sheet.y, given)
     codes = sheet.y.column.codes
     if is_numeric(y, None) or codes is None:
         return False
@@ -207,9 +194,8 @@ def _holds_two_texts(sheet: Sheet, choices: Choices) -> bool:
     return bool(len(counts) > 1 and counts[-2:].sum() >= 0.9 * counts.sum())
 
 
-def _roles(sheet: Sheet, choices: Choices) -> dict[int, ColumnRole]:
+def _roles(sheet: Sheet, given: Options) -> dict[int, ColumnRole]:
     """Of each column that the given options leave open. A list of terms leaves none."""
-    given = read_options(choices.given)
     by_default = [item.factors[0][0].column for item in expressions_for(sheet, given) if not item.text]
     y = read_column(sheet.y, given)
     has_y = np.isfinite(y.values) if y.kinds is None else y.kinds < Kind.MISSING_WORD
@@ -221,8 +207,8 @@ def _roles(sheet: Sheet, choices: Choices) -> dict[int, ColumnRole]:
     return roles
 
 
-def _with_chosen_terms(so_far: Choices, sample: Sample, roles: dict[int, ColumnRole]) -> Choices:
-    choices, sheet = deepcopy(so_far), sample.sheet
+def _with_chosen_terms(choices: Choices, sample: Sample, roles: dict[int, ColumnRole]) -> Choices:
+    sheet, reasons = sample.sheet, []
     left_out = {at: role for at, role in roles.items() if role in _LEFT_OUT}
     for role in dict.fromkeys(left_out.values()):
         names = [
@@ -230,7 +216,7 @@ def _with_chosen_terms(so_far: Choices, sample: Sample, roles: dict[int, ColumnR
             for at in left_out
             if left_out[at] is role
         ]
-        choices.reasons.append(f"Left out {listing(names, 12)}: {role.value}.")
+        reasons.append(f"Left out {listing(names, 12)}: {role.value}.")
     replaced = {}
     for at, role in roles.items():
         name = short(sheet.x[at].name)
@@ -241,31 +227,27 @@ def _with_chosen_terms(so_far: Choices, sample: Sample, roles: dict[int, ColumnR
             )
         elif role is ColumnRole.PERIODS:
             replaced[at] = [f"trend({_spelled(sheet, at)})"], f"{name} holds periods, so it is a trend"
-    replaced |= _series_terms(choices, sample, roles)
-    choices.reasons += [f"{why} ({' + '.join(terms)})." for terms, why in replaced.values()]
-
-    listed = [f"+ {term}" for terms, _ in replaced.values() for term in terms]
-    choices.terms = [f"-{_spelled(sheet, at)}" for at in left_out] + listed
-    if listed and read_options(choices.given).terms is None:
-        others = [f"+ {_spelled(sheet, at)}" for at in roles if at not in left_out and at not in replaced]
-        if not left_out or not others:  # only after a minus are the other columns understood
-            choices.terms = others + listed
-    return choices
+    choices = choices.edited([], *reasons)
+    if (series := _series_terms(sample, roles)) is not None:
+        why = "The rows are a series, so the model is tested on later rows from earlier ones"
+        choices = choices.with_option(SetOption("validate", "time"), why)
+        replaced |= series
+    edits: list[Edit] = [*map(LeaveOut, left_out), *(AddTerms(tuple(terms), at) for at, (terms, _) in replaced.items())]
+    return choices.edited(edits, *(f"{why} ({' + '.join(terms)})." for terms, why in replaced.values()))
 
 
-def _series_terms(choices: Choices, sample: Sample, roles: dict[int, ColumnRole]) -> dict[int, tuple[list[str], str]]:
-    """A trend and seasons for the column that gives a regular series its time, with the reason."""
+def _series_terms(sample: Sample, roles: dict[int, ColumnRole]) -> dict[int, tuple[list[str], str]] | None:
+    """A trend and seasons for the column that gives a regular series its time, with the reason. None if it is none."""
     order, sheet = sample.time_index, sample.sheet
     at = None if order.times is None else sheet.find(order.name)
     if order.times is None or at is None or roles.get(at) in _LEFT_OUT:
-        return {}
+        return None
     rhythm = order.step
     if not rhythm.regular or len(sample.y) < _SHORTEST_SERIES:
-        return {}
+        return None
     others = sum(role not in _LEFT_OUT for role in roles.values()) - 1
     if others > 0 and not rhythm.follows_the_calendar:  # jobs that happen to be two days apart
-        return {}
-    choices.add("validate", "time", "The rows are a series, so the model is tested on later rows from earlier ones")
+        return None
     if roles.get(at) not in (ColumnRole.PREDICTOR, ColumnRole.PERIODS) or not order.dates:
         return {}
     name = _spelled(sheet, at)
@@ -279,9 +261,11 @@ def _seasons(rhythm: Step, rows: int) -> list[str]:
     return [season for season, cycle in _SEASONS.get(rhythm.period, ()) if rows >= 2 * cycle]
 
 
-def _choose_gaps(choices: Choices, sample: Sample) -> None:
+def _with_chosen_gaps(choices: Choices, sample: Sample) -> Choices:
     no_y = Reason(Cause.GAP, sample.sheet.y.name)
     lost = sum(len(rows) for why, rows in sample.left_out.items() if why.cause is Cause.GAP and why != no_y)
     if lost > _MOST_LOST_TO_GAPS * (lost + len(sample.y)):
         share = percent(lost / (lost + len(sample.y)), 2)
-        choices.add("gaps", "keep", f"Rows with gaps are kept, because dropping them would lose {share} of the data")
+        why = f"Rows with gaps are kept, because dropping them would lose {share} of the data"
+        return choices.with_option(SetOption("gaps", "keep"), why)
+    return choices

@@ -7,21 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.errors import NUM, InputError
+from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import DEFAULTS, Options
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.scales import scale_for
 from xl_linreg.inputs.sheet import read_sheet
-from xl_linreg.model import resampling
+from xl_linreg.inputs.spec import expressions_for, sample_for
 from xl_linreg.model.arrays import Floats
 from xl_linreg.model.estimators.base import Estimator
-from xl_linreg.model.failures import FitFailure
 from xl_linreg.model.losses import RMSE, Loss
 from xl_linreg.model.resampling import Split
 from xl_linreg.model.work import Budget, TooMuchWork
-from xl_linreg.pipeline import expressions_for, options_for, sample_for
-from xl_linreg.problem import NO_INTERCEPT, Model, beyond_float, build_problem, no_rows, rows_in_time_order
-from xl_linreg.results.candidates import (
+from xl_linreg.pipeline import options_for
+from xl_linreg.problem import NO_INTERCEPT, Model, beyond_float, build_problem
+from xl_linreg.results.method_notes import comparison_remarks
+from xl_linreg.results.table import LONGEST_TEXT, Table
+from xl_linreg.search.candidates import (
     Candidate,
     baseline,
     best_subsets,
@@ -30,8 +31,7 @@ from xl_linreg.results.candidates import (
     set_aside_unreadable,
     validation_cost,
 )
-from xl_linreg.results.method_notes import comparison_remarks
-from xl_linreg.results.table import LONGEST_TEXT, Table
+from xl_linreg.search.validation import predict_held_out, splits_for
 
 
 class _Figures(NamedTuple):
@@ -78,13 +78,13 @@ def comparison_table(known_y: object, known_x: object, models: object, options: 
     else:
         expressions = expressions_for(sheet, base)
     sample = sample_for(sheet, expressions, _reading_options(base, candidates))
-    splits = _splits(sample, base)
+    splits = splits_for(sample, base)
     searches = not candidates
     candidates = candidates or list(curves_and_logs(sample, expressions, base))
     work = sum(validation_cost(candidate, sample, splits) for candidate in candidates)
     budget.require(work)
     if searches:
-        candidates += best_subsets(sample, expressions, base, splits, budget, work)
+        candidates += best_subsets(sample, expressions, base, splits, budget, work, LONGEST_TEXT)
     method = _baseline_method(base, candidates)
     constants = [each for each in candidates if not each.expressions and not each.failed]
     if all(scale_for(each.options).is_relative for each in constants):  # the mean of ln y is no baseline for y
@@ -117,17 +117,6 @@ def _reading_options(base: Options, candidates: list[Candidate]) -> Options:
             )
     first = next((options for options in readable if options.method.binary), next(iter(readable), base))
     return replace(first, se=base.se, decimal=next(filter(None, (each.decimal for each in (base, *readable))), None))
-
-
-def _splits(sample: Sample, base: Options) -> list[Split]:
-    if not len(sample.y):
-        raise no_rows(sample)
-    if len(sample.y) < 3:
-        raise InputError(f"There are too few usable {sample.sheet.y.line}s to hold any back.", "Add more data.", NUM)
-    if base.validate == "folds":
-        return resampling.folds(len(sample.y))
-    sample.time_index.require_order()
-    return resampling.later_half(rows_in_time_order(sample))
 
 
 def _baseline_method(base: Options, candidates: list[Candidate]) -> Estimator:
@@ -210,13 +199,12 @@ def _held_out_losses(candidate: Candidate, model: Model, trial: _Trial) -> Float
             models[key] = build_problem(trial.sample, expressions, model.options, enough_rows=False).fitted(
                 trial.budget
             )
-        own = models[key]
         try:
-            predicted = resampling.predict_held_out(own.estimator, own.fit, split, trial.budget)
-        except FitFailure as failure:
-            candidate.notes.append(f"Not tested, since with some rows held back: {own.explain(failure).problem}")
+            predicted = predict_held_out(models[key], expressions, split, trial.budget)
+        except InputError as error:
+            candidate.notes.append(f"Not tested, since with some rows held back: {error.problem}")
             return None
-        actual, predicted = trial.sample.y[split.held_out], model.in_y_units(predicted)
+        actual = trial.sample.y[split.held_out]
         losses.append(trial.loss.of_rows(actual, predicted))
         errors.append(actual - predicted)
     candidate.notes += comparison_remarks(model, np.concatenate(errors), trial.held_out_weights, trial.loss)

@@ -256,6 +256,13 @@ class Options:
         None, Option(readers.steps, "as many as it takes", "How many steps to take, up to 10,000.", ("LINDESCENT",))
     )
 
+    given: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """The text of each option that was given, by its key."""
+
+    def refused_by(self, method: Estimator) -> list[str]:
+        """The keys of the model's options that would have no meaning with this method."""
+        return [key for key, option, value in self.changed() if not option.used_by and not option.allows(value, method)]
+
     @property
     def logs_x(self) -> bool:
         """Whether y is logged is for `scales.scale_for` to say."""
@@ -280,7 +287,9 @@ class Options:
 
 
 DEFAULTS = Options()
-DECLARED: dict[str, Option] = {each.name.replace("_", " "): each.metadata["option"] for each in fields(Options)}
+DECLARED: dict[str, Option] = {
+    each.name.replace("_", " "): each.metadata["option"] for each in fields(Options) if each.metadata
+}
 
 
 def refuse_meaningless_pairs(options: Options, function: str) -> None:

@@ -27,6 +27,7 @@ def read_options(argument: object, base: Options = DEFAULTS) -> Options:
     if argument is None:
         return base
     chosen: dict[str, Any] = {}
+    given = dict(base.given)
     for typed_key, text in _pairs(argument):
         key = _KEYS.get(re.sub(r"[\s_]", "", typed_key).lower())
         if key is None:
@@ -34,12 +35,12 @@ def read_options(argument: object, base: Options = DEFAULTS) -> Options:
             raise InputError(problem, what_was_meant(typed_key) or nearest(typed_key, DECLARED, problem))
         if not text:
             raise InputError(f"The option {key} has no value.", f"Put one after {key}=, or remove it.")
-        value = DECLARED[key].read(key, text)
+        value, given[key] = DECLARED[key].read(key, text), text
         if chosen.setdefault(key.replace(" ", "_"), value) != value:
             raise InputError(f"The option {key} is given twice, with different values.", "Keep one of them.")
     if "lags" in chosen and "se" not in chosen and not base.se.covariance.uses_time:
         raise InputError("The option lags only tunes se=hac, and adds nothing to the model.", A_LAG)
-    return replace(base, **chosen)
+    return replace(base, given=given, **chosen)
 
 
 def _pairs(argument: object) -> Iterator[tuple[str, str]]:

@@ -11,7 +11,7 @@ from xl_linreg.inputs.options.syntax import BRACKETED, option_number, split_outs
 from xl_linreg.model.covariance import CLASSIC, COVARIANCES, CovarianceType
 from xl_linreg.model.estimators import ESTIMATORS
 from xl_linreg.model.estimators.base import Estimator
-from xl_linreg.wording import listing, nearest, quoted
+from xl_linreg.wording import closest, listing, nearest, quoted
 
 _YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _WITH_ARGUMENT = re.compile(r"([^(]*)(?:\((.*)\))?", re.DOTALL)
@@ -33,7 +33,7 @@ def one_of(*choices: str, **synonyms: str) -> Callable[[str, str], str]:
         word = re.sub(r"[\s_-]", "", text).lower()
         if word not in spellings:
             advice = nearest(text, choices)
-            raise wrong_value(key, text, advice if advice.startswith("Use") else f"{advice} {_use(choices)}")
+            raise wrong_value(key, text, f"{advice} {_use(choices)}" if closest(text, choices) else advice)
         return spellings[word]
 
     return read

@@ -13,6 +13,11 @@ def bracketed(name: str) -> str:
     return name if _ORDINARY_NAME.fullmatch(name) and name.lower() != "none" else f"[{name.replace(']', ']]')}]"
 
 
+def in_place_of(name: str, term: str) -> str:
+    """Option text that uses a column as `term`. The minus keeps the other columns, which `term` alone would drop."""
+    return f"terms=-{name} + {term}"
+
+
 def unbracketed(text: str) -> str:
     text = text.strip()
     return text[1:-1].replace("]]", "]") if re.fullmatch(BRACKETED, text) else text

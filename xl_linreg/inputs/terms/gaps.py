@@ -72,6 +72,8 @@ def _means(sample: Sample) -> dict[ColumnKey, float]:
     for key, column in sample.columns.items():
         if isinstance(column, Numbers) and key[0] != Y_COLUMN and key[0] not in sample.calendar_columns:
             known = sample.take(column.values)
+            if column.missing is not None:  # a fold fills again the gaps that all the rows have filled
+                known = known[~sample.take(column.missing)]
             known = known[~np.isnan(known)]
             if not len(known):
                 name = short(column.source.name)

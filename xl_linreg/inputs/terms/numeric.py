@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xl_linreg.errors import NUM, InputError
-from xl_linreg.inputs.options import bracketed
+from xl_linreg.inputs.options import bracketed, in_place_of
 from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.sample import ColumnKey, Sample
 from xl_linreg.inputs.terms.arguments import plain_number
@@ -85,7 +85,8 @@ class Log(NumericTransform):
         column = self.numbers_in(sample)
         values = sample.take(column.values)
         needs = f"{short(self.name) if self.shift else 'a log'} needs a number above {figure(-self.shift)}"
-        instead = f"write ln({short(bracketed(self.heading))} + 1) in terms=" if values.min() == 0 == self.shift else ""
+        name = short(bracketed(self.heading))
+        instead = f"write {in_place_of(name, f'ln({name} + 1)')}" if values.min() == 0 == self.shift else ""
         _refuse(values + self.shift <= 0, values, needs, column.source, sample, instead)
         return self
 

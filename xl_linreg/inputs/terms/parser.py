@@ -53,6 +53,15 @@ class Expression(NamedTuple):
     """Empty for a column that is in the model by default."""
     factors: tuple[tuple[Transform, int], ...]
 
+    @property
+    def columns(self) -> set[int]:
+        return {transform.column for transform, _ in self.factors}
+
+    @property
+    def is_plain(self) -> bool:
+        """It is one column, just as it stands."""
+        return [(transform.is_identity, power) for transform, power in self.factors] == [(True, 1)]
+
 
 def read_terms(text: str | None, sheet: Sheet) -> list[Expression]:
     if text is None:
@@ -65,7 +74,7 @@ def read_terms(text: str | None, sheet: Sheet) -> list[Expression]:
     expressions = [Expression(part, _factors(part, names)) for part in dict.fromkeys(listed)]
     if not unwanted:
         return expressions
-    replaced = {transform.column for expression in expressions for transform, _ in expression.factors}
+    replaced = {column for expression in expressions for column in expression.columns}
     left_out = sheet.taken | replaced | {_unwanted_column(name, names) for name in dict.fromkeys(unwanted)}
     # In the order of the sheet's columns, with y's lags last.
     expressions += _every_column_but(left_out, sheet)

@@ -55,6 +55,11 @@ class Transform:
     marks_gaps: ClassVar[bool] = False
     """It says where a value is missing, and nothing about its size."""
 
+    @property
+    def learns_from_y(self) -> bool:
+        """It has a number to estimate, so every fold must estimate that anew."""
+        return False
+
     @classmethod
     def parse(cls, inside: str, names: Names) -> "Transform":
         """From the text between the brackets."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.errors import NUM, CellError, InputError
-from xl_linreg.inputs.options import bracketed
+from xl_linreg.inputs.options import bracketed, in_place_of
 from xl_linreg.inputs.ranges import Column, Source
 from xl_linreg.inputs.values.cells import Kind, category_key, label
 from xl_linreg.inputs.values.conversion import UNKNOWN, Notation, Reading
@@ -141,7 +141,8 @@ def _not_a_number(source: Source, wrong: Mask, could_be_category: bool) -> Input
         held += f", as {'does' if others == 1 else 'do'} {counted(others, 'other cell')}: {others + 1:,} in all"
         fix = f'Type numbers, or add "{option}" to the options to leave those {source.line}s out.'
         if could_be_category:
-            fix += f" If they are all labels, write category({short(bracketed(source.name))}) in terms=."
+            name = short(bracketed(source.name))
+            fix += f" If they are all labels, write {in_place_of(name, f'category({name})')}."
     else:
         fix = f'Type a number, or clear the cell or add "{option}" to leave the {source.line} out.'
     if looks_like_date(text):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.errors import InputError
-from xl_linreg.inputs.options import bracketed
+from xl_linreg.inputs.options import bracketed, in_place_of
 from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories, Numbers
@@ -30,7 +30,7 @@ def refuse_unlikely_categories(categories: Categories) -> None:
     counts = np.bincount(categories.codes + 1, minlength=1)[1:]
     name, filled = categories.source.name, counts.sum()
     term = short(bracketed(name))
-    keep = f"To use it as it is, write category({term}) in terms=."
+    keep = f"To use it as it is, write {in_place_of(term, f'category({term})')}."
     texts = [label(cell) for cell in categories.cells[:_TEXTS_TO_LOOK_AT]]
 
     def are_most_cells(places: list[int]) -> bool:
@@ -41,7 +41,7 @@ def refuse_unlikely_categories(categories: Categories) -> None:
         if np.isnan(named_period(example)):
             fix = "Enter them as real dates, or year first (2025-01-31)."
         else:
-            fix = f"To count them in months, write trend({term}) in terms=."
+            fix = f"To count them in months, write {in_place_of(term, f'trend({term})')}."
         raise InputError(f"{short(name)} holds dates as text, such as {quoted(example)}.", f"{fix} {keep}")
     units = {at: unit for at, text in enumerate(texts) if (unit := unit_of(text))}
     # "5 kg" and "7 kg" share a unit. Codes among words, as in 1Fam, 2fmCon and Duplex, do not.
@@ -71,10 +71,11 @@ def refuse_periods_as_numbers(column: Numbers, set_aside: Mask | None) -> None:
     first = values.min()
     if len(later := values[values // 100 > first // 100]):
         before, after, name = values[values < later.min()].max(), later.min(), column.source.name
+        term = short(bracketed(name))
         raise InputError(
             f"{short(name)} holds periods, which jump from {label(before)} to {label(after)}, so they are not evenly "
             "spaced numbers.",
-            f"Write trend({short(bracketed(name))}) in terms= to count them in months.",
+            f"Write {in_place_of(term, f'trend({term})')} to count them in months.",
         )
 
 

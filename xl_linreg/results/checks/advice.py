@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from xl_linreg.errors import InputError
-from xl_linreg.inputs.options import bracketed
+from xl_linreg.inputs.options import bracketed, in_place_of
+from xl_linreg.inputs.spec import AddTerms, Edit, LeaveOut, ModelSpec, SetOption
 from xl_linreg.inputs.terms.lags import Lag
+from xl_linreg.inputs.terms.parser import spelled
 from xl_linreg.inputs.terms.series import find_timeline
 from xl_linreg.inputs.terms.transform import Predictor
 from xl_linreg.model.arrays import Ints
@@ -15,7 +18,7 @@ from xl_linreg.model.diagnostics import Scores, gain_from_log
 from xl_linreg.model.estimators import ESTIMATORS
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit
 from xl_linreg.problem import Model
-from xl_linreg.wording import listing, match_key, short
+from xl_linreg.wording import joined, listing, short
 
 _LONGEST_TERMS = 70
 _MOST_CATEGORIES = 50
@@ -26,21 +29,37 @@ def written(heading: str) -> str:
     return short(bracketed(heading), 60)
 
 
-def either(*choices: str) -> str:
-    """The steps that apply, as alternatives: "try log=y, or add rows"."""
-    *first, last = [each for each in choices if each] or [""]
-    return f"{', '.join(first)}, or {last}" if first else last
+class Remedy(NamedTuple):
+    """An edit of the model, and the clause that tells a reader to make it. Code reads only the edit."""
+
+    edit: Edit
+    clause: str
 
 
-def sentence(*choices: str) -> str:
-    """`either`, as a sentence. Empty if no step applies."""
-    text = either(*choices)
-    return f"{text[0].upper()}{text[1:]}." if text else ""
+class Advice(NamedTuple):
+    text: str
+    edits: tuple[Edit, ...] = ()
+
+
+def sentence(*steps: Remedy | str | None, lead: str = "") -> Advice | None:
+    """The steps that apply, as alternatives after any `lead`: "Try log=y, or add rows." None if none applies."""
+    clauses = [step.clause if isinstance(step, Remedy) else step for step in steps if step]
+    if not clauses:
+        return None
+    text = f"{', '.join(clauses[:-1])}, or {clauses[-1]}" if clauses[1:] else clauses[0]
+    edits = tuple(step.edit for step in steps if isinstance(step, Remedy))
+    return Advice(f"{lead} {text}." if lead else f"{text[0].upper()}{text[1:]}.", edits)
+
+
+def advised(*sentences: Advice | str | None) -> Advice:
+    """Several sentences as one piece of advice."""
+    parts = [Advice(each) if isinstance(each, str) else each for each in sentences if each]
+    return Advice(joined(*(each.text for each in parts)), tuple(edit for each in parts for edit in each.edits))
 
 
 @dataclass
 class Advisor:
-    """Each piece of advice is a clause for `sentence`, and is empty where it does not apply."""
+    """Each remedy is a step for `sentence`, and is None where it does not apply."""
 
     model: Model
     scores: Scores | None
@@ -58,29 +77,31 @@ class Advisor:
         return model.is_line_through_outcomes or (len(y) >= 10 and len(np.unique(y)) == 2)
 
     @cached_property
-    def rescale(self) -> str:
+    def spec(self) -> ModelSpec:
+        return ModelSpec(self.model.options, self.model.sample.sheet)
+
+    @cached_property
+    def rescale(self) -> Remedy | None:
         """Taking the log of y, or no longer taking it, where that fits clearly better."""
         model, y = self.model, self.model.sample.y
         if self.scores is None or model.estimator.binary or not model.design.intercept or y.min() <= 0:
-            return ""
+            return None
         if self.is_line_through_two_values:
-            return ""
+            return None
         gain, clear = gain_from_log(self.scores, y), max(3.0, 0.02 * len(y))
         if model.scale.is_relative:
             # A logged lag of y suits only the logged y, so the comparison would be unfair.
             is_worse = gain < -clear and not any(each.reads_y for each in model.encoding.predictors)
-            return f"try {self.y_name} without its log" if is_worse else ""
-        return f"try log={'both' if model.options.logs_x else 'y'}" if gain > clear else ""
+            edit = SetOption("log", "x" if model.options.logs_x else None)
+            return Remedy(edit, f"try {self.y_name} without its log") if is_worse else None
+        log = "both" if model.options.logs_x else "y"
+        return Remedy(SetOption("log", log), f"try log={log}") if gain > clear else None
 
-    def method(self, name: str) -> str:
-        """As in "method=ridge (without se=)", which names the options that it would refuse."""
-        method, options = ESTIMATORS[name], self.model.options
-        refused = [
-            f"{key}="
-            for key, option, value in options.changed()
-            if not option.used_by and not option.allows(value, method)
-        ]
-        return f"method={name} (without {listing(refused)})" if refused else f"method={name}"
+    def method(self, name: str, clause: str) -> Remedy:
+        """The {} of `clause` becomes, say, "method=ridge (without se=)", which names what the method would refuse."""
+        refused = [f"{key}=" for key in self.model.options.refused_by(ESTIMATORS[name])]
+        option = f"method={name} (without {listing(refused)})" if refused else f"method={name}"
+        return Remedy(SetOption("method", name), clause.format(option))
 
     @property
     def is_least_squares(self) -> bool:
@@ -90,53 +111,57 @@ class Advisor:
     def has_standard_errors(self) -> bool:
         return not self.model.why_untested()
 
-    def standard_errors(self, kind: str) -> str:
-        if not self.has_standard_errors:
-            return ""
-        return f"{'add' if self.model.options.se.covariance.is_classic else 'use'} se={kind} for sound standard errors"
+    def standard_errors(self, kind: str) -> Remedy | None:
+        verb = "add" if self.model.options.se.covariance.is_classic else "use"
+        clause = f"{verb} se={kind} for sound standard errors"
+        return Remedy(SetOption("se", kind), clause) if self.has_standard_errors else None
 
-    def add_terms(self, terms: str, instead_of: Predictor | None = None) -> str:
+    def _is_listed(self, predictor: Predictor) -> bool:
+        return any(each.text and predictor.column in each.columns for each in self.spec.expressions)
+
+    def add_terms(self, terms: str, instead_of: Predictor | None = None) -> Remedy:
         """With no terms= yet, writing only the new term would drop every other predictor."""
-        if (given := self.model.options.terms) is not None:
-            if instead_of is None or match_key(instead_of.heading) not in match_key(given):
-                return f"add {terms} to terms="
-            return f"use {terms} for {short(instead_of.heading)} in terms="
-        headings = dict.fromkeys(each.heading for each in self.model.encoding.predictors)
-        kept = [bracketed(heading) for heading in headings if instead_of is None or heading != instead_of.heading]
+        edit = AddTerms((terms,), None if instead_of is None else instead_of.column)
+        if self.model.options.terms is not None:
+            if instead_of is None or not self._is_listed(instead_of):
+                return Remedy(edit, f"add {terms} to terms=")
+            return Remedy(edit, f"use {terms} for {short(instead_of.heading)} in terms=")
+        kept = [spelled(each, self.spec.sheet) for each in self.spec.expressions if each.columns != {edit.instead_of}]
         if len(whole := " + ".join([*kept, terms])) <= _LONGEST_TERMS:
-            return f"write terms={whole}"
+            return Remedy(edit, f"write terms={whole}")
         if instead_of is not None:
-            return f"write terms=-{written(instead_of.heading)} + {terms}"
-        return f"list the predictors in terms=, with {terms}"
+            return Remedy(edit, f"write {in_place_of(written(instead_of.heading), terms)}")
+        return Remedy(edit, f"list the predictors in terms=, with {terms}")
 
-    def as_category(self, heading: str, codes: Ints, instead_of: Predictor | None = None) -> str:
+    def as_category(self, heading: str, codes: Ints, instead_of: Predictor | None = None) -> Remedy | None:
         """`codes` numbers its values from 0. Under logistic, a value with only one outcome would be separation."""
         counts, events = np.bincount(codes), np.bincount(codes, self.model.fit.y)
         separates = self.model.estimator.binary and ((events == 0) | (events == counts)).any()
         if separates or len(counts) > min(_MOST_CATEGORIES, len(codes) // 3):
-            return ""
-        return self.add_terms(f"category({written(heading)})", instead_of)
+            return None
+        return self.add_terms(f"category({bracketed(heading)})", instead_of)
 
-    def leave_out(self, heading: str) -> str:
-        terms = self.model.options.terms
-        if terms is None:
-            return f"leave it out with terms=-{written(heading)}"
-        if match_key(heading) in match_key(terms):
-            return f"take {short(heading)} out of terms="
-        return f"add -{written(heading)} to terms="
+    def leave_out(self, heading: str) -> Remedy:
+        predictor = next(each for each in self.model.encoding.predictors if each.heading == heading)
+        edit = LeaveOut(predictor.column)
+        if self.model.options.terms is None:
+            return Remedy(edit, f"leave it out with terms=-{written(heading)}")
+        if self._is_listed(predictor):
+            return Remedy(edit, f"take {short(heading)} out of terms=")
+        return Remedy(edit, f"add -{written(heading)} to terms=")
 
     def has_term(self, kind: type) -> bool:
         return any(isinstance(each, kind) for each in self.model.encoding.predictors)
 
-    def lag_of_y(self) -> str:
+    def lag_of_y(self) -> Remedy | None:
         """The first lag that is not in the model. A series with a repeated or skipped period can have none."""
         model = self.model
         used = {each.periods for each in model.encoding.predictors if isinstance(each, Lag) and each.reads_y}
         if model.estimator.binary or {1, 2} <= used:
-            return ""
+            return None
         try:
             find_timeline(model.sample)
         except InputError:
-            return ""
-        name = written(model.sample.sheet.y.name)
+            return None
+        name = bracketed(model.sample.sheet.y.name)
         return self.add_terms(f"lag({name}, 2)" if 1 in used else f"lag({name})")

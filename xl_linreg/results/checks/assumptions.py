@@ -9,9 +9,9 @@ from xl_linreg.model import diagnostics
 from xl_linreg.model.diagnostics import Scores, Test
 from xl_linreg.model.estimators.quantile import QuantileFit
 from xl_linreg.problem import Model
-from xl_linreg.results.checks.advice import Advisor, sentence
+from xl_linreg.results.checks.advice import Advisor, advised, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, matters, tested
-from xl_linreg.wording import figure, joined, p_value, percent, short
+from xl_linreg.wording import figure, p_value, percent, short
 
 WEAK = "Averages may be sound, but single predictions are rough. Look for other predictors."
 LOW_R_SQUARED = 0.1
@@ -62,7 +62,7 @@ def spread(advisor: Advisor, scores: Scores, needs_clusters: bool) -> Iterator[F
         yield tested(model, "OK", check, "No clear sign of uneven spread", "", test)
     elif test.size >= _UNEVEN:
         found = f"The errors are {figure(test.size, 2)} times as large for some kinds of row as for others"
-        advice = joined(
+        advice = advised(
             sentence(advisor.rescale, robust),
             "The standard errors allow for it." if allowed_for else "",
             "As it is, prediction intervals are too narrow for some rows and too wide for others.",
@@ -84,7 +84,7 @@ def normality(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
         if is_skewed:
             found += f": the large ones are mostly {'above' if test.size > 0 else 'below'} the prediction"
         quantiles = "for a range, predict with method=quantile(10%) and quantile(90%)"
-        advice = joined(
+        advice = advised(
             "Prediction intervals may mislead; coefficients suffer less.",
             sentence(
                 "look at any outliers first" if is_small else "", advisor.rescale or ("" if is_small else quantiles)

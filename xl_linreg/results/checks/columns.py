@@ -14,10 +14,10 @@ from xl_linreg.model.diagnostics import Scores, Test
 from xl_linreg.model.estimators.least_squares import least_squares
 from xl_linreg.model.estimators.penalised import Penalised
 from xl_linreg.problem import Model
-from xl_linreg.results.checks.advice import Advisor, sentence
+from xl_linreg.results.checks.advice import Advisor, advised, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, matters, tested
 from xl_linreg.results.checks.rows import lost_to_gaps
-from xl_linreg.wording import figure, joined, listing, short
+from xl_linreg.wording import figure, listing, short
 
 _CODE_WORD = re.compile(
     r"\b(?:id|code|zip|zipcode|postcode|zone|region|type|category|class|group|store|branch|dept|department|sku|segment"
@@ -27,6 +27,7 @@ _SERIAL_WORD = re.compile(r"(?:\b(?:id|no|nr|number|ref)|#)$")
 _QUANTITY_WORD = re.compile(r"\b(?:per|in|of|at|to|years|count|total|num)\b")  # as in "Years at store"
 _PLURAL = re.compile(r"[^su]s$")  # Fireplaces is a count, but Class and Status are not
 _CALENDAR_WORD = re.compile(r"\b(?:hour|hr|day|weekday|month|mo|quarter|qtr|season|year|yr)\b")
+_IF_LABELS = "If its numbers are only labels,"
 _SOME_INFLATION = 2
 """Half of a predictor's variance is then shared: a correlation of 0.7, from which LINDRIVERS speaks of overlap."""
 _HIGH_INFLATION = 10
@@ -68,7 +69,7 @@ def _redundant(advisor: Advisor) -> Iterator[Finding]:
             continue
         is_plain = len(term.factors) == power == 1 and term.name == predictor.heading
         step = advisor.leave_out(predictor.heading) if is_plain and len(model.encoding.terms) > 1 else "remove it"
-        advice = f"It adds nothing to the other terms: {step}."
+        advice = sentence(step, lead="It adds nothing to the other terms:")
         yield Finding("Warning", "Collinearity", f"{name} {why}, so it has no coefficient.", advice)
     if harmless:
         names = listing([model.encoding.names[column] for column in harmless], 3)
@@ -127,10 +128,10 @@ def _overlap(advisor: Advisor) -> Iterator[Finding]:
         yield Finding("Note", check, f"{found}, but there are enough rows to tell their effects apart.", "", worst)
     else:
         can_shrink = advisor.is_least_squares and not advisor.is_line_through_two_values
-        ridge = f"steady them with {advisor.method('ridge')}" if can_shrink else ""
+        ridge = advisor.method("ridge", "steady them with {}") if can_shrink else ""
         steps = sentence("to read the coefficients, drop or combine the overlapping predictors", ridge)
-        advice = joined("Predictions are still sound.", steps)
-        yield Finding("Warning", check, f"{found}, so the separate effects are uncertain.", advice, worst)
+        finding = f"{found}, so the separate effects are uncertain."
+        yield Finding("Warning", check, finding, advised("Predictions are still sound.", steps), worst)
 
 
 def _are_all_clear(advisor: Advisor, variables: list[int]) -> bool:
@@ -161,20 +162,14 @@ def _code(advisor: Advisor, at: int, values: Floats) -> Iterator[Finding]:
     name, words = short(heading), _words(heading)
     by_heading = f"{name} is used as a quantity, but its heading suggests a code."
     if _SERIAL_WORD.search(words) and len(np.unique(values)) == len(values):
-        yield Finding(
-            "Note",
-            "Code column",
-            by_heading,
-            f"If its numbers are only labels, {advisor.leave_out(heading)}.",
-        )
+        yield Finding("Note", "Code column", by_heading, sentence(advisor.leave_out(heading), lead=_IF_LABELS))
         return
     levels = diagnostics.few_levels(values)
     test = diagnostics.UNTESTED if scores is None or levels is None else diagnostics.lack_of_fit(scores, levels[1])
     is_off_a_line = scores is not None and matters(scores, test)
     if is_named_like_a_code(heading):
         codes = np.unique(values, return_inverse=True)[1]
-        step = advisor.as_category(heading, codes, predictor) or advisor.leave_out(heading)
-        advice = f"If its numbers are only labels, {step}."
+        advice = sentence(advisor.as_category(heading, codes, predictor) or advisor.leave_out(heading), lead=_IF_LABELS)
         if is_off_a_line:
             found = f"{name} is used as a quantity, but it may be a code: its values' effects do not lie on a line"
             yield tested(model, "Warning", "Code column", found, advice, test)
@@ -186,9 +181,9 @@ def _code(advisor: Advisor, at: int, values: Floats) -> Iterator[Finding]:
     step = advisor.as_category(heading, levels[1], predictor)
     found = f"{name} is used as a quantity, but its values' effects jump up and down"
     if step and _CALENDAR_WORD.search(words):
-        yield tested(model, "Warning", "Season", found, f"To give each value its own effect, {step}.", test)
+        yield tested(model, "Warning", "Season", found, sentence(step, lead="To give each value its own effect,"), test)
     elif step and not _QUANTITY_WORD.search(words) and not _PLURAL.search(words) and _run_in_sequence(levels[0]):
-        yield tested(model, "Warning", "Code column", found, f"If its numbers are only labels, {step}.", test)
+        yield tested(model, "Warning", "Code column", found, sentence(step, lead=_IF_LABELS), test)
 
 
 def _run_in_sequence(levels: Floats) -> bool:

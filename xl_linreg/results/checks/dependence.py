@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.terms.calendar import Month, Quarter, Trend, Weekday, are_dates, calendar_months
 from xl_linreg.inputs.time.index import TimeIndex
@@ -12,11 +13,12 @@ from xl_linreg.model import diagnostics
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.diagnostics import Scores
 from xl_linreg.model.ordering import first_largest
-from xl_linreg.results.checks.advice import Advisor, either, sentence, written
+from xl_linreg.results.checks.advice import Advice, Advisor, Remedy, advised, sentence
 from xl_linreg.results.checks.columns import is_named_like_a_code
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, matters, tested
-from xl_linreg.wording import joined, short
+from xl_linreg.wording import short
 
+AUTOCORRELATION = "Autocorrelation"
 _LARGE_WITHOUT_TIMES = 0.1
 _FEWEST_CLUSTERS = 10
 _MOST_COLUMNS_TRIED = 20
@@ -29,7 +31,7 @@ def findings(advisor: Advisor, scores: Scores, groups: list[Finding]) -> Iterato
 
 
 def _order(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Finding]:
-    model, check, time = advisor.model, "Autocorrelation", advisor.model.sample.time_index
+    model, check, time = advisor.model, AUTOCORRELATION, advisor.model.sample.time_index
     if time.times is None:
         if model.estimator.binary:  # outcomes are often listed in blocks
             return
@@ -64,28 +66,28 @@ def _order(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Findi
     yield tested(model, status, check, f"{found}, so they are not independent", advice, test)
 
 
-def _advice_on_order(advisor: Advisor, time: TimeIndex, drifts_most: bool, drifts: bool) -> str:
+def _advice_on_order(advisor: Advisor, time: TimeIndex, drifts_most: bool, drifts: bool) -> Advice:
     uses_hac = advisor.model.options.se.covariance.uses_time
     hac = "" if uses_hac or drifts_most else advisor.standard_errors("hac")
     if time.times is None:
-        steps = either("add a column for the time" if drifts_most else advisor.lag_of_y(), hac)
-        in_time = f"If the rows are in time order, {steps}." if steps else ""
-        return joined(in_time, "If they are sorted by something else, add that as a predictor.")
+        step = "add a column for the time" if drifts_most else advisor.lag_of_y()
+        in_time = sentence(step, hac, lead="If the rows are in time order,")
+        return advised(in_time, "If they are sorted by something else, add that as a predictor.")
     trend = _trend(advisor, time) if drifts else ""
     advice = sentence(trend or advisor.lag_of_y(), hac) or "Look for something that changed over time."
-    return joined(advice, "The standard errors allow for it." if uses_hac and not drifts_most else "")
+    return advised(advice, "The standard errors allow for it." if uses_hac and not drifts_most else "")
 
 
-def _trend(advisor: Advisor, time: TimeIndex) -> str:
+def _trend(advisor: Advisor, time: TimeIndex) -> Remedy | None:
     in_model = any(
         each.heading == time.name and not isinstance(each, Month | Quarter | Weekday)
         for each in advisor.model.encoding.predictors
     )
     if in_model or advisor.has_term(Trend):
-        return ""
+        return None
     days = _days(advisor, time)
     spans_months = days is not None and np.ptp(days) > 180
-    return advisor.add_terms(f"trend({written(time.name)})" if spans_months else written(time.name))
+    return advisor.add_terms(f"trend({bracketed(time.name)})" if spans_months else bracketed(time.name))
 
 
 def _days(advisor: Advisor, time: TimeIndex) -> Floats | None:
@@ -112,7 +114,7 @@ def _seasons(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
         test = diagnostics.lack_of_fit(scores, codes)
         if matters(scores, test):
             found = f"{advisor.y_name} rises and falls with the {keyword} in a way that the model misses"
-            advice = sentence(advisor.add_terms(f"{keyword}({written(time.name)})"))
+            advice = sentence(advisor.add_terms(f"{keyword}({bracketed(time.name)})"))
             yield tested(advisor.model, "Warning", "Season", found, advice, test)
 
 
@@ -142,7 +144,7 @@ def group_findings(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     best = first_largest(sizes)
     name, count = coded[best][0], int(coded[best][1].max()) + 1
     inflation = 1 + (model.fit.count / count - 1) * sizes[best]  # Kish's design effect
-    cluster = advisor.standard_errors(f"cluster({written(name)})") if count >= _FEWEST_CLUSTERS else ""
+    cluster = advisor.standard_errors(f"cluster({bracketed(name)})") if count >= _FEWEST_CLUSTERS else ""
     as_term = advisor.as_category(name, coded[best][1])
     found = f"Rows with the same {short(name)} have similar errors, so they are not independent"
     status: Status = "Warning" if cluster and inflation >= 1.5 else "Note"

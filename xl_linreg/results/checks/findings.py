@@ -7,10 +7,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from xl_linreg.errors import InputError
+from xl_linreg.inputs.spec import Edit
 from xl_linreg.model.diagnostics import Scores, Test
 from xl_linreg.model.estimators.logistic import LogisticFit
 from xl_linreg.model.estimators.quantile import QuantileFit
 from xl_linreg.problem import Model
+from xl_linreg.results.checks.advice import Advice, advised
 from xl_linreg.results.table import Table
 from xl_linreg.wording import p_value
 
@@ -37,12 +39,17 @@ class Finding(NamedTuple):
     status: Status
     check: str
     finding: str
-    advice: str = ""
+    advice: Advice | str | None = ""
     statistic: float = math.nan
     p: float = math.nan
 
+    @property
+    def remedies(self) -> tuple[Edit, ...]:
+        """The edits of the model that the advice offers. They are alternatives, the likeliest to help first."""
+        return advised(self.advice).edits
 
-def tested(model: Model, status: Status, check: str, found: str, advice: str, test: Test) -> Finding:
+
+def tested(model: Model, status: Status, check: str, found: str, advice: Advice | str | None, test: Test) -> Finding:
     """`found` has no full stop, since its p-value follows. A fit with no p-values of its own shows none here."""
     if not model.gives_p_values:
         return Finding(status, check, f"{found}.", advice)
@@ -59,7 +66,8 @@ def matters(scores: Scores, test: Test) -> bool:
 
 
 def findings_table(findings: Iterable[Finding]) -> Table:
-    *words, statistics, p_values = zip(*sorted(findings, key=_rank))
+    in_words = (each._replace(advice=advised(each.advice).text) for each in sorted(findings, key=_rank))
+    *words, statistics, p_values = zip(*in_words)
     return Table(HEADINGS, [*words, np.array(statistics, float), np.array(p_values, float)], gaps_are_blank=True)
 
 

@@ -9,7 +9,7 @@ from xl_linreg.model import diagnostics
 from xl_linreg.model.diagnostics import Test
 from xl_linreg.model.distributions import chi_squared_tail
 from xl_linreg.model.estimators.logistic import LogisticFit
-from xl_linreg.results.checks.advice import Advisor
+from xl_linreg.results.checks.advice import Advisor, sentence
 from xl_linreg.results.checks.assumptions import graded_relationship
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, tested
 from xl_linreg.wording import counted, figure, listing, percent, short
@@ -28,7 +28,7 @@ def two_values(advisor: Advisor) -> Iterator[Finding]:
     outside = int(np.count_nonzero((predicted < low - rounding) | (predicted > high + rounding)))
     finding = f"{advisor.y_name} is only {figure(low)} or {figure(high)}, but it is fitted as an amount"
     finding += f": {outside:,} of {len(predicted):,} predictions lie outside that range." if outside else "."
-    advice = f"Use {advisor.method('logistic')}, which predicts the chance of {figure(high)}."
+    advice = sentence(advisor.method("logistic", f"use {{}}, which predicts the chance of {figure(high)}"))
     yield Finding("Warning", "Two values", finding, advice, outside)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from xl_linreg.inputs.reasons import Cause, Reason
+from xl_linreg.inputs.spec import SetOption
 from xl_linreg.inputs.terms.lags import Lag
 from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.cells import label
@@ -12,7 +13,7 @@ from xl_linreg.inputs.values.columns import Categories
 from xl_linreg.model import diagnostics
 from xl_linreg.model.arrays import Floats, Ints, mean
 from xl_linreg.problem import Model
-from xl_linreg.results.checks.advice import Advisor, sentence
+from xl_linreg.results.checks.advice import Advisor, Remedy, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status
 from xl_linreg.wording import counted, figure, listing, percent, short
 
@@ -48,11 +49,12 @@ def lost_to_gaps(model: Model) -> dict[str, Ints]:
     }
 
 
-def _keep(advisor: Advisor, heading: str) -> str:
+def _keep(advisor: Advisor, heading: str) -> Remedy | None:
     """Nothing can stand in for the date of a calendar term."""
     sample = advisor.model.sample
     is_date = any(sample.sheet.x[at].name == heading for at in sample.calendar_columns)
-    return "" if is_date or advisor.model.options.gaps == "keep" else "add gaps=keep to use those rows"
+    remedy = Remedy(SetOption("gaps", "keep"), "add gaps=keep to use those rows")
+    return None if is_date or advisor.model.options.gaps == "keep" else remedy
 
 
 def _left_out(advisor: Advisor, gaps: dict[str, Ints]) -> Finding:
@@ -67,8 +69,8 @@ def _left_out(advisor: Advisor, gaps: dict[str, Ints]) -> Finding:
         )
     if not gaps:
         has_blanks = any(reason.cause is Cause.GAP for reason in sample.left_out)
-        advice = f"Fill in any {line} that should count." if has_blanks else ""
-        return Finding("Note", check, sample.describe_left_out(), advice, count)
+        fill_in = f"Fill in any {line} that should count." if has_blanks else ""
+        return Finding("Note", check, sample.describe_left_out(), fill_in, count)
 
     names = sorted(gaps, key=lambda name: -len(gaps[name]))
     lost = sample.all_y.values[np.concatenate(list(gaps.values()))]
@@ -147,7 +149,7 @@ def _enough_rows(advisor: Advisor) -> Finding:
     advice = sentence(
         "add rows",
         "use fewer terms" if fit.model_df > 1 else "",
-        f"let {advisor.method('lasso')} choose among them" if can_shrink else "",
+        advisor.method("lasso", "let {} choose among them") if can_shrink else "",
     )
     if not fit.residual_df:
         return Finding("Problem", check, f"Too few rows: with {size}, any data would fit exactly.", advice, fit.count)

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.terms.categorical import Category
 from xl_linreg.inputs.terms.lags import Lag
 from xl_linreg.inputs.terms.thresholds import Kink, Threshold
@@ -16,9 +17,9 @@ from xl_linreg.model.arrays import Floats, mean, root_mean_square
 from xl_linreg.model.diagnostics import Scores, Test
 from xl_linreg.model.ordering import first_largest, largest_first
 from xl_linreg.problem import Model
-from xl_linreg.results.checks.advice import Advisor, sentence, written
+from xl_linreg.results.checks.advice import Advisor, Remedy, advised, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, matters, tested
-from xl_linreg.wording import joined, short
+from xl_linreg.wording import short
 
 _HIGHEST_POWER_ADVISED = 4
 _KINKS_TRIED = np.linspace(0.1, 0.9, 17)
@@ -59,7 +60,7 @@ def curvature(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
         yield tested(model, "Note", "Curvature", found, sentence(advisor.rescale), test)
         return
     term = _best_bend(advisor, scores, numeric[best], tests[best]) if best < len(numeric) else _product(advisor, scores)
-    advice = joined(sentence(advisor.rescale, term) or "Look for a predictor that is missing.", _COMPARE)
+    advice = advised(sentence(advisor.rescale, term) or "Look for a predictor that is missing.", _COMPARE)
     yield tested(model, "Warning", "Curvature", f"{subject} along {where} in a way that the model misses", advice, test)
 
 
@@ -70,16 +71,16 @@ def _next_power(model: Model, variable: int) -> int:
 def _as_term(predictor: Predictor) -> str:
     heading = predictor.heading
     if isinstance(predictor, Category) and not predictor.found_in_cells:
-        return f"category({written(heading)})"
+        return f"category({bracketed(heading)})"
     if predictor.name == heading:
-        return written(heading)
-    return predictor.name.replace(f"({heading}", f"({written(heading)}")
+        return bracketed(heading)
+    return predictor.name.replace(f"({heading}", f"({bracketed(heading)}")
 
 
-def _best_bend(advisor: Advisor, scores: Scores, at: int, power_test: Test) -> str:
+def _best_bend(advisor: Advisor, scores: Scores, at: int, power_test: Test) -> Remedy | None:
     """The next power, unless a log or a kink follows the bend better."""
     model, predictor = advisor.model, advisor.model.encoding.variables[at].predictor
-    values, power, name = model.design.variables[:, at], _next_power(model, at), written(predictor.heading)
+    values, power, name = model.design.variables[:, at], _next_power(model, at), bracketed(predictor.heading)
     assert isinstance(predictor, NumericTransform)
     own = [each for each in model.encoding.predictors if each.column == predictor.column]
     has_kink = any(isinstance(each, Kink) for each in own)
@@ -96,7 +97,7 @@ def _best_bend(advisor: Advisor, scores: Scores, at: int, power_test: Test) -> s
             gains[f"kink({name}, {label(float(places[best]))})"] = float(kinks[best]) - cost
     gains = {term: gain for term, gain in gains.items() if gain > 0}
     if not gains:
-        return ""
+        return None
     term = list(gains)[first_largest(np.array(list(gains.values())))]
     brings_the_column = model.options.terms is None and predictor.is_identity and not term.startswith("ln(")
     return advisor.add_terms(term, predictor if brings_the_column else None)
@@ -113,7 +114,7 @@ def _kink_places(values: Floats) -> Floats:
     return np.asarray(rounded[(ordered[0] < rounded) & (rounded < ordered[-1])])
 
 
-def _product(advisor: Advisor, scores: Scores) -> str:
+def _product(advisor: Advisor, scores: Scores) -> Remedy | None:
     """The most useful product of two of the four variables with the largest effects."""
     model, design = advisor.model, advisor.model.design
     columns = {monomial[0]: column for column, monomial in enumerate(design.monomials) if len(monomial) == 1}
@@ -128,10 +129,10 @@ def _product(advisor: Advisor, scores: Scores) -> str:
     chosen = sorted(usable[place] for place in largest_first(np.nan_to_num(effects))[:4])
     pairs = list(combinations(chosen, 2))
     if not pairs:
-        return ""
+        return None
     tests = [diagnostics.added_shape(scores, centred(first) * centred(second)) for first, second in pairs]
     best = diagnostics.strongest(tests)
     if not tests[best].p < SIGNIFICANT:
-        return ""
+        return None
     predictors = [model.encoding.variables[at].predictor for at in pairs[best]]
     return advisor.add_terms("*".join(map(_as_term, predictors)))

@@ -14,9 +14,9 @@ from xl_linreg.model.estimators.logistic import LogisticFit
 from xl_linreg.model.estimators.quantile import QuantileFit
 from xl_linreg.model.ordering import largest_first
 from xl_linreg.problem import Model
-from xl_linreg.results.checks.advice import Advisor, either, sentence
+from xl_linreg.results.checks.advice import Advisor, advised, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status
-from xl_linreg.wording import capitalised, counted, figure, joined, p_value, percent, short
+from xl_linreg.wording import capitalised, counted, figure, p_value, percent, short
 
 _GROSS_OUTLIER = 1e-4
 _ABOVE_ONE = 1 + 1e-9  # so that rounding does not decide for a figure of exactly 1
@@ -92,11 +92,11 @@ def _outliers(advisor: Advisor) -> Finding:
     if is_gross and advisor.rescale and not model.scale.is_relative:
         in_logs = least_squares(fit.data._replace(y=np.log(fit.y)))
         is_gross = abs(in_logs.studentized_residuals[rows[0]]) > 4
-    huber = f"use {advisor.method('huber')} to weight them down"
-    advice = joined(
+    huber = advisor.method("huber", "use {} to weight them down")
+    advice = advised(
         _LOOK,
         f"No row is dropped for you: clear its {advisor.y_name} to leave it out.",
-        f"If the values are right, {either(advisor.rescale, huber)}.",
+        sentence(advisor.rescale, huber, lead="If the values are right,"),
     )
     return Finding("Problem" if is_gross else "Warning", "Outliers", finding, advice, statistic, p)
 
@@ -118,7 +118,7 @@ def _far_from_the_fit(advisor: Advisor) -> Iterator[Finding]:
     opening = "This method does not weight outliers down: clear" if fit.is_constrained else "Clear"
     advice = f"{_LOOK} {opening} a row's {advisor.y_name} to leave it out."
     status: Status = "Warning" if _share_of_squared_error(model, rows[:5]) >= 0.1 else "Note"
-    yield Finding(status, "Outliers", finding, joined(advice, sentence(advisor.rescale)), largest)
+    yield Finding(status, "Outliers", finding, advised(advice, sentence(advisor.rescale)), largest)
 
 
 def _weighted_down(advisor: Advisor, fit: HuberFit) -> Finding:
@@ -140,7 +140,7 @@ def _weighted_down(advisor: Advisor, fit: HuberFit) -> Finding:
     )
     if len(rows) < max(5, fit.count / 10):
         return Finding("Note", check, finding, f"{_LOOK} The fit already discounts such rows.", len(rows))
-    advice = joined(
+    advice = advised(
         f"With {counted(len(rows), 'such row')}, totals of predictions will be off.",
         sentence(advisor.rescale, "look for a predictor that sets those rows apart"),
     )

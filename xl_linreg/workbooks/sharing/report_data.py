@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import InputError
+from xl_linreg.inputs.spec import cluster_column
 from xl_linreg.pipeline import read_problem
 from xl_linreg.presentation import chart_data
-from xl_linreg.problem import cluster_column
 from xl_linreg.workbooks import notices
 from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.calculating.precedents import precedents

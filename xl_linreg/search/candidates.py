@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from xl_linreg.errors import NUM, InputError
@@ -12,6 +12,7 @@ from xl_linreg.inputs.ranges import as_rows, filled_height
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.scales import IDENTITY, scale_for
 from xl_linreg.inputs.sheet import Sheet
+from xl_linreg.inputs.spec import ModelSpec, SetOption, expressions_for, sample_for
 from xl_linreg.inputs.terms.parser import Expression, column_requests, spelled
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, is_flag
 from xl_linreg.inputs.values.cells import is_blank, label
@@ -20,11 +21,10 @@ from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.resampling import Split
 from xl_linreg.model.selection import search_cost, search_subsets
 from xl_linreg.model.work import Budget
-from xl_linreg.pipeline import expressions_for, sample_for
 from xl_linreg.problem import build_problem
-from xl_linreg.results.table import LONGEST_TEXT
 
 _READING_COST = 5e-8  # of one cell, in units of the work budget
+_MODEL_KEYS = ("terms", "degree", "log", "intercept", "fixed intercept", "method", "exposure", "penalty", "positive")
 
 
 @dataclass
@@ -121,32 +121,21 @@ def baseline(base: Options, method: Estimator) -> Candidate:
     return Candidate("; ".join(parts), Options(terms="none", method=method, event=base.event))
 
 
-def _variation(base: Options, changes: str, expressions: Sequence[Expression]) -> Candidate:
-    """The formula's own model with some options changed. Its text names it whole, so that LINFIT needs nothing else."""
-    options = read_options(changes, base)
-    parts = {
-        "terms": options.terms,
-        "degree": options.degree if options.degree > 1 or changes.startswith("degree") else None,
-        "log": None if options.log == DEFAULTS.log else options.log,
-        "intercept": None if options.intercept else "no",
-        "fixed intercept": None if options.fixed_intercept is None else label(options.fixed_intercept),
-        "method": None if options.method == DEFAULTS.method else options.method.name,
-        "penalty": None if options.penalty is None else label(options.penalty),
-        "positive": ", ".join(options.positive) or None,
-    }
-    return Candidate(
-        "; ".join(f"{key}={value}" for key, value in parts.items() if value is not None), options, expressions
-    )
+def _variation(base: ModelSpec, change: SetOption, expressions: Sequence[Expression]) -> Candidate:
+    """The formula's own model with one option changed. Its text names it whole, so that LINFIT needs nothing else."""
+    spec = base.edit(change)
+    return Candidate(spec.to_text(_MODEL_KEYS), spec.options, expressions)
 
 
 def curves_and_logs(sample: Sample, expressions: Sequence[Expression], base: Options) -> Iterator[Candidate]:
     """The line, and the curves and logs that this data allows."""
     if not expressions:
         return
-    yield _variation(base, "degree=1", expressions)
+    spec = ModelSpec(base, sample.sheet)
+    yield _variation(spec, SetOption("degree", "1"), expressions)
     if len(expressions) >= len(sample.y):
         return
-    line = build_problem(sample, expressions, read_options("degree=1; log=none", base), enough_rows=False)
+    line = build_problem(sample, expressions, replace(base, degree=1, log="none"), enough_rows=False)
     quantities = [
         (predictor, values)
         for (predictor, _), values in zip(line.encoding.variables, line.design.variables.T)
@@ -156,13 +145,12 @@ def curves_and_logs(sample: Sample, expressions: Sequence[Expression], base: Opt
     # Over a narrow span, such as that of dates or years, a log is the line again.
     logs_x = all(lowest > 0 for lowest, _ in spans) and any(highest > 1.1 * lowest for lowest, highest in spans)
     logs_y = bool(sample.y.min() > 0)
-    changes = ["degree=2", "degree=3"] if quantities else []
+    changes = [SetOption("degree", "2"), SetOption("degree", "3")] if quantities else []
     if base.log == DEFAULTS.log:
-        changes += [
-            f"log={log}" for log, possible in (("y", logs_y), ("x", logs_x), ("both", logs_x and logs_y)) if possible
-        ]
+        logs = {"y": logs_y, "x": logs_x, "both": logs_x and logs_y}
+        changes += [SetOption("log", log) for log, is_possible in logs.items() if is_possible]
     for change in changes:
-        yield _variation(base, change, expressions)
+        yield _variation(spec, change, expressions)
 
 
 def best_subsets(
@@ -172,6 +160,7 @@ def best_subsets(
     splits: list[Split],
     budget: Budget,
     reserved: float,
+    longest_text: int,
 ) -> Iterator[Candidate]:
     """The best subset of each size, by least squares. Every split searches anew, so a lucky subset gets no credit.
 
@@ -190,15 +179,16 @@ def best_subsets(
     designs, y = [part.design for part in parts], parts[0].data.y
     limits.check_cells(len(y), sum(len(design.monomials) for design in designs))
     searches, exact = search_subsets(designs, y, sample.weights, splits, budget)
+    spec = ModelSpec(base, sample.sheet)
     how = "exact search" if exact else "forward selection"
     if base.method != DEFAULTS.method:
         how += " on least squares"
     for size in range(largest):
         overall, *per_split = ([expressions[at] for at in search[size]] for search in searches)
         terms = " + ".join(spelled(each, sample.sheet) for each in overall)
-        if len(terms) > limits.LONGEST_OPTIONS - 10 or len(_variation(base, f"terms={terms}", ()).text) > LONGEST_TEXT:
+        if len(f"terms={terms}; {spec.to_text(_MODEL_KEYS[1:])}".rstrip("; ")) > longest_text:
             terms = "+".join(each.text or f"#{each.factors[0][0].column + 1}" for each in overall)  # which is shorter
-        candidate = _variation(base, f"terms={terms}", overall)
+        candidate = _variation(spec, SetOption("terms", terms), overall)
         candidate.per_split = list(per_split)
         candidate.notes.append(f"{size + 1} of {len(expressions)} predictors, by {how}.")
         yield candidate
