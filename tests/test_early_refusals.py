@@ -6,7 +6,7 @@ import pytest
 from xl_linreg import call
 from xl_linreg.errors import NUM
 from xl_linreg.inputs import limits
-from xl_linreg.inputs.terms.lags import Carryover
+from xl_linreg.inputs.terms.carryover import Carryover
 from xl_linreg.problem import Problem
 
 

@@ -42,6 +42,7 @@ class Variant:
     positive: tuple = ()
     new_row: list | None = None
     """The design's row for a new case, if it depends on earlier rows."""
+    has_nuisance: bool = False
     changes: dict = field(default_factory=dict)
 
 
@@ -59,7 +60,10 @@ VARIANTS = {
     "fixed intercept": Variant("fixed intercept=50", intercept=False, level=50, refused_by=("logistic",)),
     "terms": Variant("terms=kink(a, 5) + step(b, 4)", lambda a, b: [a, np.maximum(a - 5, 0), 1.0 * (b >= 4)]),
     "carryover": Variant(
-        "terms=a + carryover(b, 0.5)", lambda a, b: [a, CARRIED], new_row=[NEW_A, 3 + CARRIED[-1] / 2]
+        "terms=a + carryover(b, 0.5)",
+        lambda a, b: [a, CARRIED, 0.5 ** np.arange(1, ROWS + 1)],
+        new_row=[NEW_A, 3 + CARRIED[-1] / 2, 0.5 ** (ROWS + 1)],
+        has_nuisance=True,
     ),
     "gaps": Variant(
         "gaps=keep",
@@ -182,16 +186,23 @@ class Walk:
             return self.refuses("lindescent", "least-squares answer")
         return equal(self.call("lindescent").iloc[-1, 1:].tolist(), self.wanted)
 
+    @property
+    def shown(self):
+        return self.wanted[:-1] if self.variant.has_nuisance else self.wanted
+
     def linfitby(self):
-        assert self.call("linfitby", np.zeros(ROWS)).iloc[0, 3 : 3 + len(self.wanted)].tolist() == close_to(self.wanted)
+        assert self.call("linfitby", np.zeros(ROWS)).iloc[0, 3 : 3 + len(self.shown)].tolist() == close_to(self.shown)
 
     def linroll(self):
-        assert self.call("linroll", ROWS).iloc[-1, 3 : 3 + len(self.wanted)].tolist() == close_to(self.wanted)
+        assert self.call("linroll", ROWS).iloc[-1, 3 : 3 + len(self.shown)].tolist() == close_to(self.shown)
 
     def lindrivers(self):
         if not (self.is_least_squares or self.binary):
             return self.refuses("lindrivers", "method=|positive=")
-        return equal(self.call("lindrivers")["R² part"].sum(), self.r_squared())
+        unranked = 0.0
+        if self.variant.has_nuisance:
+            unranked = xl.rsquared(self.y, self.design[:, -1], method=self.method)
+        return equal(self.call("lindrivers")["R² part"].sum(), self.r_squared() - unranked)
 
     def lincompare(self):
         row = self.call("lincompare", ["level=95%"]).loc["level=95%"]

@@ -14,6 +14,7 @@ from xl_linreg.inputs.sample import ColumnKey, Sample
 from xl_linreg.inputs.scales import Scale, fixed_intercept_on, scale_for
 from xl_linreg.inputs.spec import cluster_column
 from xl_linreg.inputs.terms.encoding import Encoding, build_encoding
+from xl_linreg.inputs.terms.opening_stock import with_opening_stocks
 from xl_linreg.inputs.terms.parser import Expression
 from xl_linreg.inputs.terms.signs import positive_columns
 from xl_linreg.inputs.terms.transform import is_flag
@@ -236,6 +237,7 @@ def build_problem(
         _clusters(sample, options) if options.se.covariance.uses_clusters else None,
         np.argsort(rows_in_time_order(sample)) if options.se.covariance.uses_time else None,
     )
+    encoding, data = with_opening_stocks(encoding, sample, estimator, data)
     return Problem(sample, options, encoding, scale, estimator, data, fixed_intercept)
 
 

@@ -88,8 +88,7 @@ def test_a_kept_gap_is_lagged_with_its_marker():
 @pytest.mark.parametrize(
     ("options", "formula", "name"),
     [
-        ("carryover(Spend, 70%)", "Sales ~ stock", "carryover(Spend, 0.7)"),
-        ("ln(carryover(Spend, 0,7) + 1)", "Sales ~ np.log(stock + 1)", "ln(carryover(Spend, 0.7) + 1)"),
+        ("carryover(Spend, 70%)", "Sales ~ stock + I(0.7 ** np.arange(1, 49))", "carryover(Spend, 0.7)"),
         ("lag(Sales); log=y", "np.log(Sales) ~ np.log(Sales.shift(1))", "ln(lag(Sales, 1))"),
         ("lag(Spend); log=x", "Sales ~ np.log(Spend.shift(1))", "ln(lag(Spend, 1))"),
         ("lag(Spend); log=y", "np.log(Sales) ~ Spend.shift(1)", "lag(Spend, 1)"),
@@ -109,7 +108,7 @@ def test_linfitby_lags_within_each_group():
     found = by_heading(call("LINFITBY", "Sales", cells_of(PANEL), "Store", "terms=lag(Sales) + carryover(Spend, 0.5)"))
     for at, frame in enumerate(STORES.values()):
         made = frame.assign(stock=recursive_filter(frame.Spend, [0.5]))
-        wanted = smf.ols("Sales ~ Sales.shift(1) + stock", made).fit().params
+        wanted = smf.ols("Sales ~ Sales.shift(1) + stock + I(0.5 ** np.arange(48))", made).fit().params[:3]
         assert [found[name][at] for name in ("Intercept", "lag(Sales, 1)", "carryover(Spend, 0.5)")] == pytest.approx(
             list(wanted)
         )

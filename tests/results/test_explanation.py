@@ -180,8 +180,8 @@ def test_a_kink_gives_the_slope_on_each_side_and_a_step_its_jump():
 @pytest.mark.parametrize("more", ["", " + lag(a)", " + lag(y)"])
 def test_a_column_moves_its_own_carry_over(more):
     stock = np.convolve(ROWS.a, 0.5 ** np.arange(len(ROWS)))[: len(ROWS)]
-    rows = ROWS.assign(stock=stock, lag_a=ROWS.a.shift(), lag_y=ROWS.y.shift())
-    fit = smf.ols("y ~ a + stock" + more.replace("(", "_").rstrip(")"), rows).fit()
+    rows = ROWS.assign(stock=stock, opening=0.5**ROWS.index.values, lag_a=ROWS.a.shift(), lag_y=ROWS.y.shift())
+    fit = smf.ols("y ~ a + stock + opening" + more.replace("(", "_").rstrip(")"), rows).fit()
     lines = about("terms=a + carryover(a, 0.5)" + more)
     template = "In a period when a is 1 above its average, y is on average # higher (95% interval # to #)"
     says(lines, template, *estimate(fit, {"a": 1, "stock": 1}))
@@ -190,9 +190,8 @@ def test_a_column_moves_its_own_carry_over(more):
 
 def test_the_log_of_a_flags_carry_over_is_not_compared_with_the_log_of_0():
     rows = ROWS.assign(a=(np.arange(len(ROWS)) % 3 == 0) * 1.0)
-    stock = np.convolve(rows.a, 0.5 ** np.arange(len(rows)))[: len(rows)]
-    a, log_stock = smf.ols("y ~ a + np.log(stock)", rows.assign(stock=stock)).fit().params[1:]
-    effect = a * rows.a.mean() / 100 + log_stock * np.log(1.01)
+    rows["y"] = 2 * rows.a + 3 * np.log(np.convolve(rows.a, 0.5 ** np.arange(len(rows)))[: len(rows)])
+    effect = 2 * rows.a.mean() / 100 + 3 * np.log(1.01)
     template = f"with a kept 1% above its average, y is on average # {'higher' if effect > 0 else 'lower'}"
     says(about("terms=a + ln(carryover(a, 0.5))", rows), template, abs(effect))
 
@@ -207,7 +206,10 @@ def test_lags_and_carry_over_add_up_in_the_long_run():
     template = "In the long run, with a kept 1 above its average, y is on average # higher (95% interval # to #)"
     says(about("terms=a + lag(a)")[0], template, *estimate(fit, {"a": 1, "before": 1}))
     stock = [sum(0.6**back * ROWS.a[row - back] for back in range(min(row + 1, 80))) for row in range(len(ROWS))]
-    fit, lines = smf.ols("y ~ stock", ROWS.assign(stock=stock)).fit(), about("terms=carryover(a, 0.6)")
+    fit, lines = (
+        smf.ols("y ~ stock + opening", ROWS.assign(stock=stock, opening=0.6**ROWS.index.values)).fit(),
+        about("terms=carryover(a, 0.6)"),
+    )
     says(lines[0], template, *estimate(fit, {"stock": 1 / (1 - 0.6)}))
     says(lines, "a with its carry-over, y is on average # higher", fit.params["stock"])
     assert "In the long run" not in " ".join(about("terms=a + lag(a) + lag(y)"))

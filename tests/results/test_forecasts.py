@@ -37,8 +37,10 @@ def gradient(function, at):
 
 def test_lags_of_x_run_on_from_the_data_in_the_order_of_the_dates():
     whole = pd.concat([SERIES, PLAN], ignore_index=True)
-    whole = whole.assign(stock=recursive_filter(whole.Spend, [0.5]), before=whole.Spend.shift(2))
-    wanted = smf.ols("Sales ~ stock + before", whole).fit().get_prediction(whole[48:]).summary_frame()
+    whole = whole.assign(
+        stock=recursive_filter(whole.Spend, [0.5]), before=whole.Spend.shift(2), opening=0.5**whole.index.values
+    )
+    wanted = smf.ols("Sales ~ stock + before + opening", whole).fit().get_prediction(whole[48:]).summary_frame()
     wanted = wanted[["mean", "obs_ci_lower", "obs_ci_upper"]].to_numpy()
     options = "terms=carryover(Spend, 0.5) + lag(Spend, 2); interval=prediction"
     assert predicted("Sales", SERIES, PLAN, options) == pytest.approx(wanted)

@@ -171,10 +171,11 @@ NEXT_MONTH = pd.Timestamp("2025-01-01")
 def test_with_lags_each_target_is_for_the_next_period():
     stock = np.convolve(SERIES.Spend, 0.5 ** np.arange(48))[:48]
     rows = SERIES.assign(stock=stock, spent=SERIES.Spend.shift(2), sold=SERIES.Sales.shift())
-    fit = smf.ols("Sales ~ stock + spent + sold", rows).fit()
+    fit = smf.ols("Sales ~ stock + spent + sold + opening", rows.assign(opening=0.5 ** np.arange(48))).fit()
 
     def interval(spend):
         case = {"stock": spend + stock[-1] / 2, "spent": SERIES.Spend[46], "sold": SERIES.Sales[47]}
+        case["opening"] = 0.5**48
         return fit.get_prediction(pd.DataFrame([case])).summary_frame().iloc[0]
 
     options = "terms=carryover(Spend, 0.5) + lag(Spend, 2) + lag(Sales); interval=prediction"

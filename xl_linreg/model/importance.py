@@ -62,6 +62,15 @@ def reduce_to_triangle(fit: LeastSquaresFit, needs: Mask) -> Triangle:
     return Triangle(columns, effects[first:], needs[first:])
 
 
+def _without_fixed_columns(triangle: Triangle) -> Triangle:
+    """A column that uses no driver is in every model, so it is taken out as the intercept is."""
+    is_fixed = ~triangle.needs.any(axis=1)
+    if not (count := int(is_fixed.sum())):
+        return triangle
+    axes, upper = np.linalg.qr(triangle.columns[np.argsort(~is_fixed, kind="stable")].T)
+    return Triangle(upper.T[count:, count:], (triangle.y @ axes)[count:], triangle.needs[~is_fixed])
+
+
 def _separate(columns: Floats, redundant: int, explained_by: list[int]) -> None:
     """Make a redundant column its exact combination, plus a short step along an axis of its own, where y is 0.
 
@@ -77,7 +86,7 @@ def _separate(columns: Floats, redundant: int, explained_by: list[int]) -> None:
 
 def r_squared_parts(triangle: Triangle, budget: Budget) -> Parts:
     """Exact where the drivers are few enough, and otherwise from random orders."""
-    count = triangle.needs.shape[1]
+    triangle, count = _without_fixed_columns(triangle), triangle.needs.shape[1]
     if _exact_cost(triangle.needs) is not None:
         order = _widest_first(triangle.needs)
         values = shapley_values(r_squared_of_every_set(triangle._replace(needs=triangle.needs[:, order])))
@@ -189,7 +198,7 @@ def _enter(stack: Floats, width: int, rest: Floats) -> Floats:
 
 def gains_in_orders(triangle: Triangle, orders: Ints) -> Floats:
     """What each driver adds to R² as it enters, for each row of `orders`. Both are s × m."""
-    count = orders.shape[1]
+    triangle, count = _without_fixed_columns(triangle), orders.shape[1]
     column_of_need, driver_of_need = np.nonzero(triangle.needs)
     starts = np.flatnonzero(np.diff(column_of_need, prepend=-1))
     gains = np.empty(orders.shape)

@@ -51,7 +51,9 @@ class _Refits:
         self.axes = stand_in.coordinates_of(stand_in.design.variables)
         self.effects = self.axes @ stand_in.weighted(stand_in.weighted(stand_in.y))
         self.is_kept = np.array([column not in stand_in.redundant for column in range(len(stand_in.coefficients))])
-        self.known = {0: 0.0, (1 << triangle.needs.shape[1]) - 1: fit.r_squared}
+        self.known = {(1 << triangle.needs.shape[1]) - 1: fit.r_squared}
+        if triangle.needs.any(axis=1).all():
+            self.known[0] = 0.0
 
     def r_squared(self, drivers: int) -> float:
         if drivers not in self.known:
@@ -79,7 +81,7 @@ class _Refits:
     def gains(self, order: Ints) -> Floats:
         """What each driver adds as it enters in this order."""
         scores = [self.r_squared(drivers) for drivers in accumulate(1 << driver for driver in order.tolist())]
-        return np.diff(scores, prepend=0.0)[np.argsort(order)]
+        return np.diff(scores, prepend=self.r_squared(0))[np.argsort(order)]
 
 
 def cost_of_refits(fit: LogisticFit, drivers: int) -> float:

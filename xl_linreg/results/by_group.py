@@ -20,7 +20,7 @@ def group_table(problem: Problem) -> Table:
     labels = [as_float(cell) if _is_number(cell) else label(cell) for cell in sample.groups.cells]
     notes = fit_notes(problem, sets, fits)
     notes[0] = problem.note(notes[0])
-    table = Table(["Group", *fit_headings(problem)], [labels, *fit_figures(fits), notes], labelled=True)
+    table = Table(["Group", *fit_headings(problem)], [labels, *fit_figures(problem, fits), notes], labelled=True)
     return table.showing(options.show)
 
 

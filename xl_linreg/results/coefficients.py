@@ -16,6 +16,8 @@ def coefficient_table(model: Model) -> Table:
     notes = [model.why_untested()] * len(names)
     if not notes[0] and (why := model.options.se.covariance.why_undefined):
         notes = [why if math.isnan(error) else "" for error in estimates.standard_errors]
+    for column in range(len(names) - model.encoding.nuisance_count, len(names)):
+        notes[column] = "This allows for the carry-over from before the first row. It is no driver."
     for column, remark in term_remarks(model).items():
         notes[column] = remark
     for column in model.fit.redundant:

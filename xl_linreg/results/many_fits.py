@@ -12,20 +12,25 @@ from xl_linreg.results.table import no_notes
 from xl_linreg.wording import counted, listing, quoted, short
 
 
+def _shown(problem: Problem) -> int:
+    return len(problem.encoding.names) - problem.encoding.nuisance_count
+
+
 def fit_headings(problem: Problem) -> list[str]:
-    names = problem.encoding.names
+    names = problem.encoding.names[: _shown(problem)]
     return ["Rows", "R²", "Standard error", *names, *(f"Std error: {name}" for name in names), "Note"]
 
 
-def fit_figures(fits: FitSummaries) -> list[Floats]:
+def fit_figures(problem: Problem, fits: FitSummaries) -> list[Floats]:
     """A column for each heading but the note."""
-    counts = fits.counts.astype(float)
-    return [counts, fits.r_squared, fits.standard_error, *fits.coefficients.T, *fits.standard_errors.T]
+    counts, shown = fits.counts.astype(float), slice(_shown(problem))
+    return [counts, fits.r_squared, fits.standard_error, *fits.coefficients.T[shown], *fits.standard_errors.T[shown]]
 
 
 def fit_notes(problem: Problem, sets: RowSets, fits: FitSummaries) -> NDArray[np.object_]:
     notes, lacking = no_notes(len(fits.counts)), np.isnan(fits.coefficients)
     incomplete = lacking | np.isnan(fits.standard_errors) if problem.estimator.has_inference else lacking
+    incomplete = incomplete[:, : _shown(problem)]
     # Neighbouring windows have the same note, so each one is worded once.
     worded: dict[tuple[int, int, bytes], str] = {}
     for at in np.unique(np.nonzero(incomplete)[0]).tolist() if incomplete.any() else []:

@@ -61,7 +61,7 @@ def rolling_table(problem: Problem, window: int | None) -> Table:
     ends = slice(first, None) if is_as_on_sheet else series[first:]
     headings, notes = fit_headings(problem), no_notes(sheet.block.height)
     figures = np.full((len(headings) - 1, sheet.block.height), np.nan)
-    for column, values in zip(figures, fit_figures(fits)):
+    for column, values in zip(figures, fit_figures(problem, fits)):
         column[ends] = values
     notes[ends] = fit_notes(problem, sets, fits)
     notes[series[:first]] = "Before the first full window."

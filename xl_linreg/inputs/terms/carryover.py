@@ -1,6 +1,6 @@
-"""An effect that lingers: the carry-over of all earlier rows, or geometric adstock."""
+"""An effect that lingers: the carry-over of all earlier rows (geometric adstock), and its opening stock."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.terms.arguments import number_after_comma
 from xl_linreg.inputs.terms.lags import SeriesTransform, timeline_of
-from xl_linreg.inputs.terms.transform import Names
+from xl_linreg.inputs.terms.transform import Names, NumericTransform
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import Floats, Ints, Mask
@@ -19,9 +19,15 @@ from xl_linreg.wording import quoted, short
 
 @dataclass(frozen=True)
 class Carryover(SeriesTransform):
-    """`carryover(TV, 0.5)`, or geometric adstock: cₜ = xₜ + rate × cₜ₋₁, starting from 0."""
+    """`carryover(TV, 0.5)`: cₜ = xₜ + rate × cₜ₋₁.
+
+    A stock S from before the data adds S × rateᵗ to cₜ. Where the model is linear in c, that is just one more term,
+    `OpeningStock`. Under a log, a power or a product, `opening_stock.py` also puts an estimate of S inside c.
+    """
 
     rate: float = 0.0
+    stocks: tuple[float, ...] = field(default=(), compare=False)
+    """The S inside c, for each series in turn. Empty for 0."""
 
     keyword = "carryover"
 
@@ -30,10 +36,9 @@ class Carryover(SeriesTransform):
         text, argument = names.column_and_argument(inside)
         column, heading = names.column(text)
         if not 0 <= (rate := number_after_comma(argument)) < 1:
-            given = f", not {quoted(argument)}" if argument.strip() else ""
             raise InputError(
-                f"carryover() needs the share that lasts into the next row, from 0 to below 1{given}.",
-                f"Write it as in carryover({short(bracketed(heading))}, 0.5). LINCOMPARE can try several shares.",
+                f"carryover() needs the share that lasts into the next row, from 0 to below 1, not {quoted(argument)}.",
+                f"Write it as in carryover({short(bracketed(heading))}, 0.5), or give no number to have it estimated.",
             )
         return cls(column, heading, rate=rate)
 
@@ -45,6 +50,10 @@ class Carryover(SeriesTransform):
     def subject(self) -> str:
         return f"{short(self.heading)} with its carry-over"
 
+    def nuisance_terms(self) -> tuple[NumericTransform, ...]:
+        logged = None if self.log_shift is None else self
+        return (OpeningStock(self.column, self.heading, rate=self.rate, logged=logged),) if self.rate else ()
+
     def along(self, values: Floats, positions: Ints) -> Floats:
         """A prefix scan (Hillis and Steele, 1986): each pass doubles the number of earlier rows that a sum holds."""
         started = _has_started(values, positions)
@@ -54,11 +63,22 @@ class Carryover(SeriesTransform):
             reach *= 2
         return np.where(started, sums, np.nan)
 
+    def history_of(self, sample: Sample) -> Floats:
+        """What is left of the stock arrives with the first value of each series."""
+        values, positions = super().history_of(sample), timeline_of(sample).positions
+        started = _has_started(values, positions)
+        first = np.flatnonzero(started & ((positions == 0) | ~np.roll(started, 1)))
+        values[first] += self.rate * self._stocks(np.cumsum(positions == 0)[first] - 1)
+        return values
+
+    def _stocks(self, series: Ints) -> Floats:
+        return np.array(self.stocks)[series] if self.stocks else np.zeros(len(series))
+
     def ending(self, values: Floats, positions: Ints) -> Floats:
         return self.along(values, positions)[-1:]
 
     def apply_to_each(self, column: Numbers) -> Floats:
-        return self.finished(column.values + self.rate * self.history[0])
+        return self.finished(self.series(column) + self.rate * self.history[0])
 
     def after_long_at(self, level: float) -> Self:
         return replace(self, history=(level / (1 - self.rate),))
@@ -76,6 +96,42 @@ class Carryover(SeriesTransform):
         unknown = np.ones(len(column.values), bool)
         unknown[timeline.rows] = missing
         return unknown
+
+
+@dataclass(frozen=True)
+class OpeningStock(Carryover):
+    """What a stock of 1 from before the data adds to a carry-over: rateᵗ. Columns that fade at one rate share it."""
+
+    logged: Carryover | None = None
+    """For a carry-over under a log, to which it adds rateᵗ/cₜ."""
+
+    is_nuisance = True
+
+    @property
+    def call(self) -> str:
+        return f"Opening stock{f' of {self.heading}' if self.logged else ''} ({label(self.rate)})"
+
+    @property
+    def driver(self) -> str:
+        return self.call
+
+    def series(self, column: Numbers) -> Floats:
+        return np.where(np.isnan(column.values), np.nan, 0.0)
+
+    def _stocks(self, series: Ints) -> Floats:
+        return np.ones(len(series))
+
+    def in_sample(self, sample: Sample) -> Floats:
+        return super().in_sample(sample) / (np.exp(self.logged.in_sample(sample)) if self.logged else 1.0)
+
+    def apply(self, column: Numbers) -> Floats:
+        return super().apply(column) / (np.exp(self.logged.apply(column)) if self.logged else 1.0)
+
+    def apply_to_each(self, column: Numbers) -> Floats:
+        return super().apply_to_each(column) / (np.exp(self.logged.apply_to_each(column)) if self.logged else 1.0)
+
+    def after_long_at(self, level: float) -> Self:
+        return super().after_long_at(0.0)
 
 
 def _has_started(values: Floats, positions: Ints) -> Mask:

@@ -55,7 +55,7 @@ class Term(NamedTuple):
 
     @property
     def drivers(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(predictor.driver for predictor, _ in self.factors))
+        return tuple(dict.fromkeys(predictor.driver for predictor, _ in self.factors if not predictor.is_nuisance))
 
 
 class Encoding(NamedTuple):
@@ -84,6 +84,26 @@ class Encoding(NamedTuple):
     def columns(self) -> list[int]:
         """The columns of known_x that are in use, in sheet order."""
         return sorted({predictor.column for predictor in self.predictors if not predictor.reads_y})
+
+    @property
+    def nuisance_count(self) -> int:
+        """How many of the design's last columns are nuisance terms."""
+        return sum(predictor.is_nuisance for predictor in self.predictors)
+
+    def replacing(self, new: Predictor) -> "Encoding":
+        """With this predictor in place of its equal, which has learnt something else."""
+
+        def swapped(predictor: Predictor) -> Predictor:
+            return new if predictor == new else predictor
+
+        return self._replace(
+            predictors=[swapped(each) for each in self.predictors],
+            variables=[each._replace(predictor=swapped(each.predictor)) for each in self.variables],
+            terms=[
+                term._replace(factors=tuple((swapped(each), power) for each, power in term.factors))
+                for term in self.terms
+            ],
+        )
 
     def encode(self, columns: Columns, count: int, as_alternatives: bool = False) -> Floats:
         """New cases × variables, with NaN where a value is missing, unseen or outside a transform's domain.
@@ -188,7 +208,9 @@ def _expand(
         for factors in _products(highest, own_highest):
             products.setdefault(frozenset(factors), factors)
         limits.check_terms(len(products))
-    return list(predictors), list(products.values())
+    nuisances = {each.name: each.learn(sample) for predictor in predictors for each in predictor.nuisance_terms()}
+    alone = [((at, 1),) for at in range(len(predictors), len(predictors) + len(nuisances))]
+    return [*predictors, *nuisances.values()], [*products.values(), *alone]
 
 
 def _crossed_predictors(

@@ -52,6 +52,10 @@ class SeriesTransform(NumericTransform):
     def series(self, column: Numbers) -> Floats:
         return column.values
 
+    def history_of(self, sample: Sample) -> Floats:
+        """What it runs along: a fresh array, in the order of the timeline."""
+        return self.series(self.numbers_in(sample))[timeline_of(sample).rows]
+
     @property
     def name(self) -> str:
         return self.call if self.log_shift is None else f"ln({shifted(self.call, self.log_shift)})"
@@ -72,16 +76,14 @@ class SeriesTransform(NumericTransform):
 
     def before_log(self, sample: Sample) -> Floats:
         """For every row of the sheet."""
-        timeline, series = timeline_of(sample), self.series(self.numbers_in(sample))
-        values = np.full(len(series), np.nan)
-        values[timeline.rows] = self.along(series[timeline.rows], timeline.positions)
+        timeline, values = timeline_of(sample), np.full(len(sample.all_y.values), np.nan)
+        values[timeline.rows] = self.along(self.history_of(sample), timeline.positions)
         return values
 
     def unknown_rows(self, sample: Sample) -> Mask:
         return np.isnan(self.before_log(sample))
 
     def learn(self, sample: Sample) -> Self:
-        timeline, column = timeline_of(sample), self.numbers_in(sample)
         if self.log_shift is not None:
             values = sample.take(self.before_log(sample))
             if (wrong := values + self.log_shift <= 0).any():
@@ -92,7 +94,7 @@ class SeriesTransform(NumericTransform):
                     f"Correct {short(self.heading)}, or add a number, as in ln({short(self.call)} + 1).",
                     NUM,
                 )
-        ending = self.ending(self.series(column)[timeline.rows], timeline.positions)
+        ending = self.ending(self.history_of(sample), timeline_of(sample).positions)
         return replace(self, history=tuple(ending.tolist()))
 
     def in_sample(self, sample: Sample) -> Floats:

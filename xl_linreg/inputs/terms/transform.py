@@ -54,6 +54,8 @@ class Transform:
     """It is a column of numbers, just as it stands."""
     marks_gaps: ClassVar[bool] = False
     """It says where a value is missing, and nothing about its size."""
+    is_nuisance: ClassVar[bool] = False
+    """It is in the model only so that other terms are measured truly. It is no driver, and no sentence names it."""
 
     @property
     def learns_from_y(self) -> bool:
@@ -89,6 +91,10 @@ class Transform:
     def parts(self) -> "tuple[Transform, ...]":
         """All that it puts in the model, as a kink brings its column's own slope."""
         return (self,)
+
+    def nuisance_terms(self) -> "tuple[NumericTransform, ...]":
+        """What must stand beside it, crossed with nothing, as the last columns of the design."""
+        return ()
 
     def unknown_rows(self, sample: Sample) -> Mask | None:
         """The rows of the sheet for which it has no value, though their own cells are filled."""

@@ -22,6 +22,7 @@ class Overlap:
     def __init__(self, contrasts: Contrasts) -> None:
         model, data = contrasts.model, contrasts.some_rows
         kept = [at for at, column in contrasts.column_of.items() if column not in model.fit.redundant]
+        kept = [at for at in kept if not model.encoding.variables[at].predictor.is_nuisance]
         self.owners = np.array([model.encoding.variables[at].predictor.driver for at in kept], object)
         values, shares = data.design.variables[:, kept], data.shares
         values = values / power_of_two_above(np.abs(values).max(axis=0))

@@ -46,7 +46,9 @@ def coverage(model: Model, drivers: list[str]) -> list[str]:
     """With the ranges of the first few numeric drivers."""
     place = {name: at for at, name in enumerate(drivers)}
     variables, spans = model.encoding.variables, {}
-    for at in sorted(range(len(variables)), key=lambda at: place[variables[at].predictor.driver]):
+    for at in sorted(
+        range(len(variables) - model.encoding.nuisance_count), key=lambda at: place[variables[at].predictor.driver]
+    ):
         predictor = variables[at].predictor
         if isinstance(predictor, NumericTransform) and not predictor.reads_y and not predictor.is_flag(model.sample):
             lowest, highest, write = data_range(predictor, model)
