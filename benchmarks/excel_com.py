@@ -72,7 +72,6 @@ def _results() -> list[Race | str]:
 
 
 def _results_on_windows() -> Iterator[Race | str]:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     launch = this_python()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "peer.py").write_text(_PEER_SOURCE)

@@ -37,7 +37,6 @@ def repeat_rows() -> Iterator[str]:
 def _calc() -> Iterator[driver.Calc]:
     with tempfile.TemporaryDirectory() as folder:
         profile = driver.Profile(folder).with_extension()
-        profile.environment |= {"OPENBLAS_NUM_THREADS": "1"}
         with driver.Calc(profile) as calc:
             yield calc
 

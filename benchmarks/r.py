@@ -1,6 +1,5 @@
 """Races against R, which runs in a process of its own and times itself."""
 
-import os
 import shutil
 import statistics
 import subprocess
@@ -41,7 +40,7 @@ def time_in_r(package: str, code: str, y: np.ndarray, x: np.ndarray) -> tuple[fl
         script.write_text(_SCRIPT.format(package=package, code=code, rows=len(y), width=x.shape[1] + 1))
         np.vstack([y, x.T]).tofile(values)
         command = ["Rscript", str(script), str(values)]
-        seconds, *answer = subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": "1"}).split()
+        seconds, *answer = subprocess.check_output(command).split()
     return float(seconds), np.array(answer, float)
 
 

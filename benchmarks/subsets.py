@@ -1,10 +1,8 @@
 """One best-subsets search of 30 predictors, from the rows, against R's leaps."""
 
-import os
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -18,7 +16,6 @@ from xl_linreg.model.subsets import best_subsets
 PREDICTORS = 30
 ROUNDS = 9
 GOAL = 2
-ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 # Each kind's coefficients, the correlation between neighbouring columns, and its row counts.
 KINDS = {
@@ -67,7 +64,7 @@ def time_leaps(data: np.ndarray) -> Timed:
         script.write_text(R_SEARCH)
         data.tofile(values)
         command = ["Rscript", str(script), str(values), str(len(data)), str(PREDICTORS)]
-        seconds, *flags = subprocess.check_output(command, env=os.environ | ONE_THREAD, text=True).split()
+        seconds, *flags = subprocess.check_output(command, text=True).split()
     chosen = np.array(flags, int).reshape(PREDICTORS, PREDICTORS)
     return float(seconds), [tuple(np.flatnonzero(row).tolist()) for row in chosen]
 
@@ -98,8 +95,5 @@ def races() -> Iterator[Race]:
 
 
 if __name__ == "__main__":
-    if not ONE_THREAD.items() <= os.environ.items():
-        # BLAS reads its thread count when numpy is first imported, so only a new process can change it.
-        sys.exit(subprocess.call([sys.executable, "-m", "benchmarks.subsets"], env=os.environ | ONE_THREAD))
     for result in races():
         print(result, flush=True)

@@ -1,4 +1,5 @@
 import re
+import signal
 import sys
 from pathlib import Path
 
@@ -124,3 +125,17 @@ def test_only_a_terminal_is_spared_the_middle_of_a_long_table(run, monkeypatch, 
 def test_calc_says_once_why_a_case_has_no_prediction(run, options):
     cells = {"D1": f'=LINPREDICT({{1;2;5;6}},{{"North";"North";"South";"South"}},{{"North";"Suoth"}}{options})'}
     assert run(cells, "calc", "in.xlsx")[1].partition("\n")[2].count("Suoth") == 1
+
+
+def test_a_lack_of_memory_is_one_line(run, monkeypatch):
+    def no_memory(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("xl_linreg.workbooks.sharing.share.calculate", no_memory)
+    assert run({}, "share", "in.xlsx", "-o", "out.xlsx")[0].startswith("There is not enough memory")
+
+
+def test_a_command_that_is_told_to_stop_leaves_no_temporary_file(run, monkeypatch, tmp_path):
+    monkeypatch.setattr("os.fsync", lambda _: signal.raise_signal(signal.SIGTERM))
+    assert run({}, "share", "in.xlsx", "-o", "out.xlsx")[0] == 128 + signal.SIGTERM
+    assert [path.name for path in tmp_path.iterdir()] == ["in.xlsx"]

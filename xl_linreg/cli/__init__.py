@@ -1,6 +1,7 @@
 """The `xl-linreg` command. Each command imports its machinery when it runs, so that the others start quickly."""
 
 import io
+import signal
 import sys
 from typing import Annotated
 
@@ -9,6 +10,7 @@ import typer
 from xl_linreg import __version__
 from xl_linreg.cli import hosts, reports, workbooks
 from xl_linreg.errors import InputError
+from xl_linreg.hosts.threads import hold_to_one_thread
 
 app = typer.Typer(
     help="Linear regression as live worksheet functions.",
@@ -31,6 +33,8 @@ for command in (reports.template, reports.report, hosts.install, hosts.uninstall
 
 
 def main() -> None:
+    hold_to_one_thread()
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that temporary files are removed
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # many Windows code pages lack ² and ×
@@ -38,3 +42,5 @@ def main() -> None:
         app(prog_name="xl-linreg")
     except InputError as error:
         sys.exit(str(error))
+    except MemoryError:
+        sys.exit("There is not enough memory for this file. Close other programs, or use a copy with fewer rows.")

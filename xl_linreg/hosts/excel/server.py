@@ -5,6 +5,7 @@ import importlib
 import sys
 
 import xl_linreg
+from xl_linreg.hosts.threads import hold_to_one_thread
 
 # xlwings imports each of these if it is installed. No worksheet function needs them, and they are most of the wait.
 _OPTIONAL_FOR_XLWINGS = ("pandas", "polars", "matplotlib", "plotly", "PIL", "jinja2")
@@ -12,6 +13,7 @@ _OPTIONAL_FOR_XLWINGS = ("pandas", "polars", "matplotlib", "plotly", "PIL", "jin
 
 def serve(class_id: str, package_version: str, xlwings_version: str) -> None:
     """Answer Excel until it closes. With no class id, only start up, so that `doctor` can see what goes wrong."""
+    hold_to_one_thread()
     hidden = [name for name in _OPTIONAL_FOR_XLWINGS if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes an import fail
     xlwings = importlib.import_module("xlwings")

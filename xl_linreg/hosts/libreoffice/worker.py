@@ -7,6 +7,11 @@ from datetime import datetime
 from functools import partial
 from typing import IO
 
+from xl_linreg.hosts.threads import hold_to_one_thread
+
+if __name__ == "__main__":
+    hold_to_one_thread()  # before the imports below load numpy
+
 from xl_linreg import CellError
 from xl_linreg.hosts.libreoffice.extension import protocol
 from xl_linreg.hosts.repeats import Received, RepeatedCalls
