@@ -17,6 +17,7 @@ from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.ranges import KeyedRange
 from xl_linreg.inputs.values.dates import day_zero
 from xl_linreg.model.work import TooMuchWork
+from xl_linreg.places import origin_of
 from xl_linreg.problem import Model
 
 Entry = TypeVar("Entry")
@@ -70,10 +71,11 @@ class FitCache:
         self._fits = BoundedCache[_Fitted](most_bytes, always_kept)
 
     def model(self, data: tuple[object, ...], options: Options, fit: Callable[[], Model]) -> Model:
-        """What `fit` gives or raises. It must depend only on `data`, `options` and the date system."""
+        """What `fit` gives or raises. It must depend only on `data`, `options`, their origins and the date system."""
         if not all(each is None or isinstance(each, KeyedRange) for each in data):
             return fit()
         key = (*[each.key if isinstance(each, KeyedRange) else None for each in data], options.model_key, day_zero())
+        key += tuple(map(origin_of, ("known_y", "known_x", "weights")))  # which a refusal names, and totals come from
         if (fitted := self._fits.get(key)) is None:
             self._fits.make_room()
             fitted = _Fitted(_outcome_of(fit))

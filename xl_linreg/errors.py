@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class CellError:
     """A spreadsheet error value, such as `CellError("#N/A")`."""
 

@@ -1,4 +1,4 @@
-"""Pointing at the user's cells in a message: by the sheet's own address where the host knows it, or else by counting.
+"""What a host knows of where an argument's cells are, and pointing at those cells in a message.
 
 A `Place` holds no address, so a model that is kept between calls can hold one. Words are made when it is printed.
 """
@@ -9,19 +9,18 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from xl_linreg.a1.addresses import Area, column_letters
+from xl_linreg.a1.summaries import SheetFormulas
 from xl_linreg.wording import capitalised, listing, short
 
 _DATA = ("", "known_y", "known_x")
 
 
 class Origin(NamedTuple):
-    """What a host knows of an argument, besides its values."""
+    """What a host knows of an argument that is a range, besides its values."""
 
-    area: Area | None = None
-    """Where its cells are. The sheet's name is empty if the formula is on the same sheet."""
-    summary_rows: frozenset[int] = frozenset()
-    """The rows, counted from 0 in the argument, that the workbook itself shows to be totals of other rows."""
-    summary_columns: frozenset[int] = frozenset()
+    area: Area
+    """Its sheet's name is empty if the calling formula is on the same sheet."""
+    formulas: SheetFormulas | None = None
 
 
 _origins = ContextVar[Mapping[str, Origin]]("origins")
@@ -37,10 +36,20 @@ def origins_known(origins: Mapping[str, Origin]) -> Iterator[None]:
         _origins.reset(token)
 
 
-def origin_of(argument: str) -> Origin:
+def origin_of(argument: str) -> Origin | None:
     """With no name, the first range of the data."""
     known = _origins.get({})
-    return known.get(argument or next((name for name in _DATA if name in known), "")) or Origin()
+    return known.get(argument or next((name for name in _DATA if name in known), ""))
+
+
+def summary_rows(argument: str, column: int, line: str) -> frozenset[int]:
+    """Those of one column of an argument that the workbook itself shows to be summaries, counted from 0."""
+    if (origin := origin_of(argument)) is None or origin.formulas is None:
+        return frozenset()
+    area = origin.area
+    across = area.height == 1 or (line == "column" and area.width > 1)
+    cells = area.part(column, 0, 1, area.width) if across else area.part(0, column, area.height, 1)
+    return origin.formulas.summaries(cells, across)
 
 
 class Place(NamedTuple):
@@ -56,8 +65,9 @@ class Place(NamedTuple):
 
     @property
     def cell(self) -> Area | None:
-        if (area := origin_of(self.argument).area) is None:
+        if (origin := origin_of(self.argument)) is None:
             return None
+        area = origin.area
         down, across = divmod(self.row, area.width) if self.line == "cell" else (self.row, self.column)
         if self.line == "column":
             down, across = across, down
@@ -77,17 +87,15 @@ def name_rows(argument: str, rows: Iterable[int], line: str = "row", most: int =
     rows = list(rows)
     shown, total = rows[:most], total or len(rows)
     cells = [cell for row in shown if (cell := Place(argument, row, 0, line).cell)]
-    if not cells or len(cells) < len(shown):
+    if (origin := origin_of(argument)) is None or len(cells) < len(shown):
         return _counted(argument, line, shown, total)
-    area = origin_of(argument).area
-    assert area is not None
     if line == "cell":
         names = [cell.ref for cell in cells]
-    elif (area.height == 1 < area.width and any(shown)) or (line == "column" and area.width > 1):
+    elif origin.area.width > 1 and (line == "column" or (origin.area.height == 1 and any(shown))):
         line, names = "column", [column_letters(cell.left) for cell in cells]
     else:
         line, names = "row", [str(cell.top) for cell in cells]
-    return _listed(line, names, total) + (f" of {area.sheet}" if area.sheet else "")
+    return _listed(line, names, total) + (f" of {origin.area.sheet}" if origin.area.sheet else "")
 
 
 def _counted(argument: str, line: str, rows: list[int], total: int) -> str:

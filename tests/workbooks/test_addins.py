@@ -11,8 +11,7 @@ from typer.testing import CliRunner
 
 from tests.workbooks.books import DATA, R_SQUARED, jobs_book, parts, patch, saved, schema_errors, stored, written
 from xl_linreg.cli import app
-from xl_linreg.web_identity import ADDIN_ID
-from xl_linreg.workbooks.addins import AddinKind
+from xl_linreg.workbooks.addins import ADDIN_ID, AddinKind
 from xl_linreg.workbooks.calculate import calculate, store_results
 from xl_linreg.workbooks.sharing.share import share
 

@@ -64,6 +64,10 @@ class Area(NamedTuple):
         return 1 <= self.top <= self.bottom <= LAST_ROW and 1 <= self.left <= self.right <= LAST_COLUMN
 
     @property
+    def transposed(self) -> "Area":
+        return Area(self.sheet, self.left, self.top, self.right, self.bottom)
+
+    @property
     def ref(self) -> str:
         first = cell_name(self.top, self.left)
         return first if self.is_cell else f"{first}:{cell_name(self.bottom, self.right)}"

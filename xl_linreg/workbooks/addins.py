@@ -15,3 +15,9 @@ class AddinKind(StrEnum):
 
 Addin = AddinKind | PurePath
 """A kind of add-in, or the file of an add-in for Windows."""
+
+ADDIN_ID = "6f1d3c52-8a47-4b9e-9c05-d27e41b8a3f6"
+"""The <Id> in the web add-in's manifest. It is the same on every site, so a workbook can move between companies."""
+
+ADDIN_VERSION = "1.0.0.0"
+"""The manifest's <Version>. Raise it when the manifest changes, or administrators cannot update the add-in."""

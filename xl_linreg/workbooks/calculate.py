@@ -2,10 +2,10 @@
 
 from pathlib import Path, PurePath
 
+from xl_linreg.a1.tokens import Token, rewrite
 from xl_linreg.workbooks.addins import Addin, AddinKind
 from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.formulas.spelling import WEB_PREFIX
-from xl_linreg.workbooks.formulas.tokens import Token, rewrite
 from xl_linreg.workbooks.reading.book import CellFormula, WorkbookFile
 from xl_linreg.workbooks.reading.package import reading
 from xl_linreg.workbooks.storing.cell_changes import NewText, Replacement

@@ -14,7 +14,7 @@ from xl_linreg import InputError
 from xl_linreg.cli import app
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.hosts.web import declarations, installation
-from xl_linreg.web_identity import ADDIN_ID
+from xl_linreg.workbooks.addins import ADDIN_ID
 
 URL = "https://example.com/xl-linreg"
 HOST = Path(installation.__file__).parent

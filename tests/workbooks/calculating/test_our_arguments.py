@@ -13,11 +13,11 @@ from pytest import approx
 
 from tests.workbooks.books import JOBS, SLOPE, jobs_book, quote, saved
 from xl_linreg import call
+from xl_linreg.a1.syntax import Call
 from xl_linreg.problem import Problem
 from xl_linreg.workbooks.calculate import calculate
 from xl_linreg.workbooks.calculating import our_calls
 from xl_linreg.workbooks.calculating.our_arguments import build_argument
-from xl_linreg.workbooks.formulas.syntax import Call
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,12 @@ from openpyxl.formula.translate import Translator
 from tests.workbooks.books import jobs_book, saved
 from xl_linreg import CellError
 from xl_linreg.a1.addresses import Area, quoted
+from xl_linreg.a1.syntax import Reference, Uncalculable, calls_in, parse
+from xl_linreg.a1.tokens import copied, rewrite, tokenize
 from xl_linreg.workbooks.calculate import calculate
 from xl_linreg.workbooks.calculating.builtin.library import Library
 from xl_linreg.workbooks.formulas.spelling import OurFunctions, literal, renumbered
-from xl_linreg.workbooks.formulas.syntax import Reference, calls_in, parse
-from xl_linreg.workbooks.formulas.tokens import copied, rewrite, tokenize
-from xl_linreg.workbooks.formulas.values import Uncalculable, as_grid
+from xl_linreg.workbooks.formulas.values import as_grid
 
 PIECES = [
     *"()[]{}'\"!,;:#@$%^&*+-/<=> .\\\n_1eA",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from xl_linreg.errors import InputError
 from xl_linreg.hosts.excel import office
-from xl_linreg.saving import replacing
+from xl_linreg.workbooks.saving import replacing
 
 ADDIN_FILE = "xl-linreg.xlam"
 _CLOSE_EXCEL = "Close every Excel window, check that you may write to that folder, and try again."

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xl_linreg.errors import InputError
 from xl_linreg.hosts.libreoffice import package, programs
-from xl_linreg.saving import replacing
+from xl_linreg.workbooks.saving import replacing
 
 
 @dataclass(frozen=True)

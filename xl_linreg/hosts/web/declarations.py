@@ -10,8 +10,8 @@ from xl_linreg.catalog import WorksheetFunction
 from xl_linreg.errors import InputError
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.hosts.excel.cells import has_room_for_reason
-from xl_linreg.web_identity import ADDIN_ID, ADDIN_VERSION
 from xl_linreg.wording import quoted
+from xl_linreg.workbooks.addins import ADDIN_ID, ADDIN_VERSION
 
 
 def manifest(url: str) -> str:

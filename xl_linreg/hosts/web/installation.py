@@ -10,8 +10,8 @@ from pathlib import Path
 from xl_linreg import __version__
 from xl_linreg.errors import InputError
 from xl_linreg.hosts.web import declarations, sources
-from xl_linreg.saving import replacing
-from xl_linreg.web_identity import ADDIN_ID
+from xl_linreg.workbooks.addins import ADDIN_ID
+from xl_linreg.workbooks.saving import replacing
 
 MANIFEST = "manifest.xml"
 

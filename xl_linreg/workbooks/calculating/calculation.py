@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.syntax import Call, Uncalculable, calls_in, parse
 from xl_linreg.errors import CellError, InputError
 from xl_linreg.workbooks.calculating.builtin.library import Library
 from xl_linreg.workbooks.calculating.builtin.signatures import SPILLING
@@ -17,8 +18,7 @@ from xl_linreg.workbooks.calculating.our_arguments import refuse_cut_filters
 from xl_linreg.workbooks.calculating.our_calls import OurCall, OurCaller, Reply
 from xl_linreg.workbooks.calculating.precedents import precedents
 from xl_linreg.workbooks.calculating.state import CalculationState, FormulaAreas, InputNotCalculated, InputsPending
-from xl_linreg.workbooks.formulas.syntax import Call, calls_in, parse
-from xl_linreg.workbooks.formulas.values import SPILL, CellGrid, Uncalculable, as_grid, simplest, stretched
+from xl_linreg.workbooks.formulas.values import SPILL, CellGrid, as_grid, simplest, stretched
 from xl_linreg.workbooks.reading.book import CellFormula, FormulaKind, WorkbookFile, gather
 
 _MOST_PASSES = 50

@@ -3,17 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from xl_linreg.a1.addresses import LAST_COLUMN, LAST_ROW, Area
+from xl_linreg.a1.addresses import LAST_ROW, Area
+from xl_linreg.a1.syntax import Call, Constant, Name, Node, Operation, Reference, Uncalculable, parse
 from xl_linreg.errors import REF, VALUE, CellError
 from xl_linreg.workbooks.calculating.state import CalculationState
 from xl_linreg.workbooks.calculating.tables import table_area, totals_covered, with_totals_marked
-from xl_linreg.workbooks.formulas.syntax import Call, Constant, Name, Node, Operation, Reference, parse
 from xl_linreg.workbooks.formulas.values import (
     OPERATORS,
     CellGrid,
     CellValue,
     FormulaError,
-    Uncalculable,
     Value,
     as_grid,
     elementwise,
@@ -50,7 +49,7 @@ class Evaluator:
         """What a node stands for, leaving a reference as a reference."""
         try:
             if isinstance(node, Reference):
-                return self._area(node)
+                return node.area(self._sheet(node.owner), self.shift)
             if isinstance(node, Constant):
                 return node.value
             if isinstance(node, Operation):
@@ -124,16 +123,6 @@ class Evaluator:
         if "[" in owner or "\\" in owner:
             raise Uncalculable("refers to another workbook")
         raise Uncalculable(f"refers to {owner}, which is not one sheet of this workbook")
-
-    def _area(self, node: Reference) -> Area:
-        sheet = self._sheet(node.owner)
-        top, left = node.first.moved(*self.shift)
-        bottom, right = (top, left) if node.last is node.first else node.last.moved(*self.shift)
-        if not top:
-            top, bottom = 1, LAST_ROW
-        if not left:
-            left, right = 1, LAST_COLUMN
-        return Area(sheet, min(top, bottom), min(left, right), max(top, bottom), max(left, right))
 
     def definition(self, node: Name) -> tuple["Evaluator", Node] | None:
         """What a defined name stands for, and the evaluator for that."""

@@ -10,16 +10,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from xl_linreg.a1.addresses import LAST_COLUMN, LAST_ROW, Area
+from xl_linreg.a1.syntax import Call, Constant, Name, Node, Operation, Uncalculable, walk
 from xl_linreg.catalog import Role
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, Operand, shape
 from xl_linreg.workbooks.calculating.state import InputsPending
 from xl_linreg.workbooks.calculating.tables import with_totals_marked
-from xl_linreg.workbooks.formulas.syntax import Call, Constant, Name, Node, Operation, walk
 from xl_linreg.workbooks.formulas.values import (
     OPERATORS,
     FormulaError,
-    Uncalculable,
     Value,
     as_grid,
     simplest,

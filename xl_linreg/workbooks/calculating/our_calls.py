@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from xl_linreg import dispatch
+from xl_linreg.a1.syntax import Call, Node
 from xl_linreg.cache import BoundedCache, FitCache
 from xl_linreg.catalog import Role
 from xl_linreg.errors import NA
@@ -12,7 +13,6 @@ from xl_linreg.inputs.ranges import KeyedRange
 from xl_linreg.pipeline import fitting_with
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, Operand, shape
 from xl_linreg.workbooks.calculating.our_arguments import Argument, argument_key, build_argument
-from xl_linreg.workbooks.formulas.syntax import Call, Node
 from xl_linreg.workbooks.formulas.values import CellGrid, Value, as_grid
 from xl_linreg.workbooks.reading.book import WorkbookFile
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.syntax import Call, Name, Node, Operation, Reference, TableReference, Uncalculable, parse, walk
 from xl_linreg.workbooks.calculating.evaluator import Evaluator
-from xl_linreg.workbooks.formulas.syntax import Call, Name, Node, Operation, Reference, TableReference, parse, walk
-from xl_linreg.workbooks.formulas.values import Uncalculable
 from xl_linreg.workbooks.reading.book import CellFormula, FormulaKind
 
 _REACHING_BEYOND_ARGUMENTS = ("OFFSET", "INDIRECT", "ANCHORARRAY")

@@ -8,7 +8,8 @@ from operator import itemgetter
 from typing import TypeVar
 
 from xl_linreg.a1.addresses import Area
-from xl_linreg.workbooks.formulas.values import CellGrid, CellValue, Uncalculable, Value, check_size, is_same
+from xl_linreg.a1.syntax import Uncalculable
+from xl_linreg.workbooks.formulas.values import CellGrid, CellValue, Value, check_size, is_same
 from xl_linreg.workbooks.reading.book import CellFormula, ValuesByColumn, WorkbookFile, gather
 
 _LAST_ROW_OF = itemgetter(0)

@@ -3,8 +3,9 @@
 import re
 
 from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.syntax import Uncalculable
 from xl_linreg.errors import REF, VALUE
-from xl_linreg.workbooks.formulas.values import IN_TOTALS_ROW, CellGrid, FormulaError, Uncalculable
+from xl_linreg.workbooks.formulas.values import IN_TOTALS_ROW, CellGrid, FormulaError
 from xl_linreg.workbooks.reading.book import WorkbookFile
 
 _ITEM = re.compile(r"\[((?:'.|[^\[\]'])*)\]|((?:'.|[^\[\]',: ])(?:'.|[^\[\]',:])*)", re.DOTALL)

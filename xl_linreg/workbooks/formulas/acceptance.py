@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from xl_linreg.workbooks.formulas.syntax import Call, Constant, Node, children, parse
-from xl_linreg.workbooks.formulas.tokens import tokenize
-from xl_linreg.workbooks.formulas.values import Uncalculable, as_grid
+from xl_linreg.a1.syntax import Call, Constant, Node, Uncalculable, children, parse
+from xl_linreg.a1.tokens import tokenize
+from xl_linreg.workbooks.formulas.values import as_grid
 
 LONGEST_FORMULA = 8191
 _LONGEST_QUOTED_TEXT = _MOST_ARGUMENTS = 255

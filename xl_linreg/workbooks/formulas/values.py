@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from xl_linreg.a1.syntax import Uncalculable
 from xl_linreg.errors import NA, NUM, VALUE, CellError
 
 CellValue = float | str | bool | CellError | None
@@ -27,10 +28,6 @@ and SUM and its like pass over it as text. It is a character that Unicode sets a
 
 _PLAIN_NUMBER = re.compile(r" *[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)? *")
 _TYPE_ORDER = {float: 0, str: 1, bool: 2}
-
-
-class Uncalculable(Exception):
-    """We cannot be sure of what Excel would show. The message completes "This formula ..."."""
 
 
 class FormulaError(Exception):

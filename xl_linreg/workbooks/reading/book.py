@@ -11,9 +11,9 @@ from lxml import etree
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900, from_ISO8601, to_excel
 
 from xl_linreg.a1.addresses import LAST_COLUMN, LAST_ROW, Area, column_number
+from xl_linreg.a1.tokens import FilledDown, copied
 from xl_linreg.errors import CellError
 from xl_linreg.workbooks.formulas.spelling import OurFunctions
-from xl_linreg.workbooks.formulas.tokens import FilledDown, copied
 from xl_linreg.workbooks.formulas.values import MAX_ARRAY_CELLS, CellGrid, CellValue
 from xl_linreg.workbooks.reading.package import Element, Package, decode_text, reading, relationship_id
 from xl_linreg.workbooks.reading.web_addins import other_addins_functions

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from xl_linreg.errors import InputError
-from xl_linreg.saving import replacing
+from xl_linreg.workbooks.saving import replacing
 
 MAX_UNPACKED_MB = 500
 OFFICE_RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -25,6 +25,7 @@ Element = etree._Element
 _CONTENT_TYPES = "[Content_Types].xml"
 _NO_RELATIONSHIPS = b'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")  # the container of both .xls and password-protected files
+_NO_MEMORY = 2  # libxml2's code, which lxml raises as a syntax error
 _SAVE_AS = "Open it in Excel and save a copy as .xlsx."
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -42,6 +43,8 @@ def reading(path: Path) -> Iterator[None]:
             f"Could not read {path}: {error.strerror or error}.", "Check the file's name and folder."
         ) from error
     except (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueError, RuntimeError) as error:
+        if getattr(error, "code", None) == _NO_MEMORY:
+            raise MemoryError from error
         raise InputError(f"{path} is damaged, or is not an .xlsx workbook.", _SAVE_AS) from error
 
 

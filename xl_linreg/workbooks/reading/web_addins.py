@@ -1,6 +1,6 @@
 """The web add-ins that a workbook names. Each has a part in xl/webextensions/, which a list of task panes refers to."""
 
-from xl_linreg.web_identity import ADDIN_ID
+from xl_linreg.workbooks.addins import ADDIN_ID
 from xl_linreg.workbooks.reading.package import Package
 
 

@@ -6,14 +6,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from xl_linreg.a1.addresses import Area
-from xl_linreg.errors import NA
-from xl_linreg.workbooks.calculating.builtin.signatures import SPILLING
-from xl_linreg.workbooks.calculating.calculation import Calculation
-from xl_linreg.workbooks.calculating.evaluator import Evaluator, Operand, shape
-from xl_linreg.workbooks.calculating.our_calls import OurCall
-from xl_linreg.workbooks.formulas.acceptance import excel_accepts
-from xl_linreg.workbooks.formulas.spelling import literal
-from xl_linreg.workbooks.formulas.syntax import (
+from xl_linreg.a1.syntax import (
     Call,
     Constant,
     Name,
@@ -21,13 +14,21 @@ from xl_linreg.workbooks.formulas.syntax import (
     Operation,
     Reference,
     TableReference,
+    Uncalculable,
     calls_in,
     children,
     parse,
     walk,
 )
-from xl_linreg.workbooks.formulas.tokens import copied
-from xl_linreg.workbooks.formulas.values import Uncalculable, as_grid, stretched
+from xl_linreg.a1.tokens import copied
+from xl_linreg.errors import NA
+from xl_linreg.workbooks.calculating.builtin.signatures import SPILLING
+from xl_linreg.workbooks.calculating.calculation import Calculation
+from xl_linreg.workbooks.calculating.evaluator import Evaluator, Operand, shape
+from xl_linreg.workbooks.calculating.our_calls import OurCall
+from xl_linreg.workbooks.formulas.acceptance import excel_accepts
+from xl_linreg.workbooks.formulas.spelling import literal
+from xl_linreg.workbooks.formulas.values import as_grid, stretched
 from xl_linreg.workbooks.reading.book import CellFormula, FormulaKind
 from xl_linreg.workbooks.sharing.predictions import (
     CASE_PARAMETERS,

@@ -13,15 +13,15 @@ from itertools import chain, islice
 from openpyxl.utils import get_column_letter
 
 from xl_linreg.a1.addresses import Area, quoted
+from xl_linreg.a1.syntax import Uncalculable, parse
+from xl_linreg.a1.tokens import FilledDown
 from xl_linreg.errors import CellError
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, shape
 from xl_linreg.workbooks.calculating.our_calls import OurCall
 from xl_linreg.workbooks.formulas.acceptance import LONGEST_FORMULA, excel_accepts
 from xl_linreg.workbooks.formulas.spelling import literal
-from xl_linreg.workbooks.formulas.syntax import parse
-from xl_linreg.workbooks.formulas.tokens import FilledDown
-from xl_linreg.workbooks.formulas.values import CellGrid, CellValue, Uncalculable, Value, as_grid, first_cell
+from xl_linreg.workbooks.formulas.values import CellGrid, CellValue, Value, as_grid, first_cell
 from xl_linreg.workbooks.sharing.live_formulas import live_formulas
 
 CASE_PARAMETERS = {"LINPREDICT": ("new_x",), "LINSOLVE": ("target", "others")}

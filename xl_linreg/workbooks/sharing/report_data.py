@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.syntax import Name, Uncalculable
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.spec import cluster_column
 from xl_linreg.pipeline import read_problem
@@ -14,8 +15,7 @@ from xl_linreg.presentation import chart_data
 from xl_linreg.workbooks import notices
 from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.calculating.precedents import precedents
-from xl_linreg.workbooks.formulas.syntax import Name
-from xl_linreg.workbooks.formulas.values import Uncalculable, simplest
+from xl_linreg.workbooks.formulas.values import simplest
 from xl_linreg.workbooks.reading.book import WorkbookFile
 from xl_linreg.workbooks.storing.chart_caches import charted_ranges
 from xl_linreg.workbooks.storing.shared_strings import erase_unused_strings

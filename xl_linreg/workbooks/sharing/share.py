@@ -7,14 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from xl_linreg.a1.addresses import Area, quoted
+from xl_linreg.a1.syntax import Call, Reference, Uncalculable, calls_in, parse, walk
 from xl_linreg.errors import InputError
 from xl_linreg.pipeline import fitting_with
 from xl_linreg.workbooks import notices
 from xl_linreg.workbooks.calculate import Calculation, calculate
 from xl_linreg.workbooks.calculating.our_calls import OurCall
 from xl_linreg.workbooks.formulas.acceptance import excel_accepts, has_array_constant
-from xl_linreg.workbooks.formulas.syntax import Call, Reference, calls_in, parse, walk
-from xl_linreg.workbooks.formulas.values import Uncalculable
 from xl_linreg.workbooks.reading.book import CellFormula, WorkbookFile
 from xl_linreg.workbooks.reading.package import reading
 from xl_linreg.workbooks.sharing.freezing import Freezer, Treatment, freeze, splice

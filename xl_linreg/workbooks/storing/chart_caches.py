@@ -6,12 +6,12 @@ from contextlib import suppress
 from lxml import etree
 
 from xl_linreg.a1.addresses import LAST_ROW, Area
+from xl_linreg.a1.syntax import Uncalculable, parse
 from xl_linreg.errors import NA
 from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.calculating.evaluator import Operand
 from xl_linreg.workbooks.formulas.spelling import number_text
-from xl_linreg.workbooks.formulas.syntax import parse
-from xl_linreg.workbooks.formulas.values import CellGrid, CellValue, Uncalculable, to_text
+from xl_linreg.workbooks.formulas.values import CellGrid, CellValue, to_text
 from xl_linreg.workbooks.reading.package import Element, encode_text, sibling_tag
 
 

@@ -3,7 +3,7 @@
 from lxml import etree
 
 from xl_linreg.functions import FUNCTIONS
-from xl_linreg.web_identity import ADDIN_ID, ADDIN_VERSION
+from xl_linreg.workbooks.addins import ADDIN_ID, ADDIN_VERSION
 from xl_linreg.workbooks.formulas.spelling import WEB_PREFIX
 from xl_linreg.workbooks.reading.package import OFFICE_RELATIONSHIPS, Package, PartKind, relationship_id, sibling_tag
 from xl_linreg.workbooks.reading.web_addins import task_panes_part, web_addin_parts

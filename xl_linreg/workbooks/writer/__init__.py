@@ -7,12 +7,12 @@ from pathlib import Path
 from xl_linreg.presentation import chart_data
 from xl_linreg.presentation.plan import Link, SheetPlan
 from xl_linreg.presentation.styles import NOTE, TEXT
-from xl_linreg.saving import replacing
 from xl_linreg.workbooks import notices
 from xl_linreg.workbooks.addins import Addin
 from xl_linreg.workbooks.calculate import store_calculation
 from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.reading.book import WorkbookFile
+from xl_linreg.workbooks.saving import replacing
 from xl_linreg.workbooks.writer import long_rows
 from xl_linreg.workbooks.writer.chart_cells import chart_plain_cells
 from xl_linreg.workbooks.writer.draft import write_draft

@@ -6,17 +6,16 @@ from collections import Counter
 import numpy as np
 
 from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.syntax import Call, Uncalculable
 from xl_linreg.errors import NA, NUM, VALUE, CellError
 from xl_linreg.workbooks.calculating.builtin.cash_flows import internal_rate
 from xl_linreg.workbooks.calculating.builtin.ranges import range_or_array
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, FunctionEvaluator, Operand, arguments, shape
-from xl_linreg.workbooks.formulas.syntax import Call
 from xl_linreg.workbooks.formulas.values import (
     IN_TOTALS_ROW,
     CellGrid,
     CellValue,
     FormulaError,
-    Uncalculable,
     check_size,
     order_key,
     simplest,

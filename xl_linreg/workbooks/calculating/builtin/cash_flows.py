@@ -2,8 +2,9 @@
 
 from itertools import pairwise
 
+from xl_linreg.a1.syntax import Uncalculable
 from xl_linreg.errors import NUM, VALUE
-from xl_linreg.workbooks.formulas.values import CellValue, Uncalculable
+from xl_linreg.workbooks.formulas.values import CellValue
 
 _LOWEST_RATE, _HIGHEST_RATE = -0.75, 10.0
 """Excel takes 20 steps from its guess and then gives #NUM!, so a rate that is far from any guess is not certain."""

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
 
+from xl_linreg.a1.syntax import Uncalculable
 from xl_linreg.errors import NUM, VALUE, CellError
 from xl_linreg.workbooks.calculating.builtin.lookups import wildcard_pattern
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, Operand, shape
@@ -18,7 +19,6 @@ from xl_linreg.workbooks.formulas.values import (
     OPERATORS,
     CellValue,
     FormulaError,
-    Uncalculable,
     check_collation,
     check_size,
 )

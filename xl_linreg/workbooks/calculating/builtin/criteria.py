@@ -9,17 +9,16 @@ from itertools import compress
 from statistics import fmean
 
 from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.syntax import Call, Uncalculable
 from xl_linreg.errors import VALUE, CellError
 from xl_linreg.workbooks.calculating.builtin.lookups import wildcard_pattern
 from xl_linreg.workbooks.calculating.builtin.ranges import range_of
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, FunctionEvaluator, Operand, arguments, shape
-from xl_linreg.workbooks.formulas.syntax import Call
 from xl_linreg.workbooks.formulas.values import (
     CLASSIC_ERRORS,
     DIV0,
     OPERATORS,
     CellValue,
-    Uncalculable,
     elementwise,
     first_cell,
     plain_number,

@@ -11,11 +11,12 @@ from typing import Any
 import formualizer
 
 from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.syntax import Uncalculable
 from xl_linreg.errors import CellError
 from xl_linreg.workbooks.calculating.evaluator import Operand
 from xl_linreg.workbooks.calculating.state import CalculationState
 from xl_linreg.workbooks.formulas.spelling import literal
-from xl_linreg.workbooks.formulas.values import CellGrid, CellValue, Uncalculable, Value, as_grid, simplest
+from xl_linreg.workbooks.formulas.values import CellGrid, CellValue, Value, as_grid, simplest
 from xl_linreg.workbooks.reading.book import gather
 
 _CODES = {"Div": "#DIV/0!", "Na": "#N/A", "Num": "#NUM!", "Ref": "#REF!", "Value": "#VALUE!", "Null": "#NULL!"}

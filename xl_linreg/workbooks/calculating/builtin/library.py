@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.syntax import OMITTED, Call, Node, Uncalculable
 from xl_linreg.errors import NA, VALUE, CellError
 from xl_linreg.workbooks.calculating.builtin import corrections
 from xl_linreg.workbooks.calculating.builtin.arrays import ARRAYS, OF_NUMBERS, of_numbers, only_numbers
@@ -16,13 +17,11 @@ from xl_linreg.workbooks.calculating.builtin.ranges import RANGES, range_or_arra
 from xl_linreg.workbooks.calculating.builtin.signatures import PARAMETERS, parameter_kinds
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, FunctionEvaluator, Operand, arguments
 from xl_linreg.workbooks.calculating.state import CalculationState
-from xl_linreg.workbooks.formulas.syntax import OMITTED, Call, Node
 from xl_linreg.workbooks.formulas.values import (
     DIV0,
     IN_TOTALS_ROW,
     CellValue,
     FormulaError,
-    Uncalculable,
     Value,
     as_grid,
     elementwise,

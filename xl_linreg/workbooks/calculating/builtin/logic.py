@@ -4,14 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.syntax import OMITTED, Call, Constant, Name, Node, Uncalculable
 from xl_linreg.errors import NA, VALUE, CellError
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, FunctionEvaluator, Operand, arguments
-from xl_linreg.workbooks.formulas.syntax import OMITTED, Call, Constant, Name, Node
 from xl_linreg.workbooks.formulas.values import (
     OPERATORS,
     CellValue,
     FormulaError,
-    Uncalculable,
     Value,
     as_grid,
     elementwise,

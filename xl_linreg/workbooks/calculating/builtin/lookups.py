@@ -8,16 +8,15 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.syntax import OMITTED, Call, Node, Uncalculable
 from xl_linreg.errors import NA, REF, VALUE, CellError
 from xl_linreg.workbooks.calculating.builtin.ranges import range_or_array, top_left
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, FunctionEvaluator, Operand, arguments, part, shape
 from xl_linreg.workbooks.calculating.state import CalculationState
-from xl_linreg.workbooks.formulas.syntax import OMITTED, Call, Node
 from xl_linreg.workbooks.formulas.values import (
     CellGrid,
     CellValue,
     FormulaError,
-    Uncalculable,
     Value,
     as_grid,
     check_collation,

@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.syntax import OMITTED, Call, Name, Node, Reference, TableReference, Uncalculable, parse
 from xl_linreg.errors import REF, VALUE, CellError
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, FunctionEvaluator, Operand, arguments, part, shape
-from xl_linreg.workbooks.formulas.syntax import OMITTED, Call, Name, Node, Reference, TableReference, parse
 from xl_linreg.workbooks.formulas.values import (
     CellValue,
     FormulaError,
-    Uncalculable,
     elementwise,
     first_cell,
     simplest,

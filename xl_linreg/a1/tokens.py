@@ -1,26 +1,26 @@
 """A formula's text as tokens. Any text can be split, so a formula can be respelled even if it cannot be parsed."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from openpyxl.utils import get_column_letter
-
-from xl_linreg.a1.addresses import LAST_COLUMN, LAST_ROW, column_number
+from .addresses import LAST_COLUMN, LAST_ROW, column_letters, column_number
 
 _COLUMN = r"\$?(?:[A-Z]{1,2}|[A-W][A-Z]{2}|X[A-E][A-Z]|XF[A-D])"
 _ROW = r"\$?[1-9][0-9]{0,6}"
 _LETTER = r"[\w.\\?\x80-\U0010ffff]"
-_NAME = rf"(?![0-9.?]){_LETTER}++"
-_BRACKETS = r"\[(?:'.|[^\[\]']|\[(?:'.|[^\[\]'])*+\])*+\]"
+_NAME = rf"(?![0-9.?]){_LETTER}+"
+_BRACKETS = r"\[(?:'.|[^\[\]']|\[(?:'.|[^\[\]'])*\])*\]"
 _TOKEN = re.compile(
     rf"""
       (?P<symbol><>|<=|>=|[-+*/^&=<>%,;:(){{}}@])
-    | (?P<text>"(?:[^"]|"")*+")
+    | (?P<text>"(?:[^"]|"")*")
     | (?P<space>\s+)
-    | (?:(?P<owner>'(?:[^']|'')++'|xl-linreg\.xlam|\[[^\[\]]++\](?:{_LETTER}++(?::{_LETTER}++)?)?
-          |{_LETTER}++(?::{_LETTER}++)?|\#REF)!(?=[\w$\#\\]))?
+    | (?:(?P<owner>'(?:[^']|'')+'|xl-linreg\.xlam|\[[^\[\]]+\](?:{_LETTER}+(?::{_LETTER}+)?)?
+          |{_LETTER}+(?::{_LETTER}+)?|\#REF)!(?=[\w$\#\\]))?
       (?: (?P<function>{_NAME})(?=\()
         | (?P<area>{_COLUMN}{_ROW}(?::{_COLUMN}{_ROW})?|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW})(?!{_LETTER}|[(\[!])
         | (?P<table>(?:{_NAME})?{_BRACKETS})
@@ -61,7 +61,7 @@ class Corner(NamedTuple):
 
     def spelled(self, down: int, across: int) -> str:
         row, column = self.moved(down, across)
-        letters = f"{'$' if self.fixed_column else ''}{get_column_letter(column)}" if column else ""
+        letters = f"{'$' if self.fixed_column else ''}{column_letters(column)}" if column else ""
         digits = f"{'$' if self.fixed_row else ''}{row}" if row else ""
         return letters + digits
 

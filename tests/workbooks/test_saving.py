@@ -8,7 +8,7 @@ import pytest
 
 from tests.workbooks.books import DATA, jobs_book, saved
 from xl_linreg import InputError
-from xl_linreg.saving import replacing
+from xl_linreg.workbooks.saving import replacing
 
 
 @pytest.fixture

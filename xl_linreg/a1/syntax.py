@@ -1,52 +1,70 @@
 """A formula as a tree. Each call remembers where it stands in the text, so that it can be swapped for a value."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Union
 
-from xl_linreg.a1.addresses import LAST_ROW
-from xl_linreg.errors import CellError
-from xl_linreg.workbooks.formulas.tokens import Corner, Token, corners, tokenize, unquoted
-from xl_linreg.workbooks.formulas.values import CellValue, Uncalculable, Value
+from ..errors import CellError
+from .addresses import LAST_COLUMN, LAST_ROW, Area
+from .tokens import Corner, Token, corners, tokenize, unquoted
+
+Literal = Union[float, str, bool, CellError]  # noqa: UP007
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+class Uncalculable(Exception):
+    """We cannot be sure of what Excel would show. The message completes "This formula ..."."""
+
+
+@dataclass(frozen=True, eq=False)
 class Constant:
     """A value typed into the formula. None is an omitted argument."""
 
-    value: Value
+    value: Literal | list[list[Literal]] | None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Reference:
     owner: str
     first: Corner
     last: Corner
 
+    def area(self, sheet: str, shift: tuple[int, int] = (0, 0)) -> Area:
+        """Where it points once its formula is copied so many rows down and columns across."""
+        top, left = self.first.moved(*shift)
+        bottom, right = (top, left) if self.last is self.first else self.last.moved(*shift)
+        if not top:
+            top, bottom = 1, LAST_ROW
+        if not left:
+            left, right = 1, LAST_COLUMN
+        return Area(sheet, min(top, bottom), min(left, right), max(top, bottom), max(left, right))
 
-@dataclass(frozen=True, slots=True, eq=False)
+
+@dataclass(frozen=True, eq=False)
 class Name:
     owner: str
     name: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class TableReference:
     owner: str
     text: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Operation:
     """A space is the intersection of two ranges, and a comma their union."""
 
     symbol: str
-    left: "Node"
-    right: "Node"
+    left: Node
+    right: Node
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Call:
     """Two calls are equal if they stand at the same place in the same text."""
 
@@ -54,13 +72,13 @@ class Call:
     owner: str
     name: str
     """In capitals, without the file format's `_xlfn.` and `_xlws.`."""
-    arguments: tuple["Node", ...] = field(compare=False)
+    arguments: tuple[Node, ...] = field(compare=False)
     start: int
     end: int
     argument_spans: tuple[tuple[int, int], ...] = ()
 
 
-Node = Constant | Reference | Name | TableReference | Operation | Call
+Node = Union[Constant, Reference, Name, TableReference, Operation, Call]  # noqa: UP007
 
 OMITTED = Constant(None)
 _BINDING = {"=": 1, "<>": 1, "<": 1, "<=": 1, ">": 1, ">=": 1, "&": 2, "+": 3, "-": 3, "*": 4, "/": 4, "^": 5}
@@ -196,7 +214,7 @@ class _Parser:
         )
 
     def array(self) -> Constant:
-        rows: list[list[CellValue]] = [[]]
+        rows: list[list[Literal]] = [[]]
         while True:
             negative = self.accept("-")
             cell = _constant(self.take())
@@ -213,7 +231,7 @@ class _Parser:
         return Constant(rows)
 
 
-def _constant(token: Token) -> CellValue:
+def _constant(token: Token) -> Literal:
     if token.kind == "number" and math.isfinite(number := float(token.text)):
         return number
     if token.kind == "text":
