@@ -160,12 +160,12 @@ def lincheck(known_y: KnownY, known_x: KnownX, options: OptionCells = None, weig
     explains each check. When another function shows a bare error, LINCHECK on the same ranges gives the reason. It
     never drops a row for being unusual.
     """
-    from xl_linreg.results.checks import all_findings
     from xl_linreg.results.checks.findings import findings_table, reason_as_finding
+    from xl_linreg.results.methods import method_of
 
     try:
         model = fit_model("LINCHECK", known_y, known_x, options, weights)
-        findings = all_findings(model)
+        findings = method_of(model).findings()
     except InputError as error:
         return reason_as_finding(error)
     return findings_table(findings).showing(model.options.show)

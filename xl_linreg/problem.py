@@ -21,10 +21,12 @@ from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.covariance import Covariance, Estimates
-from xl_linreg.model.design import Data, Design
+from xl_linreg.model.design import Data, Design, Offset
+from xl_linreg.model.distributions import critical_t
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.penalised import is_penalised, with_constraints
 from xl_linreg.model.failures import FitFailure, NotConverged, OneOutcome, Separation
+from xl_linreg.model.families import Family
 from xl_linreg.model.fit import Fit
 from xl_linreg.model.work import Budget
 from xl_linreg.wording import counted, figure, joined, listing, short
@@ -43,9 +45,20 @@ class Problem:
     scale: Scale
     estimator: Estimator
     data: Data
-    """Its y is on the scale of the fit, less any fixed intercept."""
-    fixed_intercept: float | None
-    """On the scale of the fit. The design then has no intercept."""
+
+    @property
+    def family(self) -> Family:
+        return self.estimator.family
+
+    @property
+    def fixed_intercept(self) -> float | None:
+        """On the scale of the fit. It is part of the offset, and the design then has no intercept."""
+        return None if self.options.fixed_intercept is None else self.data.offset.constant
+
+    @cached_property
+    def has_two_values(self) -> bool:
+        """Each y is one of two outcomes, and the model is of their chance."""
+        return self.family.is_chance and is_flag(self.sample.y)
 
     @property
     def design(self) -> Design:
@@ -58,7 +71,7 @@ class Problem:
     @property
     def is_line_through_outcomes(self) -> bool:
         """y is only 0 and 1, but the method does not model a chance."""
-        return not self.estimator.binary and is_flag(self.sample.y) and bool(np.ptp(self.sample.y))
+        return self.family.is_additive and is_flag(self.sample.y) and bool(np.ptp(self.sample.y))
 
     @cached_property
     def time_order(self) -> Ints:
@@ -79,11 +92,7 @@ class Problem:
 
     def in_y_units(self, eta: Floats) -> Floats:
         """The prediction for a value of the fit's linear predictor."""
-        return self.scale.inverse(eta if self.fixed_intercept is None else eta + self.fixed_intercept)
-
-    def on_fit_scale(self, value: float) -> float:
-        """The reverse of `in_y_units`."""
-        return self.scale.forward(value) - (self.fixed_intercept or 0.0)
+        return self.scale.inverse(eta)
 
     def note(self, *more: str) -> str:
         """What a reader must know about the method, the rows, the scale and the intercept, followed by `more`."""
@@ -98,7 +107,7 @@ class Problem:
                 f"The intercept is fixed, so R² is measured about {figure(self.options.fixed_intercept, 6)}."
             )
         elif not self.options.intercept:
-            remarks.append("There is no intercept." if self.estimator.binary else NO_INTERCEPT)
+            remarks.append(NO_INTERCEPT if self.family.is_additive else "There is no intercept.")
         if self.options.se.covariance.uses_time:
             remarks.append(sample.time_index.remark)
         return joined(*remarks, self.few_clusters_remark, *more)
@@ -114,9 +123,7 @@ class Problem:
             fit = self.estimator.fit(self.data, budget)
         except FitFailure as failure:
             raise self.explain(failure) from None
-        return Model(
-            self.sample, self.options, self.encoding, self.scale, self.estimator, self.data, self.fixed_intercept, fit
-        )
+        return Model(self.sample, self.options, self.encoding, self.scale, self.estimator, self.data, fit)
 
     def explain(self, failure: FitFailure) -> InputError:
         y, line = short(self.sample.sheet.y.name), self.sample.sheet.y.line
@@ -176,6 +183,15 @@ class Model(Problem):
     def errors_in_y_units(self) -> Floats:
         return self.scale.errors(self.sample, self.fit)
 
+    def noise_variance(self, eta: Floats) -> Floats:
+        """Of a new row of weight 1 about its mean: on η's scale if the family is additive, and else in y's units."""
+        return self.fit.dispersion * self.family.variance(self.family.link.inverse(eta))
+
+    def outcome_range(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        """For a family that is not additive: where a new y, or a total, with this mean and variance should fall."""
+        critical = critical_t(self.options.level, self.fit.inference_df)
+        return self.family.outcome_range(mean, variance, critical, self.fit.y)
+
     def why_redundant(self, column: int) -> str:
         names = [self.encoding.names[each] for each in self.fit.redundant[column]]
         if not names:
@@ -200,7 +216,7 @@ class Model(Problem):
             return f"method={self.estimator.name} gives no standard errors, p-values or intervals."
         if self.fit.is_constrained:
             return "With a term held at 0, there are no standard errors: leave that term out to get them."
-        if not self.fit.residual_df:
+        if not self.fit.residual_df and math.isnan(self.fit.sigma):
             return "There are only as many rows as coefficients, so the uncertainty cannot be measured."
         if self.fit.is_exact:
             return "The fit is exact, so t and p are undefined."
@@ -220,7 +236,7 @@ def build_problem(
     encoding = build_encoding(expressions, sample, options)
     _refuse_y_as_predictor(sample, encoding)
     scale, estimator = scale_for(options), _estimator(options, encoding, sample)
-    y, fixed_intercept = scale.response(sample), fixed_intercept_on(scale, options)
+    y, offset = scale.response(sample), Offset(fixed_intercept_on(scale, options))
     if enough_rows and estimator.needs_full_rank and len(y) < len(encoding.names):
         rows = counted(len(y), f"usable {sample.sheet.y.line}")
         raise InputError(
@@ -232,13 +248,14 @@ def build_problem(
         sample.time_index.require_order(either_way=True)
     data = Data(
         encoding.design(sample),
-        y if fixed_intercept is None else y - fixed_intercept,
+        y - offset.constant if offset.constant else y,
         sample.weights,
         _clusters(sample, options) if options.se.covariance.uses_clusters else None,
         np.argsort(rows_in_time_order(sample)) if options.se.covariance.uses_time else None,
+        offset,
     )
     encoding, data = with_opening_stocks(encoding, sample, estimator, data)
-    return Problem(sample, options, encoding, scale, estimator, data, fixed_intercept)
+    return Problem(sample, options, encoding, scale, estimator, data)
 
 
 def _estimator(options: Options, encoding: Encoding, sample: Sample) -> Estimator:

@@ -42,7 +42,7 @@ def route(monkeypatch):
         for found, wanted in [
             (solution.coefficients[kept], beta),
             (errors, np.sqrt(unscaled.diagonal().astype(float))),
-            ([solution.residual_norm**2, (solution.effects[int(intercept) :] ** 2).sum()], [rss, ess]),
+            ([solution.residual_norm**2, (solution.components[int(intercept) :] ** 2).sum()], [rss, ess]),
             (np.linalg.norm(solution.coordinates(x[:3]), axis=0), [float(row @ unscaled @ row) ** 0.5 for row in some]),
             (solution.predict(x[:3]), some @ beta),
         ]:

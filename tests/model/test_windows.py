@@ -76,7 +76,7 @@ def test_each_window_is_the_fit_of_its_rows(name, window, messy):
     for end in np.flatnonzero(fits.trusted)[::3]:
         rows = np.flatnonzero(used & (end - window < np.arange(ROWS)) & (np.arange(ROWS) <= end))
         exact = solve_exactly(design.rows(rows), y[rows], weights[rows])
-        df = len(rows) - len(exact.effects)
+        df = len(rows) - len(exact.components)
         sigma = exact.residual_norm / np.sqrt(df) if df else np.nan
         errors = np.linalg.norm(exact.loadings, axis=1) * exact.coefficient_units * sigma
         assert fits.counts[end] == len(rows)

@@ -11,7 +11,7 @@ import statsmodels.formula.api as smf
 
 import xl_linreg as xl
 from tests.sheets import X, Y, cells_of, column, random_jobs, refusal, statistic
-from xl_linreg.model import logistic_importance
+from xl_linreg.model import glm_importance
 
 JOBS, WEIGHTS = random_jobs(3)
 JOBS["shift"] = np.resize(["day", "night"], len(JOBS))
@@ -141,8 +141,8 @@ def test_logistic_parts_are_those_of_mcfaddens_r_squared():
 def test_logistic_shares_that_are_not_exact_keep_to_their_margin(monkeypatch, work, words, margin):
     x, won = outcomes(400, 8)
     exact = xl.lindrivers(won, x, method="logistic")
-    monkeypatch.setattr(logistic_importance, "_EXACT_WORK", 0.0)
-    monkeypatch.setattr(logistic_importance, "_MOST_SAMPLING_WORK", work)
+    monkeypatch.setattr(glm_importance, "_EXACT_WORK", 0.0)
+    monkeypatch.setattr(glm_importance, "_MOST_SAMPLING_WORK", work)
     found = xl.lindrivers(won, x, method="logistic")
     assert words in " ".join(found.Note) and words not in " ".join(exact.Note)
     assert found.Share.to_dict() == pytest.approx(exact.Share.to_dict(), abs=margin)

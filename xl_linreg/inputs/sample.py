@@ -172,7 +172,7 @@ def _find_totals(
     sheet: Sheet, y: Reading, others: list[Source], read: Callable[[Source], Reading], options: Options
 ) -> Totals:
     """Every column is evidence, used or not, so that all models of one sheet have the same totals."""
-    if options.method.binary and y.kinds is not None and (counts := find_outcome_counts(y)):
+    if options.method.family.is_chance and y.kinds is not None and (counts := find_outcome_counts(y)):
         return Totals(counts, {})
     columns = [source.column for source in others]
     for source in (sheet.weights, sheet.groups):
@@ -224,7 +224,7 @@ def _set_aside(y: Reading, not_data: dict[int, Cause]) -> Mask | None:
 
 
 def _read_y(y: Reading, set_aside: Mask | None, options: Options) -> tuple[Numbers, tuple[str, str]]:
-    if options.method.binary:
+    if options.method.family.is_chance:
         return as_outcomes(y, set_aside, options.event)
     refuse_two_texts(y, set_aside)
     # With no TRUE, a y of FALSE alone is a filter that matched nothing.

@@ -1,4 +1,4 @@
-"""The scale on which y is modelled: as it is, as its log, or as the log-odds of one of its two values."""
+"""The scale on which y is modelled: as it is, as its log, or through the link of its family."""
 
 import math
 
@@ -8,6 +8,7 @@ from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.terms.numeric import refuse_non_positive
+from xl_linreg.model import families
 from xl_linreg.model.arrays import Floats, logistic, mean
 from xl_linreg.model.fit import Fit
 from xl_linreg.wording import digits_to_tell_from_one, figure, percent, share_near_one, short
@@ -16,6 +17,7 @@ from xl_linreg.wording import digits_to_tell_from_one, figure, percent, share_ne
 class Scale:
     """The identity, on which the linear predictor η is the prediction. The other scales override it."""
 
+    link = families.IDENTITY
     name = ""
     """Completes "on the ... scale". Empty for y's own."""
     is_relative = False
@@ -31,10 +33,20 @@ class Scale:
 
     def forward(self, value: float) -> float:
         """η for a value in y's units. NaN if no prediction can have that value."""
-        return value
+        with np.errstate(all="ignore"):
+            eta = float(self.link.forward(np.asarray(value)))
+        return eta if math.isfinite(eta) else math.nan
 
     def inverse(self, eta: Floats) -> Floats:
-        return eta
+        return self.link.inverse(eta)
+
+    def slope(self, eta: Floats) -> Floats:
+        """Of `inverse`."""
+        return self.link.slope(eta)
+
+    @property
+    def is_linear(self) -> bool:
+        return self.link is families.IDENTITY
 
     def formula(self, eta: str) -> str:
         """`inverse` in Excel's functions."""
@@ -81,22 +93,29 @@ class Scale:
         return ""
 
 
-class LogScale(Scale):
+class LogLinkScale(Scale):
+    """y stays as it is: it is its mean whose log is modelled, so a prediction is a mean."""
+
+    link = families.LOG
     name = "log"
     is_relative = True
+
+    def formula(self, eta: str) -> str:
+        return f"EXP({eta})"
+
+    def response_name(self, sample: Sample) -> str:
+        return f"ln(mean {sample.sheet.y.name})"
+
+    def effect(self, change: float, more_digits: int = 0) -> str:
+        return percent(abs(float(np.expm1(change))), 3 + more_digits)
+
+
+class LogScale(LogLinkScale):
+    """`log=y`: the line is fitted to the log of each y."""
 
     def response(self, sample: Sample) -> Floats:
         refuse_non_positive(sample.y, sample.sheet.y, sample)
         return np.log(sample.y)
-
-    def forward(self, value: float) -> float:
-        return math.log(value) if value > 0 else math.nan
-
-    def inverse(self, eta: Floats) -> Floats:
-        return np.exp(eta)
-
-    def formula(self, eta: str) -> str:
-        return f"EXP({eta})"
 
     def response_name(self, sample: Sample) -> str:
         return f"ln({sample.sheet.y.name})"
@@ -113,9 +132,6 @@ class LogScale(Scale):
     def mean_factor(self, fit: Fit) -> float:
         """The smearing estimate (Duan, 1983): the mean of e to the power of each residual."""
         return mean(np.exp(fit.residuals), fit.weights)
-
-    def effect(self, change: float, more_digits: int = 0) -> str:
-        return percent(abs(float(np.expm1(change))), 3 + more_digits)
 
     def typical_miss(self, sample: Sample, fit: Fit) -> str:
         """As a share of the prediction."""
@@ -136,15 +152,10 @@ class LogScale(Scale):
 class LogitScale(Scale):
     """y stays 0 or 1: it is its chance that the scale transforms."""
 
+    link = families.LOGIT
     name = "log-odds"
     effects_differ_by_row = True
     effect_unit = " percentage points"
-
-    def forward(self, value: float) -> float:
-        return math.log(value) - math.log1p(-value) if 0 < value < 1 else math.nan
-
-    def inverse(self, eta: Floats) -> Floats:
-        return logistic(eta)
 
     def formula(self, eta: str) -> str:
         return f"1/(1+EXP(MIN(700,-({eta}))))"  # EXP gives #NUM! above 709
@@ -157,7 +168,7 @@ class LogitScale(Scale):
         return f"The model is of the chance that {short(sample.sheet.y.name)} is {event}, not {other}."
 
     def compared(self, eta: Floats) -> tuple[Floats, Floats]:
-        return logistic(eta), logistic(eta) * logistic(-eta)
+        return self.inverse(eta), self.slope(eta)
 
     def effect(self, change: float, more_digits: int = 0) -> str:
         return figure(100 * abs(change), 3 + more_digits)
@@ -167,17 +178,16 @@ class LogitScale(Scale):
 
 
 IDENTITY, LOG, LOGIT = Scale(), LogScale(), LogitScale()
+_OF_LINK = {scale.link: scale for scale in (IDENTITY, LogLinkScale(), LOGIT)}
 
 
 def scale_for(options: Options) -> Scale:
-    if options.method.binary:
-        return LOGIT
-    return LOG if options.log in ("y", "both") else IDENTITY
+    return LOG if options.log in ("y", "both") else _OF_LINK[options.method.family.link]
 
 
-def fixed_intercept_on(scale: Scale, options: Options) -> float | None:
+def fixed_intercept_on(scale: Scale, options: Options) -> float:
     if options.fixed_intercept is None:
-        return None
+        return 0.0
     if math.isnan(value := scale.forward(options.fixed_intercept)):
         raise InputError(
             f"The fixed intercept {figure(options.fixed_intercept)} has no value on the {scale.name} scale.",

@@ -48,12 +48,12 @@ class OutcomeChain:
 
     def __init__(self, memory: int, width: int) -> None:
         self.width = width
-        """The number of effects."""
+        """The number of components."""
         self._moments = np.zeros((2**memory, 3))
         """For each state s: the mean of 1ₛ, of 1ₛN and of 1ₛN², where N counts the events so far."""
         self._moments[0, 0] = 1.0
         self._gradients = np.zeros((2**memory, width))
-        """Of each state's probability, by the effects."""
+        """Of each state's probability, by the components."""
 
     def advance(self, chances: Floats, coordinates: Floats) -> tuple[float, Floats]:
         """Take each state's chance of the event and its coordinates. Give the overall chance and its gradient."""

@@ -34,7 +34,7 @@ class WaldTest(NamedTuple):
 
 
 class Covariance(NamedTuple):
-    """The covariance V of a fit's effects (see `Fit`), with the degrees of freedom of the tests that use it."""
+    """The covariance V of a fit's components (see `Fit`), with the degrees of freedom of the tests that use it."""
 
     fit: Fit
     df: float
@@ -76,21 +76,21 @@ class Covariance(NamedTuple):
 
     def overall_test(self) -> WaldTest:
         """Test that every coefficient but the intercept is 0."""
-        return self._test(np.eye(len(self.fit.solution.effects))[:, int(self.fit.design.intercept) :])
+        return self._test(np.eye(len(self.fit.solution.components))[:, int(self.fit.design.intercept) :])
 
     def _test(self, axes: Floats) -> WaldTest:
-        """F = eᵀ(AᵀVA)⁻¹e / q, where A is k × q with orthonormal columns and e = Aᵀ · effects."""
+        """F = eᵀ(AᵀVA)⁻¹e / q, where A is k × q with orthonormal columns and e = Aᵀ · components."""
         count = axes.shape[1]
         untested = WaldTest(math.nan, count, math.nan)
         if not count or not self.fit.sigma > 0 or np.isnan(self.standard_errors_of(axes.T)).any():
             return untested
-        effects = self.fit.solution.effects @ axes / self.fit.sigma
+        components = self.fit.solution.components @ axes / self.fit.sigma
         if self.matrix is not None:
             variances, directions = np.linalg.eigh(axes.T @ self.matrix @ axes)
             if variances[0] <= 1e-13 * variances[-1]:
                 return untested
-            effects = effects @ directions / np.sqrt(variances)
-        f = float(effects @ effects) / count
+            components = components @ directions / np.sqrt(variances)
+        f = float(components @ components) / count
         return WaldTest(f, count, f_tail(f, count, self.df))
 
 

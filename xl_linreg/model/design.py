@@ -17,7 +17,7 @@ class Design(NamedTuple):
     """The design matrix X, held as its variables and the products of them that are its columns.
 
     Powers and products are not multiplied out here, because the solver centres the variables first.
-    Every variable is also a column, in the same order, and a product comes after its factors.
+    Every variable but an exposure is also a column, in the same order, and a product comes after its factors.
     """
 
     variables: Floats
@@ -39,16 +39,30 @@ class Design(NamedTuple):
         return np.asarray(self.variables[:, self.monomials[index]].prod(axis=1))
 
 
+class Offset(NamedTuple):
+    """The part of the linear predictor that is known, and not fitted."""
+
+    constant: float = 0.0
+    """A fixed intercept."""
+    variable: int | None = None
+    """The log of an exposure. It is the last variable, and is in no column."""
+
+    def of(self, variables: Floats) -> Floats | float:
+        return self.constant if self.variable is None else self.constant + variables[:, self.variable]
+
+
 class Data(NamedTuple):
     """Complete rows, ready to be fitted. Each array has one entry per row."""
 
     design: Design
     y: Floats
+    """For an additive family the offset is taken off already, so that its estimators need not know of one."""
     weights: Floats | None = None
     clusters: Ints | None = None
     """For a covariance that needs it: each row's cluster."""
     time_ranks: Ints | None = None
     """For a covariance that needs it: each row's place in time. None where the rows are in time order already."""
+    offset: Offset = Offset()
 
     @property
     def cluster_count(self) -> int:
@@ -61,5 +75,6 @@ class Data(NamedTuple):
         return np.asarray(weights / weights.sum())
 
     def rows(self, chosen: Ints | Mask | slice) -> "Data":
-        optional = (None if values is None else values[chosen] for values in self[2:])
-        return Data(self.design.rows(chosen), self.y[chosen], *optional)  # type: ignore[arg-type]
+        arrays = self.weights, self.clusters, self.time_ranks
+        weights, clusters, time_ranks = (None if values is None else values[chosen] for values in arrays)
+        return Data(self.design.rows(chosen), self.y[chosen], weights, clusters, time_ranks, self.offset)  # type: ignore[arg-type]

@@ -1,7 +1,7 @@
 """Tests of a fit's assumptions, each with the size of what it finds. Each gives NaN where the data cannot support it.
 
 Most ask whether one more column would improve the fit. That is a score test, so each method answers it from its own
-scores: residuals for least squares, Pearson's for logistic, clipped ones for Huber, and signs for a quantile.
+scores: residuals for least squares, Pearson's for a family, clipped ones for Huber, and signs for a quantile.
 """
 
 import math
@@ -14,11 +14,9 @@ import numpy as np
 from xl_linreg.model.arrays import Floats, Ints, logistic, mean, norm, ratio, root_mean_square, row_blocks
 from xl_linreg.model.design import Data
 from xl_linreg.model.distributions import chi_squared_tail, f_tail, two_sided_p
-from xl_linreg.model.estimators.huber import HuberFit
-from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
-from xl_linreg.model.estimators.logistic import LogisticFit
-from xl_linreg.model.estimators.quantile import QuantileFit
+from xl_linreg.model.estimators.least_squares import least_squares
 from xl_linreg.model.fit import Fit
+from xl_linreg.model.fit import Scores as Scores
 from xl_linreg.model.ordering import first_largest
 
 
@@ -35,63 +33,9 @@ UNTESTED = Test(math.nan, math.nan)
 _MOST_LEVELS = 31
 
 
-class Scores(NamedTuple):
-    """What a fit leaves unexplained, in the form that its method's score tests need."""
-
-    fit: Fit
-    values: Floats
-    """Weighted, with a variance near 1."""
-    coordinates: Floats
-    """k × n: the weighted columns of the model, made orthonormal."""
-    one_minus_leverage: Floats
-    roots: Floats | None
-    """The roots of the weights under which the coordinates are orthonormal."""
-    misfit: float
-    """The sum of the squared values, or a logistic fit's deviance."""
-    variances: Floats | None = None
-    """Of the values, where the method fixes them. None where they must be estimated."""
-
-    @property
-    def df(self) -> int:
-        return len(self.values) - len(self.coordinates)
-
-    def weighted(self, column: Floats) -> Floats:
-        return column if self.roots is None else column * self.roots
-
-
 def scores_of(fit: Fit) -> Scores | None:
     """None where too little is left over to test."""
-    roots = None if fit.weights is None else np.sqrt(fit.weights)
-    if fit.residual_df < 2 or not fit.rank:
-        return None
-    if isinstance(fit, LeastSquaresFit):
-        return Scores(fit, fit.scaled_residuals, fit.coordinates, fit.one_minus_leverage, roots, fit.residual_df)
-    if isinstance(fit, LogisticFit):
-        roots = fit.weighted(0.5 / np.cosh(fit.linear_predictor / 2))
-        deviance, ones = -2 * fit.log_likelihood, np.ones(fit.count)
-        return Scores(fit, fit.scaled_residuals, fit.coordinates, fit.one_minus_leverage, roots, deviance, ones)
-    if isinstance(fit, QuantileFit):
-        return _signs(fit, roots)
-    if isinstance(fit, HuberFit):
-        values, basis = fit.weighted(fit.residuals) * fit.robustness_weights, Fit(fit.data, fit.solution)
-    elif fit.count > 3 * len(fit.design.monomials):  # any other fit may have no coordinates of its own
-        values, basis = fit.weighted(fit.residuals), least_squares(fit.data)
-    else:
-        return None
-    if not (size := root_mean_square(values)):
-        return None
-    return Scores(fit, values / size, basis.coordinates, basis.one_minus_leverage, roots, fit.count)
-
-
-def _signs(fit: QuantileFit, roots: Floats | None) -> Scores | None:
-    """τ above the line and τ − 1 below it, with the variance τ(1 − τ) (Gutenbrunner and others, 1993)."""
-    on_line, share = fit.residuals == 0, fit.quantile
-    expected_in_tail = fit.count * min(share, 1 - share)
-    if expected_in_tail < 5 or np.count_nonzero(on_line) > fit.rank + expected_in_tail / 10:
-        return None
-    signs = np.where(on_line, 0.0, share - (fit.residuals < 0)) / math.sqrt(share * (1 - share))
-    variances = np.ones(fit.count) if fit.weights is None else fit.weights / mean(fit.weights)
-    return Scores(fit, signs * np.sqrt(variances), fit.coordinates, fit.one_minus_leverage, roots, fit.count, variances)
+    return fit.for_score_tests() if fit.residual_df >= 2 and fit.rank else None
 
 
 def added_column(scores: Scores, weighted_column: Floats, robust: bool = False) -> Test:
@@ -291,7 +235,7 @@ class Calibration(NamedTuple):
     """The rates in the band of rows where they differ most."""
 
 
-def calibration(fit: LogisticFit) -> Calibration:
+def calibration(fit: Fit) -> Calibration:
     """Hosmer and Lemeshow's test (1980), on ten bands of the predicted chance. Equal chances share a band."""
     weights = fit.row_weights
     _, ranks = np.unique(fit.linear_predictor.round(9), return_inverse=True)

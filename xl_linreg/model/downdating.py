@@ -1,6 +1,6 @@
 """A least-squares fit without some of its rows, found from the whole fit and not by fitting again.
 
-On the fit's orthonormal coordinates Q (k × n), leaving out the rows S moves the effects by
+On the fit's orthonormal coordinates Q (k × n), leaving out the rows S moves the components by
 d = −(I − Q_S Q_Sᵀ)⁻¹ Q_S e_S, where e holds the weighted residuals (Cook and Weisberg, 1982, section 3.6).
 """
 
@@ -24,7 +24,7 @@ def predict_without(fit: Fit, rows: Ints) -> Floats | None:
         step: Floats | None = -np.asarray(np.linalg.solve(remaining, moments), float)
     except np.linalg.LinAlgError:
         step = _step_with_lost_columns(fit, rows, remaining, moments)
-    return None if step is None else fit.y[rows] - fit.residuals[rows] + step @ left_out / root_weights
+    return None if step is None else fit.linear_predictor[rows] + step @ left_out / root_weights
 
 
 def _step_with_lost_columns(fit: Fit, rows: Ints, remaining: Floats, moments: Floats) -> Floats | None:

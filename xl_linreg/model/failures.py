@@ -14,11 +14,11 @@ class NotConverged(FitFailure):
 
 
 class OneOutcome(FitFailure):
-    """A binary response has the same value in every row."""
+    """y is at the same bound of its family in every row, as when no event happened."""
 
 
 class Separation(FitFailure):
-    """Some columns of the design divide the two outcomes perfectly, so the likelihood has no maximum."""
+    """Some columns foretell without fail which rows have y at a bound, so the likelihood has no maximum."""
 
     def __init__(self, columns: list[int]) -> None:
         super().__init__(columns)

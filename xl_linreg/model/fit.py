@@ -3,19 +3,47 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.model.arrays import Floats, Ints, Mask, norm, ratio, variation
+from xl_linreg.model.arrays import Floats, Ints, Mask, norm, ratio, root_mean_square, variation
 from xl_linreg.model.design import Data
+from xl_linreg.model.linalg import solve
 from xl_linreg.model.linalg.solution import Solution
 
 
+class Scores(NamedTuple):
+    """What a fit leaves unexplained, in the form that its method's score tests need."""
+
+    fit: "Fit"
+    values: Floats
+    """Weighted, with a variance near 1."""
+    coordinates: Floats
+    """k × n: the weighted columns of the model, made orthonormal."""
+    one_minus_leverage: Floats
+    roots: Floats | None
+    """The roots of the weights under which the coordinates are orthonormal."""
+    misfit: float
+    """The sum of the squared values, or a deviance."""
+    variances: Floats | None = None
+    """Of the values, where the method fixes them. None where they must be estimated."""
+    large_share: float = 0.05
+    """A pattern matters if it is at least this share of the misfit."""
+
+    @property
+    def df(self) -> int:
+        return len(self.values) - len(self.coordinates)
+
+    def weighted(self, column: Floats) -> Floats:
+        return column if self.roots is None else column * self.roots
+
+
 class Fit:
-    """Coefficients β of the linear predictor η = Xβ, on n rows, with what inference needs.
+    """Coefficients β of the linear predictor η = offset + Xβ, on n rows, with what inference needs.
 
     Inference works in *coordinates*: k combinations of X's columns that are orthonormal over the weighted rows, the
-    intercept's first. The coefficients on them are the *effects*, as in R's `effects()`. Classically the effects are
+    intercept's first. The coefficients on them are the *components*. Classically those are
     uncorrelated, each with the standard deviation `sigma`, so no ill-conditioned XᵀX is ever inverted.
     """
 
@@ -48,8 +76,8 @@ class Fit:
         return {column: each.explained_by for column, each in self.solution.redundant.items()}
 
     def predict(self, variables: Floats) -> Floats:
-        """η for new rows."""
-        return self.solution.predict(variables)
+        """η for new rows, with the offset."""
+        return self.solution.predict(variables) + self.data.offset.of(variables)
 
     def determines(self, variables: Floats) -> Mask:
         """Which new rows are estimable: their prediction does not depend on which redundant column was dropped."""
@@ -66,12 +94,21 @@ class Fit:
 
     @property
     def linear_predictor(self) -> Floats:
-        return self.y - self.residuals
+        return self.y - self.residuals + self.data.offset.constant
+
+    @property
+    def size_of_eta(self) -> float:
+        """The scale against which a part of η is rounding."""
+        return float(np.abs(self.y).max()) or 1.0
 
     @property
     def row_weights(self) -> Floats:
         """The weights, or 1 for each row."""
         return np.ones(self.count) if self.weights is None else self.weights
+
+    @property
+    def root_weights(self) -> Floats | None:
+        return None if self.weights is None else np.sqrt(self.weights)
 
     def weighted(self, values: Floats) -> Floats:
         return values if self.weights is None else values * np.sqrt(self.weights)
@@ -80,8 +117,13 @@ class Fit:
 
     @property
     def sigma(self) -> float:
-        """The classic standard error of each effect. NaN for a method with no inference."""
+        """The classic standard error of each component. NaN for a method with no inference."""
         return math.nan
+
+    @property
+    def dispersion(self) -> float:
+        """The variance of a row of weight 1, in multiples of its family's variance function."""
+        return self.standard_error * self.standard_error
 
     @property
     def inference_df(self) -> float:
@@ -90,12 +132,12 @@ class Fit:
 
     @property
     def classic_matrix(self) -> Floats | None:
-        """The effects' classic covariance in units of sigma², k × k. None is the identity."""
+        """The components' classic covariance in units of sigma², k × k. None is the identity."""
         return None
 
     @property
     def unmeasured(self) -> Floats | None:
-        """k × m: directions of the effects whose variance the method cannot estimate from these rows."""
+        """k × m: directions of the components whose variance the method cannot estimate from these rows."""
         return None
 
     @cached_property
@@ -105,12 +147,24 @@ class Fit:
 
     @property
     def scores(self) -> Floats:
-        """Each row's influence on the effects in units of sigma, k × n: the bread times the score, for a sandwich."""
+        """Each row's influence on the components in units of sigma, k × n: a sandwich's bread times the score."""
         return self.coordinates * self.scaled_residuals
 
     def score_sums(self, clusters: Ints) -> Floats:
         """The scores summed within each cluster, k × clusters."""
         return np.array([np.bincount(clusters, scores) for scores in self.scores], float).reshape(self.rank, -1)
+
+    def for_score_tests(self) -> Scores | None:
+        """None where too little is left over to test. A fit may have no coordinates, so these are least squares'."""
+        if self.count <= 3 * len(self.design.monomials):
+            return None
+        basis = Fit(self.data, solve(self.design, self.y, self.weights))
+        return self._standardised(self.weighted(self.residuals), basis)
+
+    def _standardised(self, values: Floats, basis: "Fit") -> Scores | None:
+        if not (size := root_mean_square(values)):
+            return None
+        return Scores(self, values / size, basis.coordinates, basis.one_minus_leverage, self.root_weights, self.count)
 
     # Figures of the whole fit
 
@@ -186,7 +240,7 @@ class Fit:
     @cached_property
     def leverage(self) -> Floats:
         """The diagonal of the hat matrix. NaN for coefficients that came with no coordinates."""
-        if len(self.solution.effects) < self.rank:
+        if len(self.solution.components) < self.rank:
             return np.full(self.count, np.nan)
         leverage = self._squared_coordinates()
         leverage[leverage > 1 - 1e-13] = 1.0

@@ -51,15 +51,15 @@ def reduce_to_triangle(fit: LeastSquaresFit, needs: Mask) -> Triangle:
         variables = design.variables[rows]
         axes = solution.coordinates(variables) * (1.0 if weights is None else weights[rows])
         products += solution.basis.columns(variables / solution.variable_units) @ axes.T
-    columns, effects = np.zeros((size, size)), np.zeros(size)
-    columns[:, kept], effects[kept] = products, solution.effects / fit.total_norm
+    columns, components = np.zeros((size, size)), np.zeros(size)
+    columns[:, kept], components[kept] = products, solution.components / fit.total_norm
 
     first = int(design.intercept)
     columns = np.tril(columns)[first:, first:]
     columns /= np.maximum(np.abs(columns).max(axis=1, keepdims=True, initial=0.0), 1e-300)
     for column, redundancy in solution.redundant.items():
         _separate(columns, column - first, [each - first for each in redundancy.explained_by if each >= first])
-    return Triangle(columns, effects[first:], needs[first:])
+    return Triangle(columns, components[first:], needs[first:])
 
 
 def _without_fixed_columns(triangle: Triangle) -> Triangle:
@@ -207,10 +207,10 @@ def gains_in_orders(triangle: Triangle, orders: Ints) -> Floats:
         steps = np.maximum.reduceat(np.argsort(batch, axis=1)[:, driver_of_need], starts, axis=1)
         sequence = np.argsort(steps, axis=1, kind="stable")
         with_y = np.pad(sequence, ((0, 0), (0, 1)), constant_values=-1)
-        effects = _triangular_factor(np.vstack([triangle.columns, triangle.y])[with_y].mT)[..., -1]
+        components = _triangular_factor(np.vstack([triangle.columns, triangle.y])[with_y].mT)[..., -1]
         entering = np.take_along_axis(batch, np.take_along_axis(steps, sequence, axis=1), axis=1)
         places = entering + count * np.arange(len(batch))[:, None]
-        gains[rows] = np.bincount(places.ravel(), effects.ravel() ** 2, batch.size).reshape(batch.shape)
+        gains[rows] = np.bincount(places.ravel(), components.ravel() ** 2, batch.size).reshape(batch.shape)
     return gains
 
 

@@ -9,7 +9,7 @@ from xl_linreg.model.arrays import Floats, norm, ratio, row_blocks, variation
 from xl_linreg.model.covariance import classic_covariance
 from xl_linreg.model.design import Data
 from xl_linreg.model.distributions import normal_quantile
-from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
+from xl_linreg.model.estimators.least_squares import least_squares
 from xl_linreg.model.fit import Fit
 from xl_linreg.model.ordering import first_largest, smallest_first
 
@@ -56,8 +56,7 @@ def largest_dfbeta(fit: Fit) -> Dfbeta:
 
 def variance_inflation(fit: Fit) -> Floats:
     """For each column, 1/(1 − R²) of it on the others. It describes the design, so every method has the same."""
-    if not isinstance(fit, LeastSquaresFit):
-        fit = least_squares(Data(fit.design, fit.y, fit.weights))
+    fit = least_squares(Data(fit.design, fit.y, fit.weights))
     design, solution = fit.design, fit.solution
     units = np.broadcast_to(solution.coefficient_units, fit.coefficients.shape)
     factors = np.full(len(units), np.nan)

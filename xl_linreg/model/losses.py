@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xl_linreg.model.arrays import Floats, mean, root_mean_square
+from xl_linreg.model.arrays import Floats, mean, ratio, root_mean_square
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,8 @@ class RootMeanSquare(Loss):
 
 class LogLoss(Loss):
     def of_rows(self, y: Floats, predicted: Floats) -> Floats:
-        chances: Floats = np.clip(np.where(y == 1, predicted, 1 - predicted), 1e-16, 1)
-        return -np.log(chances)
+        event, other = (np.log(np.clip(chances, 1e-16, 1)) for chances in (predicted, 1 - predicted))
+        return np.asarray(-y * event - (1 - y) * other)
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,13 @@ class QuantileLoss(Loss):
 
 def pinball_losses(errors: Floats, quantile: float) -> Floats:
     return np.asarray(errors * (quantile - (errors < 0)))
+
+
+def area_under_curve(y: Floats, scores: Floats, weights: Floats) -> float:
+    """The chance that an event scores above a non-event, with ties as half (Hanley and McNeil, 1982)."""
+    _, ranks = np.unique(scores, return_inverse=True)
+    events, others = np.bincount(ranks, weights * y), np.bincount(ranks, weights * (1 - y))
+    return ratio(float(events @ (np.cumsum(others) - others / 2)), float(events.sum() * others.sum()))
 
 
 RMSE = RootMeanSquare("RMSE")

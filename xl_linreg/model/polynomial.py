@@ -23,15 +23,19 @@ def as_polynomial(fit: Fit, most_cancellation: float) -> tuple[Polynomial, float
     That is the fit's own coefficients, unless they are of powers that cancel too much, as those of years do.
     Then it is in the centred variables.
     """
-    solution, variables = fit.solution, fit.design.variables
-    size = np.abs(fit.y).max() or 1.0
-    centres = _centres(fit)
+    solution, centres, offset = fit.solution, _centres(fit), fit.data.offset
+    variables, size = fit.design.variables[:, : len(centres)], fit.size_of_eta
     largest = {False: np.abs(variables).max(axis=0), True: np.abs(variables - centres).max(axis=0)}
 
     def polynomial(coefficients: Floats, factors: list[list[Factor]]) -> tuple[Polynomial, float]:
         terms = [term for at, term in enumerate(zip(coefficients.tolist(), factors)) if at not in solution.redundant]
         parts = (math.prod([abs(value), *(largest[centred][at] for at, centred in each)]) for value, each in terms)
-        return Polynomial(terms, centres), float(sum(parts) / size)
+        cancellation = float(sum(parts) / size)
+        if offset.constant:
+            terms.insert(0, (offset.constant, []))
+        if offset.variable is not None:
+            terms.append((1.0, [(offset.variable, False)]))
+        return Polynomial(terms, np.append(centres, 0.0)), cancellation
 
     raw = polynomial(fit.coefficients, [[(at, False) for at in monomial] for monomial in fit.design.monomials])
     if raw[1] <= most_cancellation or solution.basis.is_linear:
@@ -58,5 +62,5 @@ def _centres(fit: Fit) -> Floats:
 
 
 def _basis_units(fit: Fit) -> Floats:
-    units = np.broadcast_to(fit.solution.variable_units, fit.design.variables.shape[1:])
+    units = np.broadcast_to(fit.solution.variable_units, fit.solution.basis.centres.shape)
     return np.array([units[list(monomial)].prod() for monomial in fit.design.monomials])

@@ -104,10 +104,10 @@ def facts_of(rows: Rows, y_heading: str, options: str) -> ModelFacts:
         x = _axis(predictors[0], column.source.name, sample.take(column.values), column.dates, rows, used)
     if x and time and x.column == time.column:
         x, rhythm = time, Step.among(time.values, time.dates)
-        if model.estimator.binary or not (rhythm.regular or sample.calendar_columns) or not np.ptp(time.values):
+        if model.family.is_chance or not (rhythm.regular or sample.calendar_columns) or not np.ptp(time.values):
             rhythm = None
     return ModelFacts(
-        model.estimator.binary,
+        model.family.is_chance,
         sample.timeline is not None,
         any(each.reads_y for each in model.encoding.predictors),
         bool(model.scale.name),

@@ -13,7 +13,7 @@ from xl_linreg.inputs.values.dates import from_serial_day
 from xl_linreg.model.arrays import Mask
 from xl_linreg.problem import Model
 from xl_linreg.results.forecasts import Forecast
-from xl_linreg.results.method_notes import why_no_interval
+from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import Values, no_notes
 from xl_linreg.wording import figure, quoted, short
 
@@ -90,7 +90,7 @@ class CaseNotes:
 def why_no_bounds(model: Model) -> str:
     if not model.estimator.has_inference:
         return f"method={model.estimator.name} gives no intervals."
-    return why_no_interval(model) if model.fit.residual_df else "There are too few rows for an interval."
+    return method_of(model).why_no_interval() if model.fit.residual_df else "There are too few rows for an interval."
 
 
 def data_range(predictor: Predictor, model: Model) -> tuple[float, float, Callable[[float], str]]:

@@ -20,7 +20,7 @@ from xl_linreg.model.resampling import Split
 from xl_linreg.model.work import Budget, TooMuchWork
 from xl_linreg.pipeline import options_for
 from xl_linreg.problem import NO_INTERCEPT, Model, beyond_float, build_problem
-from xl_linreg.results.method_notes import comparison_remarks
+from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import LONGEST_TEXT, Table
 from xl_linreg.search.candidates import (
     Candidate,
@@ -115,7 +115,7 @@ def _reading_options(base: Options, candidates: list[Candidate]) -> Options:
                 f"The models differ in {key}=, but they must all be judged on the same rows.",
                 f"Put {key}= in LINCOMPARE's own options.",
             )
-    first = next((options for options in readable if options.method.binary), next(iter(readable), base))
+    first = next((options for options in readable if options.method.family.is_chance), next(iter(readable), base))
     return replace(first, se=base.se, decimal=next(filter(None, (each.decimal for each in (base, *readable))), None))
 
 
@@ -175,8 +175,8 @@ def _judge(candidate: Candidate, trial: _Trial) -> _Judged:
 
 
 def _remarks(candidate: Candidate, model: Model) -> Iterator[str]:
-    if model.estimator.binary:
-        yield "R² is McFadden's."
+    if name := method_of(model).r_squared_name:
+        yield f"R² is {name}."
     elif model.scale.name:
         yield f"R² is on the {model.scale.name} scale."
     if not model.options.intercept:
@@ -207,7 +207,7 @@ def _held_out_losses(candidate: Candidate, model: Model, trial: _Trial) -> Float
         actual = trial.sample.y[split.held_out]
         losses.append(trial.loss.of_rows(actual, predicted))
         errors.append(actual - predicted)
-    candidate.notes += comparison_remarks(model, np.concatenate(errors), trial.held_out_weights, trial.loss)
+    candidate.notes += method_of(model).comparison_remarks(np.concatenate(errors), trial.held_out_weights, trial.loss)
     return np.nan_to_num(np.concatenate(losses), nan=np.inf, posinf=np.inf, neginf=-np.inf)
 
 

@@ -167,9 +167,7 @@ class Contrasts:
             before[:, at] = value
         after = before.copy()
         after[:, list(change.steps)] += list(change.steps.values())
-        (start, start_slopes), (end, end_slopes) = (
-            scale.compared(fit.predict(cases) + (model.fixed_intercept or 0.0)) for cases in (before, after)
-        )
+        (start, start_slopes), (end, end_slopes) = (scale.compared(fit.predict(cases)) for cases in (before, after))
         size = float(shares @ (end - start))
         size = size if abs(size) > self.rounding else 0.0
         if model.why_untested():

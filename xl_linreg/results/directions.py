@@ -45,7 +45,7 @@ def direction(contrasts: Contrasts, driver: str, terms: list[Term]) -> str:
 
 
 def _subject(model: Model) -> str:
-    if model.estimator.binary:
+    if model.family.is_chance:
         return f"The chance that {short(model.sample.sheet.y.name, 24)} is {short(model.sample.outcomes[1], 24)}"
     return short(model.sample.sheet.y.name)
 

@@ -7,15 +7,13 @@ import numpy as np
 
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.limits import MOST_DRIVERS
+from xl_linreg.inputs.options import DEFAULTS
 from xl_linreg.inputs.terms.encoding import Encoding, Term
 from xl_linreg.inputs.terms.transform import CategoricalTransform
 from xl_linreg.model.arrays import Floats, Mask
 from xl_linreg.model.covariance import WaldTest
 from xl_linreg.model.design import Design
-from xl_linreg.model.estimators.least_squares import LEAST_SQUARES, LeastSquaresFit, least_squares
-from xl_linreg.model.estimators.logistic import Logistic, LogisticFit
-from xl_linreg.model.importance import least_cost_of_parts, overlaps, r_squared_parts, reduce_to_triangle
-from xl_linreg.model.logistic_importance import mcfadden_parts, quadratic_stand_in
+from xl_linreg.model.importance import least_cost_of_parts, overlaps, reduce_to_triangle
 from xl_linreg.model.ordering import ranking
 from xl_linreg.model.shapley import SHARE_MARGIN, Parts
 from xl_linreg.model.work import Budget
@@ -23,6 +21,7 @@ from xl_linreg.problem import Model, Problem
 from xl_linreg.results.contrasts import Contrasts
 from xl_linreg.results.directions import direction
 from xl_linreg.results.driver_names import names_in_words
+from xl_linreg.results.methods import method_of, method_type
 from xl_linreg.results.table import LONGEST_TEXT, Table
 from xl_linreg.wording import figure, joined, listing
 
@@ -77,9 +76,9 @@ def driver_test(model: Model, terms: list[Term]) -> WaldTest:
 def refuse_unrankable(problem: Problem) -> None:
     """What can be seen before any fit."""
     terms = terms_by_driver(problem.encoding)
-    estimator, count = problem.estimator, len(terms)
-    if estimator != LEAST_SQUARES and not isinstance(estimator, Logistic):
-        option = "positive" if problem.options.method == LEAST_SQUARES else "method"
+    count = len(terms)
+    if not method_type(problem).ranks_drivers:
+        option = "positive" if problem.options.method == DEFAULTS.method else "method"
         raise InputError(
             "Drivers are ranked by their share of R², which only plain least squares and method=logistic aim at.",
             f"Rank them without {option}=. LINSTAT's p: tests a driver under any method with tests.",
@@ -117,16 +116,10 @@ def _parts_and_overlaps(model: Model, terms: dict[str, list[Term]]) -> tuple[Par
     fit, (design, needs) = model.fit, _design_for_subsets(model, terms)
     if fit.r_squared < _NOTHING:
         return Parts(np.zeros(len(terms))), np.eye(len(terms))
-    if isinstance(fit, LogisticFit):
-        stand_in = quadratic_stand_in(fit, design)
-        triangle = reduce_to_triangle(stand_in, needs)
-        parts = mcfadden_parts(fit, stand_in, triangle, Budget())
-    else:
-        assert isinstance(fit, LeastSquaresFit)
-        full = fit if design is model.design else least_squares(model.data._replace(design=design))
-        triangle = reduce_to_triangle(full, needs)
-        parts = r_squared_parts(triangle, Budget())
-    return parts, overlaps(triangle)
+    method = method_of(model)
+    stand_in = method.stand_in(design)
+    triangle = reduce_to_triangle(stand_in, needs)
+    return method.parts(stand_in, triangle), overlaps(triangle)
 
 
 def _design_for_subsets(model: Model, terms: dict[str, list[Term]]) -> tuple[Design, Mask]:
@@ -159,7 +152,8 @@ def _tied_drivers(model: Model, name: str) -> list[str]:
 
 
 def _remark(model: Model, parts: Parts) -> str:
-    remarks = ["The parts are of McFadden's R², and F is Wald's χ² over df."] if model.estimator.binary else []
+    name = method_of(model).r_squared_name
+    remarks = [f"The parts are of {name} R², and F is Wald's χ² over df."] if name else []
     if math.isnan(parts.margin):
         remarks.append("The table is too large to refit, so shares are approximate: each may be off by about 0.03.")
     elif parts.orders:
@@ -200,7 +194,7 @@ def _note(model: Model, driver: Driver) -> str:
 def _with_remarks(notes: list[str], model: Model, remark: str) -> list[str]:
     """Each remark on the whole table joins the first note that has room for it."""
     general = model.note()
-    if model.estimator.binary:  # no coefficient is shown, and each direction names the outcome
+    if not model.family.is_additive:  # no coefficient is shown, and each direction names the outcome
         general = general.replace(model.estimator.description, "").replace(model.scale.remark(model.sample), "")
     notes = notes.copy()
     for text in filter(None, [" ".join(general.split()), remark]):

@@ -21,13 +21,6 @@ _SHEET = r"(?:'(?:[^'\[\]]|'')+'|[^\W\d][\w.]*)!"
 _REFERENCE = re.compile(rf"(?:{_SHEET})?(?:\$?[A-Za-z]{{1,3}}\$?[0-9]+|[^\W\d][\w.]*)")
 
 
-def _linear_predictor(model: Model, most_cancellation: float) -> tuple[Polynomial, float]:
-    polynomial, cancellation = as_polynomial(model.fit, most_cancellation)
-    if model.fixed_intercept is not None:
-        polynomial.terms.insert(0, (model.fixed_intercept, []))
-    return polynomial, cancellation
-
-
 def _write(
     polynomial: Polynomial, variables: Sequence[str], number: Callable[[float], str], space: str, times: str
 ) -> str:
@@ -49,7 +42,7 @@ def _write(
 
 def equation(model: Model, digits: int = 7) -> str:
     """Each coefficient has `digits` digits, and as many more as cancel between the terms."""
-    polynomial, cancellation = _linear_predictor(model, 1e6)
+    polynomial, cancellation = as_polynomial(model.fit, 1e6)
     digits = min(17, digits + int(math.log10(min(max(cancellation, 1.0), 1e17))))
     names = [each.name if each.category < 0 else f"({each.name})" for each in model.encoding.variables]
 
@@ -89,7 +82,7 @@ def formula(model: Model) -> Callable[[Sequence[str]], str]:
                 f"{short(predictor.name)} depends on earlier rows, so no formula over one case's cells can give it.",
                 "Use LINPREDICT, or put that term in a column of its own.",
             )
-    polynomial, _ = _linear_predictor(model, 1e3)
+    polynomial, _ = as_polynomial(model.fit, 1e3)
     conditions = estimability_conditions(model.fit)
     flags = [each for each in encoding.predictors if _takes_true_and_false(each, model)]
 

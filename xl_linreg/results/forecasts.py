@@ -161,7 +161,7 @@ def forecast(model: Model, cases: NewCases) -> Forecast:
     if not lags:
         return Forecast(model, variables, ~cases.blank)
     _refuse_to_go_so_far(model, len(order), list(lags.values()))
-    return (_OutcomeForecast if model.estimator.binary else _RecursiveForecast)(model, variables, order, lags)
+    return (_OutcomeForecast if model.family.is_chance else _RecursiveForecast)(model, variables, order, lags)
 
 
 def _refuse_to_go_so_far(model: Model, periods: int, lags: Sequence[Lag]) -> None:

@@ -19,7 +19,7 @@ def interval_margins(model: Model, coordinates: Floats, scatter: Floats | float 
     of one new row needs an even spread, which the other covariances do not assume.
     """
     options, fit = model.options, model.fit
-    if options.interval == "mean" or model.estimator.binary:
+    if options.interval == "mean" or not model.family.is_additive:
         return model.covariance.standard_errors_of(coordinates.T) * model.covariance.critical_value(options.level)
     if math.isnan(fit.standard_error):
         return np.full(coordinates.shape[1], np.nan)

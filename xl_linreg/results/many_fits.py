@@ -7,7 +7,7 @@ from xl_linreg.inputs.terms.transform import CategoricalTransform
 from xl_linreg.model.arrays import Floats
 from xl_linreg.model.resampling import FitSummaries, RowSets
 from xl_linreg.problem import Problem
-from xl_linreg.results.method_notes import add_set_remarks
+from xl_linreg.results.methods import method_type
 from xl_linreg.results.table import no_notes
 from xl_linreg.wording import counted, listing, quoted, short
 
@@ -40,7 +40,7 @@ def fit_notes(problem: Problem, sets: RowSets, fits: FitSummaries) -> NDArray[np
         notes[at] = worded[case]
     for at, failure in fits.failures.items():
         notes[at] = f"Not fitted. {problem.explain(failure).problem}"
-    add_set_remarks(notes, problem, fits)
+    method_type(problem).add_set_remarks(notes, problem, fits)
     has_baselines = problem.options.intercept and problem.estimator.needs_full_rank
     for predictor in problem.encoding.predictors:
         if has_baselines and isinstance(predictor, CategoricalTransform):

@@ -58,9 +58,9 @@ def _notes(model: Model) -> NDArray[np.object_]:
 
 def _first_remark(model: Model, numbers: list[Floats]) -> str:
     remarks = []
-    if model.estimator.binary:
+    if model.family.is_chance:
         remarks.append(f"{model.scale.remark(model.sample)} Fitted is that chance.")
-    elif model.scale.name:
+    elif model.scale.name and model.family.is_additive:
         y = short(model.sample.sheet.y.name)
         remarks.append(f"Fitted and Residual are in {y}'s units, the rest on the {model.scale.name} scale.")
     if model.estimator.description:

@@ -50,7 +50,7 @@ def solution_table(model: Model, target: object, others: object) -> Table:
     curves = len(np.unique(goals.rows))
     Budget().require(len(curve.grid) * (len(goals.rows) * 3e-8 + curves * (1e-7 + 3e-8 * width + 1e-10 * width**2)))
 
-    levels = np.array([model.on_fit_scale(target) for target in goals.targets.tolist()])
+    levels = np.array([model.scale.forward(target) for target in goals.targets.tolist()])
     answers: list[_Answer] = []
     bounds = np.full((2, len(levels)), np.nan)
     for part in row_blocks(len(levels), max(1, _CELLS_AT_ONCE // len(curve.grid) // (width if curves > 1 else 1))):
@@ -87,7 +87,7 @@ def _full_table(model: Model, answers: list[_Answer], bounds: Floats, goals: Goa
         open_ended = np.isfinite(solutions) & np.isnan(bounds).any(axis=0)
         why = "A bound is missing because the data cannot rule out any value on that side."
         if np.isnan(model.fit.sigma) or (
-            model.options.interval != "mean" and np.isnan(model.fit.standard_error) and not model.estimator.binary
+            model.options.interval != "mean" and np.isnan(model.fit.standard_error) and model.family.is_additive
         ):
             why = why_no_bounds(model)
         notes[open_ended] = [f"{note} {why}".lstrip() for note in notes[open_ended]]
@@ -176,7 +176,7 @@ def _unreachable(curve: ResponseCurve, target: float, level: float, values: Floa
     if np.isnan(target):
         return _Answer(np.nan, "The target is missing.")
     if np.isnan(level):
-        allowed = "a chance between 0% and 100%" if model.estimator.binary else "above 0"
+        allowed = "a chance between 0% and 100%" if model.family.is_chance else "above 0"
         return _Answer(np.inf, f"No prediction is {figure(target, 6)}.", f"Give a target that is {allowed}.")
     if np.isnan(values).all():
         earlier = "" if model.sample.timeline is None else ", and in the latest data for a gap that a lag needs"

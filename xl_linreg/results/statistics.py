@@ -31,6 +31,7 @@ class _Lookup:
 
     def __init__(self, model: Model) -> None:
         self.model, self.fit, self.names = model, model.fit, model.encoding.names
+        self.is_line = model.family.is_additive
         self.known: dict[str, float | str] = {}
 
     @cached_property
@@ -62,13 +63,13 @@ class _Lookup:
         return math.nan if math.isnan(self.fit.explained_norm) else math.sqrt(self.fit.r_squared)
 
     def durbin_watson(self) -> float:
-        return math.nan if self.model.estimator.binary else diagnostics.durbin_watson(self.fit, self.model.time_order)
+        return diagnostics.durbin_watson(self.fit, self.model.time_order) if self.is_line else math.nan
 
     def standardized(self, column: int) -> float:
-        return math.nan if self.model.estimator.binary else influence.standardized_coefficient(self.fit, column)
+        return influence.standardized_coefficient(self.fit, column) if self.is_line else math.nan
 
     def odds_ratio(self, column: int) -> float:
-        return float(np.exp(self.fit.coefficients[column])) if self.model.estimator.binary else math.nan
+        return float(np.exp(self.fit.coefficients[column])) if self.model.family.is_chance else math.nan
 
     @cached_property
     def shares(self) -> dict[str, float]:

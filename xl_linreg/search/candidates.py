@@ -68,7 +68,7 @@ def set_aside_unreadable(candidates: list[Candidate], sheet: Sheet, budget: Budg
     alike = defaultdict[tuple[bool, str | None], list[Candidate]](list)
     for candidate in candidates:
         if not candidate.failed:
-            alike[candidate.options.method.binary, candidate.options.decimal].append(candidate)
+            alike[candidate.options.method.family.is_chance, candidate.options.decimal].append(candidate)
     for group in alike.values():
         _set_aside_unreadable(group, sheet, budget)
 
@@ -112,7 +112,7 @@ def _width(expression: Expression, sample: Sample, options: Options) -> int:
 def baseline(base: Options, method: Estimator) -> Candidate:
     """The same value for every row. Its text undoes whatever in the formula's options would make it another."""
     parts = ["terms=none"]
-    if base.log != DEFAULTS.log and scale_for(base) is not IDENTITY and not method.binary:
+    if base.log != DEFAULTS.log and scale_for(base) is not IDENTITY and method.family.is_additive:
         parts.append("log=none")
     if not base.intercept:
         parts.append("intercept=yes")

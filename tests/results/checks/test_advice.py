@@ -12,7 +12,7 @@ from xl_linreg import call
 from xl_linreg.inputs.spec import AddTerms, ModelSpec
 from xl_linreg.model.ordering import largest_first
 from xl_linreg.pipeline import fit_model
-from xl_linreg.results.checks import all_findings
+from xl_linreg.results.methods import method_of
 
 ROWS = 240
 MONTHS = [date(2000 + month // 12, month % 12 + 1, 1) for month in range(ROWS)]
@@ -55,7 +55,7 @@ def test_the_term_that_is_advised_works_and_mends_the_fault(check, columns, opti
     assert term not in all_advice("y", sheet, mended)
 
     model = fit_model("LINCHECK", "y", sheet, options, None)
-    (finding,) = (each for each in all_findings(model) if each.check == check)
+    (finding,) = (each for each in method_of(model).findings() if each.check == check)
     edit = next(each for each in finding.remedies if isinstance(each, AddTerms))
     edited = ModelSpec(model.options, model.sample.sheet).edit(edit).to_text()
     assert call("LINFIT", "y", sheet, edited) == call("LINFIT", "y", sheet, mended)

@@ -62,8 +62,8 @@ class Options:
             readers.one_of("none", "y", "x", "both", no="none"),
             "`none`, `y`, `x`, `both`",
             "[Effects in percent](#logs), by taking the log of y, or of each numeric predictor but 0/1 flags.",
-            suits=lambda method: not method.binary,
-            unsuited="a y of two values has no log, though log=x works",
+            suits=lambda method: method.family.is_additive,
+            unsuited="that method has a scale of its own for y, though log=x works",
             always_suits=("x",),
         ),
     )
@@ -79,8 +79,8 @@ class Options:
             readers.any_number,
             "none; a number",
             "Holds the line at this value of y where x is 0, like a chart trendline's Set Intercept.",
-            suits=lambda method: not method.binary,
-            unsuited="a y of two values has no level at which to hold a line",
+            suits=lambda method: method.family.is_additive,
+            unsuited="that method fits a curve, and not a line in y's own units",
         ),
     )
     method: Estimator = _declare(  # noqa: RUF009
@@ -119,7 +119,7 @@ class Options:
             readers.as_name,
             "1, TRUE or Yes, else the later in sorted order; either value of y",
             "The outcome whose chance is predicted: `event=Churned`.",
-            suits=lambda method: method.binary,
+            suits=lambda method: method.family.is_chance,
             unsuited="only method=logistic models the chance of an outcome",
         ),
     )

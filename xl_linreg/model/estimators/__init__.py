@@ -1,9 +1,9 @@
 """The ways to choose coefficients: one module for each, and one line here to make it a value of `method=`."""
 
 from xl_linreg.model.estimators.base import Estimator
+from xl_linreg.model.estimators.glm import Logistic
 from xl_linreg.model.estimators.huber import Huber
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
-from xl_linreg.model.estimators.logistic import Logistic
 from xl_linreg.model.estimators.penalised import Penalised
 from xl_linreg.model.estimators.quantile import AnyQuantile, Quantile
 

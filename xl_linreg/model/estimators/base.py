@@ -7,6 +7,7 @@ import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.model.design import Data
+from xl_linreg.model.families import ADDITIVE, Family
 from xl_linreg.model.fit import Fit
 from xl_linreg.model.losses import RMSE, Loss
 from xl_linreg.model.work import Budget
@@ -27,8 +28,7 @@ class StackedFits(NamedTuple):
 class Estimator:
     """A way to choose coefficients. A new one needs `name`, `fit` and `cost`; the rest have defaults."""
 
-    binary: ClassVar[bool] = False
-    """y has two values, and the linear predictor is the log-odds of one of them."""
+    family: ClassVar[Family] = ADDITIVE
     has_inference: ClassVar[bool] = False
     """There are standard errors, p-values and intervals. Its `Fit` must then define `sigma`, and `scores` for `se=`."""
     needs_full_rank: ClassVar[bool] = True

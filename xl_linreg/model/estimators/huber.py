@@ -10,7 +10,7 @@ from xl_linreg.model.design import Data
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.failures import NotConverged
-from xl_linreg.model.fit import FitWithSums
+from xl_linreg.model.fit import Fit, FitWithSums, Scores
 from xl_linreg.model.linalg.solution import Solution
 from xl_linreg.model.work import Budget, least_squares_cost
 
@@ -59,6 +59,10 @@ class HuberFit(FitWithSums):
         if not self._scale or np.linalg.eigvalsh(hessian)[0] < 1e-9:
             return np.full(self.coordinates.shape, np.nan)
         return np.asarray(np.linalg.solve(hessian, self.coordinates * (self._clipped / self.sigma)))
+
+    def for_score_tests(self) -> Scores | None:
+        clipped = self.weighted(self.residuals) * self.robustness_weights
+        return self._standardised(clipped, Fit(self.data, self.solution))
 
     @cached_property
     def studentized_residuals(self) -> Floats:

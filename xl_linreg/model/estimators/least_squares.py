@@ -9,7 +9,7 @@ from xl_linreg.model import downdating
 from xl_linreg.model.arrays import Floats, Ints, norm, ratio
 from xl_linreg.model.design import Data
 from xl_linreg.model.estimators.base import Estimator, StackedFits
-from xl_linreg.model.fit import Fit
+from xl_linreg.model.fit import Fit, Scores
 from xl_linreg.model.linalg import solve
 from xl_linreg.model.linalg.quick import solve_stack
 from xl_linreg.model.work import Budget, least_squares_cost
@@ -31,7 +31,7 @@ class LeastSquaresFit(Fit):
     @property
     def explained_norm(self) -> float:
         """About the mean, or about zero where there is no intercept."""
-        return norm(self.solution.effects[int(self.design.intercept) :])
+        return norm(self.solution.components[int(self.design.intercept) :])
 
     @property
     def total_norm(self) -> float:
@@ -81,6 +81,10 @@ class LeastSquaresFit(Fit):
         for row, (_, residual) in self._high_leverage_rows.items():
             residuals[row] = residual
         return self.weighted(residuals) / self.standard_error
+
+    def for_score_tests(self) -> Scores:
+        values, roots = self.scaled_residuals, self.root_weights
+        return Scores(self, values, self.coordinates, self.one_minus_leverage, roots, self.residual_df)
 
     def score_sums(self, clusters: Ints) -> Floats:
         values = self.weighted(self.weighted(self.residuals) / self.standard_error)
@@ -170,8 +174,8 @@ class LeastSquares(Estimator):
 
     def fit_stack(self, data: Data, counts: Floats) -> StackedFits:
         solution, solved = solve_stack(data.design, data.y, data.weights)
-        effects = solution.effects[:, int(data.design.intercept) :]
-        explained, unexplained = np.vecdot(effects, effects), np.square(solution.residual_norm)
+        components = solution.components[:, int(data.design.intercept) :]
+        explained, unexplained = np.vecdot(components, components), np.square(solution.residual_norm)
         standard_error = np.sqrt(unexplained / (counts - len(data.design.monomials)))
         standard_errors = np.sqrt(np.vecdot(solution.loadings, solution.loadings)) * standard_error[:, None]
         r_squared = explained / (explained + unexplained)
@@ -180,7 +184,7 @@ class LeastSquares(Estimator):
     def predict_one_step_ahead(self, data: Data, rows: range, budget: Budget) -> Floats:
         """Recursive least squares (Plackett, 1950), with a fresh fit whenever updating would lose accuracy.
 
-        On the coordinates q of a fit, later rows with errors e move the effects by (I + Σ w q qᵀ)⁻¹ Σ w q e.
+        On the coordinates q of a fit, later rows with errors e move the components by (I + Σ w q qᵀ)⁻¹ Σ w q e.
         """
         predictions = []
         variables, size = data.design.variables, len(data.design.monomials)
@@ -196,14 +200,14 @@ class LeastSquares(Estimator):
             budget.spend(length * _update_cost(size))
 
             ahead = slice(start, start + length)
-            predicted = fit.predict(variables[ahead])
+            predicted = fit.solution.predict(variables[ahead])
             seen = weighted[: length - 1, :, None]
             grams = np.eye(fit.rank) + np.cumsum(seen * coordinates[: length - 1, None, :], axis=0)
             moments = np.cumsum(seen * (data.y[ahead] - predicted)[:-1, None, None], axis=0)
             predicted[1:] += np.vecdot(coordinates[1:length], np.linalg.solve(grams, moments)[..., 0])
             predictions.append(predicted)
             start += length
-        return np.concatenate(predictions)
+        return np.concatenate(predictions) + data.offset.constant
 
 
 def _downdate_cost(rows: int, columns: int) -> float:

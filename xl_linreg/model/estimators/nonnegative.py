@@ -73,7 +73,7 @@ class NonNegative(Estimator):
         step, held = _nearest_allowed(free, signed, budget)
         solution = free.solution.moved(step)
         coefficients = _refit_without(data, held, solution.coefficients, budget)
-        rounding = 1e-9 * norm(free.solution.effects) * np.linalg.norm(solution.loadings, axis=1)
+        rounding = 1e-9 * norm(free.solution.components) * np.linalg.norm(solution.loadings, axis=1)
         if (coefficients < -rounding * solution.coefficient_units)[signed].any():
             raise NotConverged
         coefficients[signed] = np.maximum(coefficients[signed], 0.0)
@@ -81,18 +81,18 @@ class NonNegative(Estimator):
 
 
 def _nearest_allowed(free: Fit, signed: Ints, budget: Budget) -> tuple[Floats, Ints]:
-    """The shortest step d of the effects e that leaves no coefficient negative, and the columns that it holds at 0.
+    """The shortest step d of the components e that leaves no coefficient negative, and the columns that it holds at 0.
 
     A step adds ‖d‖² to the RSS, and the signed coefficients are L(e + d), where L is their loadings. The dual problem
     is to minimise ‖e + Lᵀμ‖² over μ ≥ 0; then d = Lᵀμ, and a column is held where μ > 0 (Lawson and Hanson, 1974).
     """
-    loadings, effects = free.solution.loadings[signed], free.solution.effects.copy()
+    loadings, components = free.solution.loadings[signed], free.solution.components.copy()
     loadings /= np.abs(loadings).max(axis=1, keepdims=True)
     loadings /= np.linalg.norm(loadings, axis=1, keepdims=True)
     if free.design.intercept:
-        effects[0] = 0.0
-    size = norm(effects)
-    loss = FactorLoss(np.column_stack([loadings.T, -effects / size]), independent=True)
+        components[0] = 0.0
+    size = norm(components)
+    loss = FactorLoss(np.column_stack([loadings.T, -components / size]), independent=True)
     multipliers = solve_one(loss, 0.0, 0.0, np.ones(len(signed), bool), budget)
     return multipliers @ loadings * size, signed[multipliers > 0]
 

@@ -13,7 +13,7 @@ from xl_linreg.model.design import Data
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.estimators.simplex import QuantileSolver, Vertex, cost_of_solving
-from xl_linreg.model.fit import FitWithSums
+from xl_linreg.model.fit import FitWithSums, Scores
 from xl_linreg.model.linalg import solve
 from xl_linreg.model.linalg.solution import Solution
 from xl_linreg.model.losses import Loss, QuantileLoss, pinball_losses
@@ -40,16 +40,16 @@ class QuantileFit(FitWithSums):
         self._shares = np.ones(len(data.y)) if data.weights is None else data.weights / heaviest
         self._columns = least_squares.coordinates(data.design.variables) * math.sqrt(heaviest)
         unit = float(power_of_two_above(np.abs(data.y).max()))
-        self._y_unit, self._effect_unit = unit, unit * math.sqrt(heaviest)
+        self._y_unit, self._component_unit = unit, unit * math.sqrt(heaviest)
         middle = len(data.y) // 2
         median = float(np.partition(data.y, middle)[middle]) / unit if data.design.intercept else 0.0
         self._solver = QuantileSolver(self._columns, data.y / unit - median, self._shares, budget)
         self._vertex = self._solver.solve(quantile)
 
-        effects = self._vertex.coefficients.copy()
+        components = self._vertex.coefficients.copy()
         if data.design.intercept:
-            effects[0] += median / self._columns[0, 0]
-        super().__init__(data, _through(self._vertex, effects * self._effect_unit, least_squares, data))
+            components[0] += median / self._columns[0, 0]
+        super().__init__(data, _through(self._vertex, components * self._component_unit, least_squares, data))
 
     @cached_property
     def is_unique(self) -> bool:
@@ -115,7 +115,7 @@ class QuantileFit(FitWithSums):
 
     @property
     def sigma(self) -> float:
-        return self._bread.sparsity * self._effect_unit if self.residual_df else math.nan
+        return self._bread.sparsity * self._component_unit if self.residual_df else math.nan
 
     @cached_property
     def classic_matrix(self) -> Floats:
@@ -127,6 +127,18 @@ class QuantileFit(FitWithSums):
     def unmeasured(self) -> Floats | None:
         return self._bread.unmeasured
 
+    def for_score_tests(self) -> Scores | None:
+        """τ above the line and τ − 1 below it, with the variance τ(1 − τ) (Gutenbrunner and others, 1993)."""
+        on_line, share = self.residuals == 0, self.quantile
+        expected_in_tail = self.count * min(share, 1 - share)
+        if expected_in_tail < 5 or np.count_nonzero(on_line) > self.rank + expected_in_tail / 10:
+            return None
+        signs = np.where(on_line, 0.0, share - (self.residuals < 0)) / math.sqrt(share * (1 - share))
+        variances = self.row_weights / mean(self.row_weights)
+        values, roots = signs * np.sqrt(variances), self.root_weights
+        # Signs are mostly noise however good the model is, so a smaller share of the misfit is large.
+        return Scores(self, values, self.coordinates, self.one_minus_leverage, roots, self.count, variances, 0.03)
+
     @property
     def scores(self) -> Floats:
         """τ above the line and τ − 1 below it. Rows on the line take the values that make the scores add up to zero."""
@@ -137,10 +149,10 @@ class QuantileFit(FitWithSums):
         return np.asarray(self._bread.influence * signs)
 
 
-def _through(vertex: Vertex, effects: Floats, least_squares: Solution, data: Data) -> Solution:
-    """The line with these effects. Its coefficients come from the basis rows' own cells, so a slope of 0 is exact."""
-    solution = least_squares.zeroed().moved(effects)
-    exact = solve(data.design.rows(vertex.basis), data.y[vertex.basis], None) if len(effects) else solution
+def _through(vertex: Vertex, components: Floats, least_squares: Solution, data: Data) -> Solution:
+    """The line with these components. Its coefficients come from the basis rows' cells, so a slope of 0 is exact."""
+    solution = least_squares.zeroed().moved(components)
+    exact = solve(data.design.rows(vertex.basis), data.y[vertex.basis], None) if len(components) else solution
     same_columns = exact.redundant.keys() == solution.redundant.keys()
     return solution._replace(coefficients=exact.coefficients) if same_columns else solution
 

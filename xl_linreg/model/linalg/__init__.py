@@ -9,6 +9,8 @@ from xl_linreg.model.linalg.solution import Solution
 
 def solve(design: Design, y: Floats, weights: Floats | None) -> Solution:
     """Minimise Σ wᵢ (yᵢ − xᵢᵀβ)², to 13 digits. Raises OutOfRange where a coefficient is beyond float64."""
+    in_columns = sum(len(monomial) == 1 for monomial in design.monomials)  # all but an exposure
+    design = Design(design.variables[:, :in_columns], design.monomials)
     equations = NormalEquations(design, y, weights)
     if equations.is_well_conditioned:
         solution, is_accurate = equations.solve()

@@ -10,8 +10,8 @@ rows themselves, with extra bits, and leaves to the normal equations a problem i
    With ZᵀWZ = RᵀR, the answer is then β = P·(θ + R⁻¹R⁻ᵀZᵀWe). This is Cholesky QR with reorthogonalization.
 4. If float64's rounding of ZᵀWe could show in a coefficient, refine once in double-double (Björck, 1967).
 
-The columns Z·R⁻¹ are orthonormal. y's coefficients on them are the *effects*, and the *loadings* turn effects into the
-design's coefficients.
+The columns Z·R⁻¹ are orthonormal. y's coefficients on them are the *components*, and the *loadings* turn those into
+the design's coefficients.
 
 The result can be trusted because P and θ need not be accurate. Any P of this shape spans the same model, and any θ
 leads to the same answer. Only Z and e must be right, and they are computed afresh from the data in each pass, whose
@@ -44,7 +44,7 @@ from xl_linreg.model.linalg.solution import SMALL_DESIGN, Redundancy, Solution
 # Each is a share of the summed size of y and of the terms that explain it.
 _NEARLY_EXACT_FIT = 2.0**-40  # Smaller residuals need all of double-double's bits.
 _EXACT_FIT = 2.0**-51  # Smaller residuals are the rounding that the data came with.
-_ZERO = 2.0**-96  # A smaller coefficient or effect is double-double's own rounding.
+_ZERO = 2.0**-96  # A smaller coefficient or component is double-double's own rounding.
 # ZᵀWe rounds by a few 2⁻⁵³ of a standard error, so a coefficient of this share of one still has 13 digits.
 _SMALLEST_T = 1 / 256
 _LARGEST_STEP = 4.0  # in residual norms. The RSS is a difference, eᵀWe − step², and this keeps it to 14 digits.
@@ -53,7 +53,7 @@ _MOST_PASSES = 12
 
 class _Estimate(NamedTuple):
     basis_coefficients: Pair
-    effects: Floats
+    components: Floats
     residual_norm: float
 
 
@@ -69,7 +69,7 @@ class _Pass(NamedTuple):
 
     @property
     def step(self) -> Floats:
-        """R⁻ᵀZᵀWe: the effects that θ leaves unexplained."""
+        """R⁻ᵀZᵀWe: the components that θ leaves unexplained."""
         return self.gram[-1, :-1] @ self.factorization.inverse_factor
 
     @property
@@ -90,7 +90,7 @@ def solve_exactly(design: Design, y: Floats, weights: Floats | None, moments: Mo
     coefficients, expansion = _on_design(data, _with_centre_of_y(data, estimate).basis_coefficients)
     loadings = _loadings(expansion, last)
     if len(y) * len(kept) <= SMALL_DESIGN or _needs_refinement(len(y), last, estimate, coefficients, loadings, norms):
-        estimate = _refine(data, last, estimate.effects)
+        estimate = _refine(data, last, estimate.components)
     estimate = _without_rounding(_with_centre_of_y(data, estimate), combinations[:, kept], norms, raw_norms, len(y))
 
     coefficients, _ = _on_design(data, estimate.basis_coefficients)
@@ -113,7 +113,7 @@ def solve_exactly(design: Design, y: Floats, weights: Floats | None, moments: Mo
     return Solution(
         coefficients=coefficients,
         loadings=loadings,
-        effects=estimate.effects * norm_unit,
+        components=estimate.components * norm_unit,
         residual_norm=estimate.residual_norm * norm_unit,
         basis=data.basis,
         basis_coefficients=estimate.basis_coefficients,
@@ -171,7 +171,7 @@ def _estimate_effects(last: _Pass) -> Floats:
     """R·θ + step: y's coordinates on the orthonormal columns Z·R⁻¹."""
     kept, inverse_factor = last.factorization.kept, last.factorization.inverse_factor
     factor = inverse_factor.T @ last.gram[:-1, :-1]
-    # Below the diagonal there is only rounding, through which a large intercept would leak into the other effects.
+    # Below the diagonal there is only rounding, through which a large intercept would leak into the other components.
     factor[np.arange(len(kept)) < np.flatnonzero(kept)[:, None]] = 0.0
     return factor @ last.start + last.step
 
@@ -201,10 +201,10 @@ def _needs_refinement(
     return bool((np.abs(coefficients) < _SMALLEST_T * noise * np.linalg.norm(loadings, axis=1))[kept].any())
 
 
-def _refine(data: ScaledData, last: _Pass, effects: Floats) -> _Estimate:
-    """One Newton step from these effects, with the residuals e and the gradient BᵀWe in double-double."""
+def _refine(data: ScaledData, last: _Pass, components: Floats) -> _Estimate:
+    """One Newton step from these components, with the residuals e and the gradient BᵀWe in double-double."""
     matrix, inverse_factor = last.preconditioner.matrix, last.factorization.inverse_factor
-    start = double_double.matvec(matrix, inverse_factor @ effects)
+    start = double_double.matvec(matrix, inverse_factor @ components)
     to_residuals = SlicedMatrix((np.append(-start[0], 1.0)[None], np.append(-start[1], 0.0)[None]))
     basis = data.basis_with_y
     gradient: Pair = (0.0, 0.0)
@@ -217,20 +217,20 @@ def _refine(data: ScaledData, last: _Pass, effects: Floats) -> _Estimate:
         residual_squares += weighted[0][0] @ residuals[0][0]
     step = double_double.matmul(gradient, (matrix, 0.0))[0][0] @ inverse_factor
     coefficients = double_double.add(start, double_double.matvec(matrix, inverse_factor @ step))
-    return _Estimate(coefficients, effects + step, math.sqrt(max(residual_squares - step @ step, 0.0)))
+    return _Estimate(coefficients, components + step, math.sqrt(max(residual_squares - step @ step, 0.0)))
 
 
 # The answer, in the design's own terms
 
 
 def _without_rounding(estimate: _Estimate, to_basis: Floats, norms: Floats, raw_norms: Floats, rows: int) -> _Estimate:
-    """With 0 for each figure that is only rounding. `to_basis` (k × r) turns effects into basis coefficients."""
-    (high, low), effects, residual_norm = estimate
-    if residual_norm <= _EXACT_FIT * (raw_norms[-1] + np.abs(high) @ raw_norms[:-1]) or len(effects) == rows:
+    """With 0 for each figure that is only rounding. `to_basis` (k × r) turns components into basis coefficients."""
+    (high, low), components, residual_norm = estimate
+    if residual_norm <= _EXACT_FIT * (raw_norms[-1] + np.abs(high) @ raw_norms[:-1]) or len(components) == rows:
         residual_norm = 0.0
     noise = _ZERO * (norms[-1] + np.abs(high) @ norms[:-1])
     is_real = np.abs(high) > noise * np.abs(to_basis).sum(axis=1)
-    return _Estimate((high * is_real, low * is_real), effects * (np.abs(effects) > noise), residual_norm)
+    return _Estimate((high * is_real, low * is_real), components * (np.abs(components) > noise), residual_norm)
 
 
 def _on_design(data: ScaledData, coefficients: Pair) -> tuple[Floats, Pair]:
@@ -241,9 +241,9 @@ def _with_centre_of_y(data: ScaledData, estimate: _Estimate) -> _Estimate:
     """The passes fit y less its centre, which belongs to the intercept. Without an intercept the centre is 0."""
     centre = np.zeros(len(data.design.monomials))
     centre[0] = data.centres[-1] / data.units[-1]
-    effects = estimate.effects.copy()
-    effects[:1] += centre[0] * math.sqrt(data.total_weight)
-    return _Estimate(double_double.add(estimate.basis_coefficients, (centre, 0.0)), effects, estimate.residual_norm)
+    components = estimate.components.copy()
+    components[:1] += centre[0] * math.sqrt(data.total_weight)
+    return _Estimate(double_double.add(estimate.basis_coefficients, (centre, 0.0)), components, estimate.residual_norm)
 
 
 def _loadings(expansion: Pair, last: _Pass) -> Floats:

@@ -76,8 +76,8 @@ class NormalEquations:
     def solve(self) -> tuple[Solution, Any]:
         """Step 3: the solution, and whether its residuals and coefficients are clear of the rounding."""
         inverse_factor = self.inverse_factor
-        effects = self.gram[..., -1:, :-1] @ inverse_factor
-        estimate = effects @ inverse_factor.mT
+        components = self.gram[..., -1:, :-1] @ inverse_factor
+        estimate = components @ inverse_factor.mT
         products = _residual_products(self.last_block, estimate)
         for rows in self.blocks[:-1]:
             products += _residual_products(self._load(rows), estimate)
@@ -97,8 +97,8 @@ class NormalEquations:
             # That rounding moves a coefficient as noise would, so each must outweigh the standard error of least_rss.
             for variance, coefficient in zip(entries(np.vecdot(loadings, loadings)), entries(coefficients)):
                 is_accurate &= variance * least_rss <= self.y.shape[-1] * coefficient * coefficient
-        effects, norm = (effects + step)[..., 0, :], abs(rss) ** 0.5
-        solution = Solution(coefficients, loadings, effects, norm, self.basis, on_basis, inverse_factor, self.offset)
+        components, norm = (components + step)[..., 0, :], abs(rss) ** 0.5
+        solution = Solution(coefficients, loadings, components, norm, self.basis, on_basis, inverse_factor, self.offset)
         return solution, is_accurate
 
     def _load(self, rows: slice) -> Floats:

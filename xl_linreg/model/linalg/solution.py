@@ -31,15 +31,15 @@ class Solution(NamedTuple):
     """A fit of rank r on k columns.
 
     The design X becomes the centred basis B, then on hard data Z = B·P, and then the *coordinates* Q = Z·R⁻¹ (n × r).
-    Q's columns are orthonormal under the weights, and the intercept's is first. The *effects* are y's coefficients on
-    Q, as in R's `effects()`.
+    Q's columns are orthonormal under the weights, and the intercept's is first. The *components* are y's coefficients
+    on Q, which R calls its effects.
     """
 
     coefficients: Floats
     """NaN for a redundant column."""
     loadings: Floats
-    """k × r. Times `coefficient_units`, it is how each coefficient moves with each effect."""
-    effects: Floats
+    """k × r. Times `coefficient_units`, it is how each coefficient moves with each component."""
+    components: Floats
     """The coordinates of y, less its offset."""
     residual_norm: float
     basis: Basis
@@ -69,19 +69,19 @@ class Solution(NamedTuple):
         zeros = np.zeros(len(self.coefficients))
         return self._replace(
             coefficients=self.coefficients * 0.0,
-            effects=self.effects * 0.0,
+            components=self.components * 0.0,
             basis_coefficients=(zeros, zeros),
             offset=0.0,
         )
 
     def moved(self, step: Floats) -> "Solution":
-        """The solution whose effects are these plus `step`, as an iterative estimator finds it on the coordinates."""
+        """The solution whose components are these plus `step`, as an iterative estimator finds it."""
         change: Pair = self.inverse_factor @ step / self.y_unit, 0.0
         if self.preconditioner is not None:
             change = double_double.matvec(self.preconditioner.matrix, change[0])
         return self._replace(
             coefficients=self.coefficients + self.loadings @ step * self.coefficient_units,
-            effects=self.effects + step,
+            components=self.components + step,
             residual_norm=np.nan,
             basis_coefficients=double_double.add(self.basis_coefficients, change),
         )
@@ -91,7 +91,9 @@ class Solution(NamedTuple):
         root = np.linalg.cholesky(information).T
         inverse = np.linalg.inv(root)
         return self._replace(
-            loadings=self.loadings @ inverse, effects=root @ self.effects, inverse_factor=self.inverse_factor @ inverse
+            loadings=self.loadings @ inverse,
+            components=root @ self.components,
+            inverse_factor=self.inverse_factor @ inverse,
         )
 
     def coordinates(self, variables: Floats) -> Floats:
@@ -121,7 +123,7 @@ class Solution(NamedTuple):
         high, low = self.basis_coefficients
         for rows in row_blocks(len(y), rows_in_cache(len(self.coefficients))):
             if self.preconditioner is None:
-                residuals[rows] = y[rows] - self.offset - (high + low) @ self.basis.columns(variables[rows])
+                residuals[rows] = y[rows] - self.offset - (high + low) @ self._columns(variables[rows])
             else:
                 fitted = double_double.matmul((high[None], low[None]), self._exact_columns(variables[rows]))
                 residuals[rows] = (y[rows] / self.y_unit - fitted[0][0] - fitted[1][0]) * self.y_unit
@@ -131,7 +133,7 @@ class Solution(NamedTuple):
         return 0.0 - self.residuals(variables, np.zeros(len(variables)))
 
     def contrasts(self, columns: Sequence[int]) -> Floats:
-        """The estimable combinations of these basis columns' coefficients, each as a row of loadings on the effects."""
+        """The estimable combinations of these basis columns' coefficients, each as a row of loadings."""
         to_basis = (
             self.inverse_factor if self.preconditioner is None else self.preconditioner.matrix @ self.inverse_factor
         )
@@ -150,7 +152,7 @@ class Solution(NamedTuple):
         """Which rows are estimable, because their redundant columns follow from the others as they do in the data."""
         determined = np.ones(len(variables), bool)
         if self.redundant:
-            columns = self.basis.columns(variables / self.variable_units)
+            columns = self.basis.columns(self._scaled(variables))
             null_vectors = np.array([each.combination for each in self.redundant.values()])
             tolerances = np.array([[each.tolerance] for each in self.redundant.values()])
             rounding = 1e-11 * (np.abs(null_vectors) @ np.abs(columns))
@@ -160,9 +162,13 @@ class Solution(NamedTuple):
     def _columns(self, variables: Floats) -> Floats:
         """Zᵀ, k × rows."""
         if self.preconditioner is None:
-            return self.basis.columns(variables)
+            return self.basis.columns(variables[:, : len(self.basis.centres)])
         blocks = row_blocks(len(variables), rows_in_cache(len(self.coefficients)))
         return np.hstack([self.preconditioner.apply(self._exact_columns(variables[rows])) for rows in blocks])
 
     def _exact_columns(self, variables: Floats) -> Pair:
-        return self.basis.exact_columns(variables / self.variable_units)
+        return self.basis.exact_columns(self._scaled(variables))
+
+    def _scaled(self, variables: Floats) -> Floats:
+        """Without any exposure, which is in no column."""
+        return variables[:, : len(self.basis.centres)] / self.variable_units

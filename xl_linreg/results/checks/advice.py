@@ -16,7 +16,6 @@ from xl_linreg.inputs.terms.transform import Predictor
 from xl_linreg.model.arrays import Ints
 from xl_linreg.model.diagnostics import Scores, gain_from_log
 from xl_linreg.model.estimators import ESTIMATORS
-from xl_linreg.model.estimators.least_squares import LeastSquaresFit
 from xl_linreg.problem import Model
 from xl_linreg.wording import joined, listing, short
 
@@ -63,6 +62,8 @@ class Advisor:
 
     model: Model
     scores: Scores | None
+    can_shrink: bool = False
+    """Ridge or the lasso could take the method's place."""
 
     @property
     def y_name(self) -> str:
@@ -72,7 +73,7 @@ class Advisor:
     def is_line_through_two_values(self) -> bool:
         """In a handful of rows, any column may happen to have two values."""
         model, y = self.model, self.model.sample.y
-        if model.estimator.binary or len(set(y[:20].tolist())) > 2:
+        if not model.family.is_additive or len(set(y[:20].tolist())) > 2:
             return False
         return model.is_line_through_outcomes or (len(y) >= 10 and len(np.unique(y)) == 2)
 
@@ -84,7 +85,7 @@ class Advisor:
     def rescale(self) -> Remedy | None:
         """Taking the log of y, or no longer taking it, where that fits clearly better."""
         model, y = self.model, self.model.sample.y
-        if self.scores is None or model.estimator.binary or not model.design.intercept or y.min() <= 0:
+        if self.scores is None or not model.family.is_additive or not model.design.intercept or y.min() <= 0:
             return None
         if self.is_line_through_two_values:
             return None
@@ -102,10 +103,6 @@ class Advisor:
         refused = [f"{key}=" for key in self.model.options.refused_by(ESTIMATORS[name])]
         option = f"method={name} (without {listing(refused)})" if refused else f"method={name}"
         return Remedy(SetOption("method", name), clause.format(option))
-
-    @property
-    def is_least_squares(self) -> bool:
-        return isinstance(self.model.fit, LeastSquaresFit)
 
     @property
     def has_standard_errors(self) -> bool:
@@ -134,9 +131,9 @@ class Advisor:
         return Remedy(edit, f"list the predictors in terms=, with {terms}")
 
     def as_category(self, heading: str, codes: Ints, instead_of: Predictor | None = None) -> Remedy | None:
-        """`codes` numbers its values from 0. Under logistic, a value with only one outcome would be separation."""
-        counts, events = np.bincount(codes), np.bincount(codes, self.model.fit.y)
-        separates = self.model.estimator.binary and ((events == 0) | (events == counts)).any()
+        """`codes` numbers its values from 0. A value whose y is always at one bound would be separation."""
+        counts, family, y = np.bincount(codes), self.model.family, self.model.fit.y
+        separates = any((np.bincount(codes, y == bound) == counts).any() for bound in (family.lowest, family.highest))
         if separates or len(counts) > min(_MOST_CATEGORIES, len(codes) // 3):
             return None
         return self.add_terms(f"category({bracketed(heading)})", instead_of)
@@ -157,7 +154,7 @@ class Advisor:
         """The first lag that is not in the model. A series with a repeated or skipped period can have none."""
         model = self.model
         used = {each.periods for each in model.encoding.predictors if isinstance(each, Lag) and each.reads_y}
-        if model.estimator.binary or {1, 2} <= used:
+        if not model.family.is_additive or {1, 2} <= used:
             return None
         try:
             find_timeline(model.sample)

@@ -7,11 +7,10 @@ import numpy as np
 
 from xl_linreg.model import diagnostics
 from xl_linreg.model.diagnostics import Scores, Test
-from xl_linreg.model.estimators.quantile import QuantileFit
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advisor, advised, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, matters, tested
-from xl_linreg.wording import figure, p_value, percent, short
+from xl_linreg.wording import figure, p_value
 
 WEAK = "Averages may be sound, but single predictions are rough. Look for other predictors."
 LOW_R_SQUARED = 0.1
@@ -19,22 +18,7 @@ _UNEVEN = 1.5
 _ROWS_FOR_NORMAL_COEFFICIENTS = 50
 
 
-def relationship(advisor: Advisor) -> Iterator[Finding]:
-    model, fit = advisor.model, advisor.model.fit
-    f, _, p = model.covariance.overall_test()
-    strength, is_weak = "", False
-    if advisor.is_least_squares:
-        strength = f"the model explains {percent(fit.r_squared)} of its variation"
-        if not fit.design.intercept:
-            strength += " about zero" if model.fixed_intercept is None else " about the fixed intercept"
-        is_weak = fit.r_squared < LOW_R_SQUARED
-    elif isinstance(fit, QuantileFit):
-        strength = f"they remove {percent(fit.r_squared)} of the quantile loss"
-        is_weak = fit.r_squared < LOW_R_SQUARED / 2
-    yield from graded_relationship(short(model.response_name), Test(f, p), strength, is_weak)
-
-
-def graded_relationship(y: str, test: Test, strength: str, is_weak: bool) -> Iterator[Finding]:
+def relationship(y: str, test: Test, strength: str, is_weak: bool) -> Iterator[Finding]:
     if math.isnan(test.p):
         return
     evidence = f"({p_value(test.p)}): {strength}." if strength else f"({p_value(test.p)})."
@@ -104,7 +88,7 @@ def intercept(model: Model, scores: Scores) -> Iterator[Finding]:
             found = f"The intercept is held at {figure(fixed, 6)}, but the data points to another"
         advice = "Remove intercept=no." if fixed is None else "Remove fixed intercept=."
         yield tested(model, "Warning" if matters(scores, test) else "Note", check, found, advice, test)
-    elif not model.estimator.binary:
+    elif model.family.is_additive:
         finding = "The fit has no intercept, so R² is measured about zero and looks higher than usual."
         if fixed is not None:
             finding = f"The intercept is fixed, so R² is measured about {figure(fixed, 6)} and looks higher than usual."

@@ -127,7 +127,7 @@ def _overlap(advisor: Advisor) -> Iterator[Finding]:
     elif _are_all_clear(advisor, high):
         yield Finding("Note", check, f"{found}, but there are enough rows to tell their effects apart.", "", worst)
     else:
-        can_shrink = advisor.is_least_squares and not advisor.is_line_through_two_values
+        can_shrink = advisor.can_shrink and not advisor.is_line_through_two_values
         ridge = advisor.method("ridge", "steady them with {}") if can_shrink else ""
         steps = sentence("to read the coefficients, drop or combine the overlapping predictors", ridge)
         finding = f"{found}, so the separate effects are uncertain."
@@ -197,16 +197,16 @@ def _jumps(model: Model, scores: Scores, at: int, levels: tuple[Floats, Ints], t
     fit, (values, codes) = model.fit, levels
     if test.p >= SIGNIFICANT / 10:
         return False
-    # Least squares' working response, which for a logistic fit is on the log-odds.
+    # Least squares' working response, which under a link is on its scale.
     roots = np.ones(fit.count) if scores.roots is None else scores.roots
-    errors = scores.values if model.estimator.binary else fit.weighted(fit.residuals)
+    errors = fit.weighted(fit.residuals) if model.family.is_additive else scores.values * fit.sigma
     weights = np.bincount(codes, roots**2)
     offsets = np.bincount(codes, roots * errors) / weights
-    scatter = 1.0 if model.estimator.binary else float(np.std(errors - roots * offsets[codes]))
+    scatter = float(np.std(errors - roots * offsets[codes])) if model.family.is_additive else fit.sigma
     slope = float(np.nan_to_num(fit.coefficients[fit.design.monomials.index((at,))]))
     steps = slope * np.diff(values) + np.diff(offsets)
     is_clear = np.abs(steps) > 2 * scatter * np.sqrt(1 / weights[1:] + 1 / weights[:-1])
-    if model.estimator.binary:  # where an outcome is nearly certain, one exception looks like a jump
+    if not model.family.is_additive:  # where an outcome is nearly certain, one exception looks like a jump
         is_clear &= np.minimum(weights[1:], weights[:-1]) >= 5
     turns = np.count_nonzero(np.diff(np.sign(steps[is_clear])))
     # One turn is a curve, unless a parabola leaves most of it unexplained.

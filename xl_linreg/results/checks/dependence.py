@@ -33,7 +33,7 @@ def findings(advisor: Advisor, scores: Scores, groups: list[Finding]) -> Iterato
 def _order(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Finding]:
     model, check, time = advisor.model, AUTOCORRELATION, advisor.model.sample.time_index
     if time.times is None:
-        if model.estimator.binary:  # outcomes are often listed in blocks
+        if model.has_two_values:  # outcomes are often listed in blocks
             return
         steps = np.diff(model.fit.y)
         if 20 * min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) < np.count_nonzero(steps):

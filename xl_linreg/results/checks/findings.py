@@ -9,8 +9,6 @@ import numpy as np
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.spec import Edit
 from xl_linreg.model.diagnostics import Scores, Test
-from xl_linreg.model.estimators.logistic import LogisticFit
-from xl_linreg.model.estimators.quantile import QuantileFit
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advice, advised
 from xl_linreg.results.table import Table
@@ -57,12 +55,8 @@ def tested(model: Model, status: Status, check: str, found: str, advice: Advice 
 
 
 def matters(scores: Scores, test: Test) -> bool:
-    """The pattern is beyond chance, and also large. With thousands of rows, the smallest is beyond chance.
-
-    Outcomes and signs are mostly noise however good the model is, so there a smaller share of the misfit is large.
-    """
-    large = {LogisticFit: 0.01, QuantileFit: 0.03}.get(type(scores.fit), 0.05)
-    return test.p < SIGNIFICANT and test.size >= large
+    """The pattern is beyond chance, and also large. With thousands of rows, the smallest is beyond chance."""
+    return test.p < SIGNIFICANT and test.size >= scores.large_share
 
 
 def findings_table(findings: Iterable[Finding]) -> Table:

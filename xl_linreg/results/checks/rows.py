@@ -32,11 +32,12 @@ def findings(advisor: Advisor) -> Iterator[Finding]:
         yield Finding("Note", "Headings", f"The number {short(number)} is read as a heading.", advice)
     for code in sample.missing_codes(thorough=True)[:5]:
         yield Finding("Problem", "Missing-value code", code.finding, code.advice, code.rows)
-    if model.scale.name and not model.estimator.binary:
+    if model.scale.name and model.family.is_additive:
         finding = f"The checks are on the {model.scale.name} scale: the model is of {short(model.response_name)}."
         yield Finding("Note", "Scale", finding)
-    if not model.estimator.binary:
+    if not model.family.is_chance:
         yield _enough_rows(advisor)
+    if model.family.is_additive:
         yield from _zeros(advisor)
 
 
@@ -96,7 +97,7 @@ def _difference(advisor: Advisor, lost: Floats) -> str:
     test = diagnostics.difference_of_means(lost, kept)
     if not (test.p < SIGNIFICANT and test.size >= 0.2):
         return ""
-    if model.estimator.binary:
+    if model.has_two_values:
         event = short(model.sample.outcomes[1])
         return (
             f"They differ: {advisor.y_name} is {event} in {percent(mean(lost))} of them, against {percent(mean(kept))}."
@@ -145,7 +146,7 @@ def _enough_rows(advisor: Advisor) -> Finding:
             )
         return Finding("OK", check, f"There are {size}.", "", fit.count)
     size = f"{counted(fit.count, 'row')} for {counted(fit.rank, 'coefficient')}"
-    can_shrink = advisor.is_least_squares and len(model.encoding.columns) >= _SEVERAL
+    can_shrink = advisor.can_shrink and len(model.encoding.columns) >= _SEVERAL
     advice = sentence(
         "add rows",
         "use fewer terms" if fit.model_df > 1 else "",

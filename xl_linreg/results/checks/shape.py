@@ -53,7 +53,7 @@ def curvature(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     # A bend along one predictor bends the predictions too, and the predictor is the more useful thing to name.
     if best == len(numeric) and tests[own := diagnostics.strongest(large[:-1])].size >= test.size / 2:
         best = own if matters(scores, tests[own]) else best
-    subject = "The log-odds curve" if model.estimator.binary else "The data curves"
+    subject = "The log-odds curve" if model.family.is_chance else "The data curves"
     where = short(model.encoding.variables[numeric[best]].name) if best < len(numeric) else "the predictions"
     if not is_large:
         found = f"{subject} slightly along {where}"

@@ -10,8 +10,6 @@ from xl_linreg.model.arrays import Floats, Ints, Mask, norm
 from xl_linreg.model.distributions import two_sided_p
 from xl_linreg.model.estimators.huber import MAD_OF_NORMAL, HuberFit
 from xl_linreg.model.estimators.least_squares import least_squares
-from xl_linreg.model.estimators.logistic import LogisticFit
-from xl_linreg.model.estimators.quantile import QuantileFit
 from xl_linreg.model.ordering import largest_first
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advisor, advised, sentence
@@ -25,23 +23,9 @@ _FAR = 6  # robust standard deviations
 _LOOK = "Look for a typing error or a special case."
 
 
-def findings(advisor: Advisor) -> Iterator[Finding]:
-    model, fit = advisor.model, advisor.model.fit
-    if fit.residual_df < 2:
-        return
-    if not model.gives_p_values:
-        yield from _far_from_the_fit(advisor)
-        return
-    if advisor.is_least_squares:
-        yield _outliers(advisor)
-    elif isinstance(fit, HuberFit):
-        yield _weighted_down(advisor, fit)
-    if advisor.is_least_squares or isinstance(fit, LogisticFit):
-        yield _influential(model)
-    elif isinstance(fit, HuberFit | QuantileFit):
-        yield from _far_predictors(model)
-    if len(alone := np.flatnonzero(np.isnan(fit.one_minus_leverage))):
-        finding = f"A coefficient rests on one row alone, so the fit must pass through {_named(model, alone)}."
+def alone(model: Model) -> Iterator[Finding]:
+    if len(rows := np.flatnonzero(np.isnan(model.fit.one_minus_leverage))):
+        finding = f"A coefficient rests on one row alone, so the fit must pass through {_named(model, rows)}."
         advice = "Look for a typing error there, add similar rows, or merge a rare category with another."
         yield Finding("Note", "Influential rows", finding, advice)
 
@@ -71,7 +55,7 @@ def _share_of_squared_error(model: Model, rows: Ints) -> float:
     return (norm(errors[rows]) / norm(errors)) ** 2
 
 
-def _outliers(advisor: Advisor) -> Finding:
+def outliers(advisor: Advisor) -> Finding:
     model, fit = advisor.model, advisor.model.fit
     sizes = np.fmax(np.abs(fit.studentized_residuals), 0)  # NaN becomes 0
     largest = float(sizes.max())
@@ -82,7 +66,7 @@ def _outliers(advisor: Advisor) -> Finding:
     chosen = sizes > 2.5
     chosen[chosen] = two_sided_p(sizes[chosen], fit.residual_df - 1) * fit.count < SIGNIFICANT
     rows = _worst_first(chosen, sizes)
-    others = fit.y[rows[0]] - fit.residuals[rows[0]] / fit.one_minus_leverage[rows[0]]
+    others = fit.y[rows[0]] + fit.data.offset.constant - fit.residuals[rows[0]] / fit.one_minus_leverage[rows[0]]
     finding = f"{_are_outliers(model, rows)} {_describe(model, rows, others, 'the others suggest')} ({p_value(p)})."
     # Large tables always have some. What counts is how much of the error they hold, or how far they pull the fit.
     pull = float(np.fmax(fit.cooks_distances[rows], 0).max())
@@ -101,7 +85,7 @@ def _outliers(advisor: Advisor) -> Finding:
     return Finding("Problem" if is_gross else "Warning", "Outliers", finding, advice, statistic, p)
 
 
-def _far_from_the_fit(advisor: Advisor) -> Iterator[Finding]:
+def far_from_the_fit(advisor: Advisor) -> Iterator[Finding]:
     """For a method with no studentized residuals, errors are measured in their median absolute size."""
     model, fit = advisor.model, advisor.model.fit
     errors = fit.weighted(fit.residuals)
@@ -121,7 +105,7 @@ def _far_from_the_fit(advisor: Advisor) -> Iterator[Finding]:
     yield Finding(status, "Outliers", finding, advised(advice, sentence(advisor.rescale)), largest)
 
 
-def _weighted_down(advisor: Advisor, fit: HuberFit) -> Finding:
+def weighted_down(advisor: Advisor, fit: HuberFit) -> Finding:
     """Even with normal errors, a sixth of the rows lose a little weight. Only those that lose most are named."""
     model, check, weights = advisor.model, "Rows weighted down", fit.robustness_weights
     rows = _worst_first(weights < _LOW_WEIGHT, np.abs(fit.weighted(fit.residuals)))
@@ -147,7 +131,7 @@ def _weighted_down(advisor: Advisor, fit: HuberFit) -> Finding:
     return Finding("Warning", check, finding, advice, len(rows))
 
 
-def _influential(model: Model) -> Finding:
+def influential(model: Model) -> Finding:
     fit, check = model.fit, "Influential rows"
     distances = np.fmax(fit.cooks_distances, 0)
     largest = float(distances.max())
@@ -163,7 +147,7 @@ def _influential(model: Model) -> Finding:
     )
 
 
-def _far_predictors(model: Model) -> Iterator[Finding]:
+def far_predictors(model: Model) -> Iterator[Finding]:
     """Huber's method and quantiles resist an extreme y, but a row with extreme predictors draws the line to itself."""
     fit = model.fit
     leverage = np.where(np.isnan(fit.one_minus_leverage), 0.0, fit.leverage)

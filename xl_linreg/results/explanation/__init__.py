@@ -10,14 +10,14 @@ from collections.abc import Iterable
 from xl_linreg.problem import Model
 from xl_linreg.results.explanation import whole_model
 from xl_linreg.results.explanation.drivers import Drivers
-from xl_linreg.results.explanation.methods import wording_for
+from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import LONGEST_TEXT, Table
 
 _CAUSATION = "This describes how the numbers move together. It does not show that one causes the other."
 
 
 def explanation_table(model: Model) -> Table:
-    wording = wording_for(model)
+    wording = method_of(model)
     drivers = Drivers(model, wording)
     finding, *details = drivers.paragraphs() or [whole_model.fixed_part(model, wording)]
     answer = [

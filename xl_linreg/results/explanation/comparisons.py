@@ -12,7 +12,7 @@ from xl_linreg.model.arrays import Floats
 from xl_linreg.model.ordering import ranking
 from xl_linreg.results.case_notes import data_range
 from xl_linreg.results.contrasts import Change, Contrasts, Setting
-from xl_linreg.results.explanation.methods import LONGEST_NAME
+from xl_linreg.results.methods.base import LONGEST_NAME
 from xl_linreg.wording import figure, short
 
 _MOST_VALUES_LISTED = 4

@@ -11,9 +11,9 @@ from xl_linreg.results.contrasts import Contrasts
 from xl_linreg.results.driver_names import names_in_words
 from xl_linreg.results.drivers import driver_test, terms_by_driver
 from xl_linreg.results.explanation.effects import NO_EFFECT, DriverEffects
-from xl_linreg.results.explanation.methods import LONGEST_NAME, Wording
 from xl_linreg.results.explanation.order import order_drivers
 from xl_linreg.results.explanation.overlap import Overlap
+from xl_linreg.results.methods.base import LONGEST_NAME, Method
 from xl_linreg.results.table import LONGEST_TEXT
 from xl_linreg.wording import listing, percent, short
 
@@ -32,7 +32,7 @@ _ZEROED = "Set to 0 by the penalty, so the model does without them: {}."
 
 
 class Drivers:
-    def __init__(self, model: Model, wording: Wording) -> None:
+    def __init__(self, model: Model, wording: Method) -> None:
         self.model, self.wording, self.contrasts = model, wording, Contrasts(model)
         self.terms = terms_by_driver(model.encoding)
         self.names, self.shares = order_drivers(model, self.terms, self.contrasts)

@@ -6,7 +6,7 @@ from xl_linreg.inputs.terms.encoding import Term
 from xl_linreg.inputs.terms.transform import NumericTransform
 from xl_linreg.results.contrasts import Contrasts, Effect
 from xl_linreg.results.explanation.comparisons import Comparison, Comparisons
-from xl_linreg.results.explanation.methods import LONGEST_NAME, Wording
+from xl_linreg.results.methods.base import LONGEST_NAME, Method
 from xl_linreg.results.table import LONGEST_TEXT
 from xl_linreg.wording import figure, listing, percent, short
 
@@ -16,7 +16,7 @@ NO_EFFECT = "The data cannot tell this from no effect."
 
 
 class DriverEffects:
-    def __init__(self, contrasts: Contrasts, wording: Wording, driver: str, terms: list[Term]) -> None:
+    def __init__(self, contrasts: Contrasts, wording: Method, driver: str, terms: list[Term]) -> None:
         self.contrasts, self.model, self.wording = contrasts, contrasts.model, wording
         self.driver, self.name, self.terms = driver, short(driver, LONGEST_NAME), terms
         self.columns = {column for term in terms for column in term.columns}

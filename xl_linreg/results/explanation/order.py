@@ -7,16 +7,13 @@ import numpy as np
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.terms.encoding import Term
 from xl_linreg.model.arrays import Floats, Mask, norm
-from xl_linreg.model.design import Data
-from xl_linreg.model.estimators.least_squares import least_squares
-from xl_linreg.model.estimators.logistic import LogisticFit
 from xl_linreg.model.importance import cost_of_parts, cost_of_sample, reduce_to_triangle, rough_parts
-from xl_linreg.model.logistic_importance import cost_of_refits, quadratic_stand_in
 from xl_linreg.model.ordering import ranking
 from xl_linreg.model.work import TooMuchWork
 from xl_linreg.problem import Model
 from xl_linreg.results.contrasts import Contrasts
 from xl_linreg.results.drivers import drivers_of_columns, rank_drivers
+from xl_linreg.results.methods import method_of
 
 # In units of the work budget.
 _FULL_RANKING_WORK = 2.0
@@ -35,8 +32,7 @@ def order_drivers(model: Model, terms: dict[str, list[Term]], contrasts: Contras
     if len(names) < 2 or model.fit.total_norm == 0:
         return DriverOrder(names, [])
     needs = drivers_of_columns(model, terms)
-    refits = cost_of_refits(model.fit, len(names)) if isinstance(model.fit, LogisticFit) else 0.0
-    if cost_of_parts(needs) + refits <= _FULL_RANKING_WORK:
+    if cost_of_parts(needs) + method_of(model).cost_of_refits(len(names)) <= _FULL_RANKING_WORK:
         try:
             drivers = rank_drivers(model).drivers
             return DriverOrder([each.name for each in drivers], [each.share for each in drivers if each.share >= 0])
@@ -54,11 +50,7 @@ def order_drivers(model: Model, terms: dict[str, list[Term]], contrasts: Contras
 
 def _parts_of_predictions(model: Model, needs: Mask) -> Floats:
     """Shapley parts of the variation in the fit's own predictions. Under least squares they go as those of R²."""
-    fit = model.fit
-    if isinstance(fit, LogisticFit):
-        stand_in = quadratic_stand_in(fit, model.design)
-    else:
-        stand_in = least_squares(Data(model.design, fit.linear_predictor, fit.weights))
+    stand_in = method_of(model).stand_in(model.design)
     if not stand_in.total_norm:
         return np.zeros(needs.shape[1])
     return rough_parts(reduce_to_triangle(stand_in, needs), _ROUGH_RANKING_WORK)

@@ -8,8 +8,7 @@ from xl_linreg.inputs.terms.transform import NumericTransform
 from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import data_range
 from xl_linreg.results.equations import equation
-from xl_linreg.results.explanation.methods import LONGEST_NAME, Wording
-from xl_linreg.results.method_notes import fit_remarks
+from xl_linreg.results.methods.base import LONGEST_NAME, Method
 from xl_linreg.results.table import LONGEST_TEXT
 from xl_linreg.wording import counted, listing, p_value, percent, short
 
@@ -18,7 +17,7 @@ _MOST_RANGES = 3
 _FLATTERY = 0.05  # of R² over the adjusted R²
 
 
-def share_explained(model: Model, wording: Wording) -> list[str]:
+def share_explained(model: Model, wording: Method) -> list[str]:
     fit = model.fit
     if fit.total_norm == 0:
         return [f"{wording.y} is the same in every {wording.line}, so there is no variation to explain."]
@@ -34,7 +33,7 @@ def share_explained(model: Model, wording: Wording) -> list[str]:
     return sentences
 
 
-def accuracy(model: Model, wording: Wording) -> list[str]:
+def accuracy(model: Model, wording: Method) -> list[str]:
     if not model.fit.residual_df and model.estimator.needs_full_rank:
         return [
             f"There are only as many {wording.line}s as coefficients, so the fit is exact and its error is unknown."
@@ -63,8 +62,8 @@ def coverage(model: Model, drivers: list[str]) -> list[str]:
     return [f"{rows}, with {listing(list(spans.values()), longest=80)}.", "Outside that range it is untested."]
 
 
-def remarks(model: Model, wording: Wording) -> list[list[str]]:
-    method = [*wording.remarks(), *fit_remarks(model)]
+def remarks(model: Model, wording: Method) -> list[list[str]]:
+    method = [*wording.remarks(), *wording.fit_remarks()]
     if any(each.reads_y for each in model.encoding.predictors):
         method.append(f"Each effect is the first one only: it then carries on through the earlier {wording.y}.")
     if model.is_line_through_outcomes:
@@ -87,7 +86,7 @@ def _about_intervals(model: Model) -> list[str]:
     return [f"{sentence}: {alike}, so they rest on its {count:,} values.", model.few_clusters_remark]
 
 
-def written_out(model: Model, wording: Wording) -> list[list[str]]:
+def written_out(model: Model, wording: Method) -> list[list[str]]:
     """The fixed part and the equation, where they are short enough to read."""
     count = len(model.encoding.names)
     if count <= _MOST_TERMS_WRITTEN:
@@ -99,7 +98,7 @@ def written_out(model: Model, wording: Wording) -> list[list[str]]:
     return [unusual, [f'The equation has {counted(count, "term")}: LINSTAT\'s "equation" writes it out.']]
 
 
-def fixed_part(model: Model, wording: Wording) -> list[str]:
+def fixed_part(model: Model, wording: Method) -> list[str]:
     encoding, scale = model.encoding, model.scale
     if model.fixed_intercept is not None:
         return [f"The fixed part was set at {scale.level(model.fixed_intercept, 6)}, and not found from the data."]

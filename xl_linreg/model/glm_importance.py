@@ -1,6 +1,6 @@
-"""Each driver's Shapley part of McFadden's R², as in dominance analysis (Azen and Traxel, 2009).
+"""Each driver's Shapley part of a family's R², as in dominance analysis (Azen and Traxel, 2009).
 
-Every set of drivers needs a logistic fit of its own, so only a few drivers can be done exactly. For more, a weighted
+Every set of drivers needs a fit of its own, so only a few drivers can be done exactly. For more, a weighted
 least-squares problem stands in for the likelihood. Its parts are cheap, and fits along a few random orders measure how
 far they are off (a control variate), which takes far fewer fits than random orders alone.
 """
@@ -11,10 +11,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from xl_linreg.model.arrays import Floats, Ints, Mask, logistic, mean
+from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.model.design import Data, Design
+from xl_linreg.model.estimators.glm import GlmFit
+from xl_linreg.model.estimators.irls import maximise
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
-from xl_linreg.model.estimators.logistic import LogisticFit, maximise_likelihood
 from xl_linreg.model.importance import Triangle, gains_in_orders, r_squared_parts
 from xl_linreg.model.shapley import Parts, average_samples, random_orders, shapley_values
 from xl_linreg.model.work import Budget, least_squares_cost
@@ -24,32 +25,31 @@ _LEAST_SAMPLES = 8
 _EXACT_WORK = 3.0
 _USUAL_SAMPLING_WORK = 1.5
 _MOST_SAMPLING_WORK = 8.0
-# On the last change in any row's log-odds. The likelihood's error is about its fourth power.
+# On the last change in any row's η. The likelihood's error is about its fourth power.
 _EXACT_TOLERANCE, _SAMPLING_TOLERANCE = 1e-4, 0.3
 
 
-def quadratic_stand_in(fit: LogisticFit, design: Design) -> LeastSquaresFit:
+def quadratic_stand_in(fit: GlmFit, design: Design) -> LeastSquaresFit:
     """Least squares with the same coefficients, whose score also matches the likelihood's at the null model.
 
-    Its weights are the secant slopes (p − p₀)/(η − η₀), where Wald's approximation takes the tangents p (1 − p).
+    Its weights are the secant slopes of each row's score from η₀ to η, where Wald's approximation takes the tangents.
     `design` spans what the fit's does.
     """
-    rate = mean(fit.y, fit.weights) if fit.design.intercept else 0.5
-    eta = fit.linear_predictor
-    distance = eta - (math.log(rate) - math.log1p(-rate))
-    slopes = np.where(np.abs(distance) > 1e-6, (logistic(eta) - rate) / distance, rate * (1 - rate))
-    weights = slopes if fit.weights is None else slopes * fit.weights
-    return least_squares(Data(design, eta + fit.residuals / slopes, weights))
+    likelihood, eta = fit.likelihood, fit.linear_predictor
+    (scores, _), (null_scores, tangents) = likelihood.derivatives(eta), likelihood.derivatives(fit.null_predictor)
+    distance = eta - fit.null_predictor
+    slopes = np.where(np.abs(distance) > 1e-6, (null_scores - scores) / distance, tangents)
+    slopes = np.where(slopes > 0, slopes, tangents)
+    return least_squares(Data(design, eta - likelihood.offsets + scores / slopes, slopes))
 
 
 class _Refits:
-    """McFadden's R² of any set of drivers, by Newton's method from the stand-in's answer for that set."""
+    """The R² of any set of drivers, by Newton's method from the stand-in's answer for that set."""
 
-    def __init__(self, fit: LogisticFit, stand_in: LeastSquaresFit, triangle: Triangle, tolerance: float) -> None:
+    def __init__(self, fit: GlmFit, stand_in: LeastSquaresFit, triangle: Triangle, tolerance: float) -> None:
         self.fit, self.triangle, self.tolerance = fit, triangle, tolerance
-        self.signs, self.null_log_likelihood = 2 * fit.y - 1, fit.null_log_likelihood
         self.axes = stand_in.coordinates_of(stand_in.design.variables)
-        self.effects = self.axes @ stand_in.weighted(stand_in.weighted(stand_in.y))
+        self.components = self.axes @ stand_in.weighted(stand_in.weighted(stand_in.y))
         self.is_kept = np.array([column not in stand_in.redundant for column in range(len(stand_in.coefficients))])
         self.known = {(1 << triangle.needs.shape[1]) - 1: fit.r_squared}
         if triangle.needs.any(axis=1).all():
@@ -58,13 +58,10 @@ class _Refits:
     def r_squared(self, drivers: int) -> float:
         if drivers not in self.known:
             basis = self._basis(drivers)
-            columns, weights = basis.T @ self.axes, self.fit.weights
-            start = self.effects @ basis
-            effects, _ = maximise_likelihood(columns, self.signs, weights, Budget(), start, self.tolerance)
-            margins = self.signs * (effects @ columns)
-            losses = np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0)
-            loss = losses.sum() if weights is None else losses @ weights
-            self.known[drivers] = 1 + float(loss) / self.null_log_likelihood
+            columns, likelihood = basis.T @ self.axes, self.fit.likelihood
+            components, _ = maximise(likelihood, columns, self.components @ basis, Budget(), self.tolerance)
+            deviance = likelihood.deviance(components @ columns + likelihood.offsets)
+            self.known[drivers] = 1 - deviance / self.fit.null_deviance
         return self.known[drivers]
 
     def _basis(self, drivers: int) -> Floats:
@@ -84,14 +81,14 @@ class _Refits:
         return np.diff(scores, prepend=self.r_squared(0))[np.argsort(order)]
 
 
-def cost_of_refits(fit: LogisticFit, drivers: int) -> float:
-    """The usual work of `mcfadden_parts`, beyond that of the stand-in's parts."""
+def cost_of_refits(fit: GlmFit, drivers: int) -> float:
+    """The usual work of `deviance_parts`, beyond that of the stand-in's parts."""
     cost = least_squares_cost(fit.count, fit.rank)
     exact = (2.0 ** min(drivers, 60) - 2) * 1.5 * cost
     return exact if exact <= _EXACT_WORK else max(_USUAL_SAMPLING_WORK, _LEAST_SAMPLES * 2 * (drivers - 1) * cost)
 
 
-def mcfadden_parts(fit: LogisticFit, stand_in: LeastSquaresFit, triangle: Triangle, budget: Budget) -> Parts:
+def deviance_parts(fit: GlmFit, stand_in: LeastSquaresFit, triangle: Triangle, budget: Budget) -> Parts:
     """`triangle` is the stand-in's. The margin is NaN where no refit could be afforded."""
     count = triangle.needs.shape[1]
     cost = least_squares_cost(fit.count, fit.rank)

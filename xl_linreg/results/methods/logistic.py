@@ -1,4 +1,4 @@
-"""Checks for a y of two values."""
+"""Logistic regression."""
 
 from collections.abc import Iterator
 
@@ -6,53 +6,72 @@ import numpy as np
 
 from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.model import diagnostics
-from xl_linreg.model.diagnostics import Test
-from xl_linreg.model.distributions import chi_squared_tail
-from xl_linreg.model.estimators.logistic import LogisticFit
-from xl_linreg.results.checks.advice import Advisor, sentence
-from xl_linreg.results.checks.assumptions import graded_relationship
+from xl_linreg.model.arrays import mean
+from xl_linreg.model.fit import Fit
+from xl_linreg.results.checks.advice import Advisor
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, tested
-from xl_linreg.wording import counted, figure, listing, percent, short
+from xl_linreg.results.methods.glm import GlmMethod
+from xl_linreg.wording import counted, listing, percent, share_near_one, short
 
 _WEAK_AUC = 0.6
 _NEARLY_PERFECT_AUC = 0.99
 _LARGE_GAP = 0.05
 
 
-def two_values(advisor: Advisor) -> Iterator[Finding]:
-    if not advisor.is_line_through_two_values:
-        return
-    model = advisor.model
-    low, high = float(model.sample.y.min()), float(model.sample.y.max())
-    predicted, rounding = model.in_y_units(model.fit.linear_predictor), 1e-9 * (high - low)
-    outside = int(np.count_nonzero((predicted < low - rounding) | (predicted > high + rounding)))
-    finding = f"{advisor.y_name} is only {figure(low)} or {figure(high)}, but it is fitted as an amount"
-    finding += f": {outside:,} of {len(predicted):,} predictions lie outside that range." if outside else "."
-    advice = sentence(advisor.method("logistic", f"use {{}}, which predicts the chance of {figure(high)}"))
-    yield Finding("Warning", "Two values", finding, advice, outside)
+class LogisticMethod(GlmMethod):
+    r_squared_name = "McFadden's"
+
+    @property
+    def prediction(self) -> str:
+        return f"the chance that {self.y} is {short(self.model.sample.outcomes[1], 20)}"
+
+    @property
+    def subject(self) -> str:
+        return f"{self.prediction} is on average"
+
+    def explained(self) -> str:
+        fit = self.model.fit
+        against = "the overall rate" if fit.design.intercept else "even odds"
+        return (
+            f"The model removes {share_near_one(fit.r_squared)} of the uncertainty about {self.y}, "
+            f"compared with {against} (McFadden's R²)."
+        )
+
+    def accuracy(self) -> list[str]:
+        fit, (other, event) = self.model.fit, (short(each, 20) for each in self.model.sample.outcomes)
+        weighted = "" if fit.weights is None else ", by weight"
+        rate = f"{self.y} is {event} in {share_near_one(mean(fit.y, fit.weights))} of the {self.line}s{weighted}."
+        if not fit.model_df:
+            return [rate]
+        return [
+            rate,
+            f"Given one {event} and one {other}, the model picks out the {event} "
+            f"{share_near_one(fit.own_statistic('auc'))} of the time (AUC), where guessing gets 50%.",
+        ]
+
+    def remarks(self) -> list[str]:
+        if not self.model.encoding.variables:
+            return []
+        return [
+            f"Each effect is an average over the {self.line}s. "
+            "It is larger where the chance is near 50%, and smaller near 0% or 100%."
+        ]
+
+    def strength(self) -> tuple[str, bool]:
+        auc = self.fit.own_statistic("auc")
+        return f"the model ranks the two outcomes correctly in {percent(auc)} of pairs (AUC)", auc < _WEAK_AUC
+
+    def relationship(self, advisor: Advisor) -> Iterator[Finding]:
+        yield _events(advisor, self.fit)
+        yield from super().relationship(advisor)
+
+    def own_findings(self, advisor: Advisor) -> Iterator[Finding]:
+        if self.fit.model_df:
+            yield _separation(advisor, self.fit, self.fit.own_statistic("auc"))
+            yield from _calibration(advisor, self.fit)
 
 
-def findings(advisor: Advisor, fit: LogisticFit) -> Iterator[Finding]:
-    yield _events(advisor, fit)
-    if not fit.model_df:
-        return
-    auc = fit.own_statistic("auc")
-    strength = f"the model ranks the two outcomes correctly in {percent(auc)} of pairs (AUC)"
-    yield from graded_relationship(advisor.y_name, _overall_test(advisor, fit), strength, auc < _WEAK_AUC)
-    yield _separation(advisor, fit, auc)
-    yield from _calibration(advisor, fit)
-
-
-def _overall_test(advisor: Advisor, fit: LogisticFit) -> Test:
-    """The likelihood ratio where it holds, since Wald's test loses its power as the outcomes near separation."""
-    if not advisor.model.options.se.covariance.is_classic:
-        f, _, p = advisor.model.covariance.overall_test()
-        return Test(f, p)
-    statistic = max(0.0, 2 * (fit.log_likelihood - fit.null_log_likelihood))
-    return Test(statistic, chi_squared_tail(statistic, fit.model_df))
-
-
-def _events(advisor: Advisor, fit: LogisticFit) -> Finding:
+def _events(advisor: Advisor, fit: Fit) -> Finding:
     """The rarer outcome limits how many terms can be fitted (Peduzzi and others, 1996)."""
     counts = np.bincount(fit.y.astype(np.intp), fit.row_weights)
     rarer, check = int(counts[1] <= counts[0]), "Events per term"
@@ -70,7 +89,7 @@ def _events(advisor: Advisor, fit: LogisticFit) -> Finding:
     )
 
 
-def _separation(advisor: Advisor, fit: LogisticFit, auc: float) -> Finding:
+def _separation(advisor: Advisor, fit: Fit, auc: float) -> Finding:
     check, y = "Near separation", advisor.y_name
     if auc >= _NEARLY_PERFECT_AUC:
         finding = f"The predictors foretell {y} almost without fail, so the sizes of their effects rest on a few rows."
@@ -88,7 +107,7 @@ def _separation(advisor: Advisor, fit: LogisticFit, auc: float) -> Finding:
     return Finding("OK", check, "The two outcomes overlap enough for the effects to be measured.", "", auc)
 
 
-def _calibration(advisor: Advisor, fit: LogisticFit) -> Iterator[Finding]:
+def _calibration(advisor: Advisor, fit: Fit) -> Iterator[Finding]:
     model, check = advisor.model, "Calibration"
     test, predicted, actual = diagnostics.calibration(fit)
     if test.p >= SIGNIFICANT:

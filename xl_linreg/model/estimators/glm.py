@@ -1,0 +1,166 @@
+"""Generalised linear models: a family and its link, by maximum likelihood. Conventions are those of R's `glm`."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from xl_linreg.model import families
+from xl_linreg.model.arrays import Floats, ratio
+from xl_linreg.model.design import Data
+from xl_linreg.model.estimators import irls
+from xl_linreg.model.estimators.base import Estimator
+from xl_linreg.model.failures import OneOutcome
+from xl_linreg.model.families import LARGEST_ETA, Family
+from xl_linreg.model.fit import Fit, Scores
+from xl_linreg.model.linalg.solution import Solution
+from xl_linreg.model.losses import LOG_LOSS, area_under_curve
+from xl_linreg.model.work import Budget, least_squares_cost
+
+
+class GlmFit(Fit):
+    """Its coordinates are orthonormal under each row's information, so the components' variance is the dispersion."""
+
+    size_of_eta = 1.0
+
+    def __init__(self, data: Data, solution: Solution, family: Family) -> None:
+        super().__init__(data, solution)
+        self.family, self.likelihood = family, irls.Likelihood.of(data, family)
+
+    @cached_property
+    def linear_predictor(self) -> Floats:
+        return self.predict(self.design.variables)
+
+    @cached_property
+    def residuals(self) -> Floats:
+        return self.family.residuals(self.y, self.linear_predictor)
+
+    @cached_property
+    def _pearson_and_roots(self) -> tuple[Floats, Floats]:
+        """Pearson's residuals (y − μ) √(w/V), and the root of each row's information."""
+        scores, information = self.likelihood.derivatives(self.linear_predictor)
+        roots = np.sqrt(information)
+        return np.divide(scores, roots, out=np.zeros(self.count), where=roots > 0), roots
+
+    @cached_property
+    def pearson_dispersion(self) -> float:
+        pearson = self._pearson_and_roots[0]
+        return ratio(float(pearson @ pearson), self.residual_df)
+
+    @cached_property
+    def dispersion(self) -> float:
+        """How many times the family's own variance y shows. Below rounding it is 0, and the fit is exact."""
+        dispersion = self.family.dispersion(self.pearson_dispersion, self.y, self.weights)
+        is_rounding = dispersion != 1 and np.abs(self.residuals).max() <= 1e-11 * np.abs(self.y).max()
+        return 0.0 if is_rounding and self.residual_df else dispersion
+
+    @property
+    def is_exact(self) -> bool:  # type: ignore[override]
+        return self.dispersion == 0
+
+    @property
+    def sigma(self) -> float:
+        return math.sqrt(self.dispersion)
+
+    @property
+    def inference_df(self) -> float:
+        """Tests are z tests while the dispersion is held at 1, as in R's `binomial`, and else as in `quasibinomial`."""
+        return math.inf if self.dispersion == 1 else self.residual_df
+
+    @cached_property
+    def scaled_residuals(self) -> Floats:
+        return self._pearson_and_roots[0] / self.sigma
+
+    @cached_property
+    def coordinates(self) -> Floats:
+        return self.coordinates_of(self.design.variables) * self._pearson_and_roots[1]
+
+    def for_score_tests(self) -> Scores | None:
+        # Outcomes and counts are mostly noise however good the model is, so a smaller share of the misfit is large.
+        misfit, ones, large = self.deviance / self.dispersion, np.ones(self.count), 0.01
+        roots = self._pearson_and_roots[1]
+        return Scores(
+            self, self.scaled_residuals, self.coordinates, self.one_minus_leverage, roots, misfit, ones, large
+        )
+
+    @cached_property
+    def deviance(self) -> float:
+        return self.likelihood.deviance(self.linear_predictor)
+
+    @cached_property
+    def null_predictor(self) -> Floats:
+        """η with the offset and any intercept alone."""
+        eta = np.zeros(self.count) + self.likelihood.offsets
+        if not self.design.intercept:
+            return eta
+        start = np.array([self.likelihood.level])
+        if self.data.offset.variable is None:
+            return eta + start
+        (intercept,), _ = irls.maximise(self.likelihood, np.ones((1, self.count)), start, Budget())
+        return eta + float(intercept)
+
+    @cached_property
+    def null_deviance(self) -> float:
+        return self.likelihood.deviance(self.null_predictor)
+
+    @property
+    def log_likelihood(self) -> float:
+        """Only single outcomes have one. A fit that estimates its dispersion assumes no distribution."""
+        return -self.deviance / 2 if self.family.is_chance and not self.y @ (1 - self.y) else math.nan
+
+    @property
+    def r_squared(self) -> float:
+        """The share of the deviance that the predictors remove. For chances it is McFadden's."""
+        return max(0.0, 1 - ratio(self.deviance, self.null_deviance)) if self.model_df else 0.0
+
+    @property
+    def adjusted_r_squared(self) -> float:
+        """McFadden's, which charges one unit of log-likelihood for each term."""
+        return self.r_squared - ratio(2 * self.model_df * self.dispersion, self.null_deviance)
+
+    @cached_property
+    def _own_deviances(self) -> Floats:
+        """Each row's, against a prediction of its own y. For a share that is less than for its trials one by one."""
+        with np.errstate(divide="ignore"):
+            own = np.clip(self.family.link.forward(self.y), -LARGEST_ETA, LARGEST_ETA)
+        deviances = self.family.deviances(self.y, self.linear_predictor) - self.family.deviances(self.y, own)
+        return np.maximum(deviances, 0.0) * self.row_weights
+
+    @cached_property
+    def studentized_residuals(self) -> Floats:
+        """R's `rstudent` for a glm (Williams, 1987), in units of the whole fit's dispersion."""
+        pull = self.leverage * self.scaled_residuals**2 / self.one_minus_leverage
+        return np.copysign(np.sqrt(self._own_deviances / self.dispersion + pull), self.residuals)
+
+    @cached_property
+    def cooks_distances(self) -> Floats:
+        return (self.scaled_residuals / self.one_minus_leverage) ** 2 * self.leverage / self.rank
+
+    def own_statistic(self, name: str) -> float:
+        if name == "auc" and self.family.is_chance:
+            return area_under_curve(self.y, self.linear_predictor.round(10), self.row_weights)
+        return float(self._own_deviances.sum()) if name == "deviance" else math.nan
+
+
+@dataclass(frozen=True)
+class Glm(Estimator):
+    """A subclass needs only `name` and `family`."""
+
+    has_inference = True
+
+    def cost(self, rows: int, columns: int) -> float:
+        return 6 * least_squares_cost(rows, columns)
+
+    def fit(self, data: Data, budget: Budget) -> GlmFit:
+        budget.require(self.cost(len(data.y), len(data.design.monomials)))
+        if data.y.max() <= self.family.lowest or data.y.min() >= self.family.highest:
+            raise OneOutcome
+        return GlmFit(data, irls.solve(data, self.family, budget), self.family)
+
+
+class Logistic(Glm):
+    name = "logistic"
+    description = "Fitted by logistic regression: coefficients are log-odds, and t is Wald's z."
+    family = families.BINOMIAL
+    loss = LOG_LOSS

@@ -1,0 +1,108 @@
+"""How y scatters about its mean (a family), and how that mean follows from the linear predictor η (a link).
+
+The names are those of McCullagh and Nelder, Generalized Linear Models, 1989, chapter 2.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from xl_linreg.model.arrays import Floats, logistic
+
+LARGEST_ETA = 300.0
+"""Beyond this a mean is as good as at its bound, and squaring it could overflow."""
+
+
+class Link(NamedTuple):
+    forward: Callable[[Floats], Floats]
+    """η for a mean."""
+    inverse: Callable[[Floats], Floats]
+    slope: Callable[[Floats], Floats]
+    """Of the inverse, at η. It is positive."""
+
+
+IDENTITY = Link(lambda mean: mean, lambda eta: eta, np.ones_like)
+LOG = Link(np.log, np.exp, np.exp)
+LOGIT = Link(lambda chance: np.log(chance) - np.log1p(-chance), logistic, lambda eta: logistic(eta) * logistic(-eta))
+
+
+class Family:
+    """A new one needs `link`, `variance` and `deviances`, and its bounds if y has any."""
+
+    link: Link
+    lowest, highest = -math.inf, math.inf
+    """y may reach these, though its mean may not."""
+    is_additive = False
+    """y is η plus noise whose size does not depend on η. Such a line is not fitted by `Glm`."""
+    is_chance = False
+    """The mean is the chance of one of two outcomes."""
+
+    def variance(self, mean: Floats) -> Floats:
+        """Of y, in multiples of the dispersion."""
+        raise NotImplementedError
+
+    def deviances(self, y: Floats, eta: Floats) -> Floats:
+        """Twice the log-likelihood that each row loses against a perfect prediction."""
+        raise NotImplementedError
+
+    def dispersion(self, estimate: float, y: Floats, weights: Floats | None) -> float:
+        """The one to use, given Pearson's estimate. That is NaN where no rows are left over to measure it."""
+        return estimate
+
+    def residuals(self, y: Floats, eta: Floats) -> Floats:
+        return y - self.link.inverse(eta)
+
+    def derivatives(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
+        """Each row's score (y − μ) μ′/V and its information μ′²/V, where μ′ is the link's slope and V the variance."""
+        mean, slope = self.link.inverse(eta), self.link.slope(eta)
+        gain = slope / self.variance(mean)
+        return (y - mean) * gain, slope * gain
+
+    def outcome_range(self, mean: Floats, variance: Floats, critical: float, y: Floats) -> tuple[Floats, Floats]:
+        """That of a gamma distribution with this mean and variance, which is skewed and never negative.
+
+        Its cube root is nearly normal (Wilson and Hilferty, 1931). Where every y is whole, so are the bounds.
+        """
+        spread = np.minimum(np.sqrt(variance) / (3 * mean), critical / 2)  # beyond that the upper bound would fall
+        lower, upper = (mean * np.maximum(1 - spread**2 + side * critical * spread, 0.0) ** 3 for side in (-1, 1))
+        return (np.round(lower), np.round(upper)) if (y == np.round(y)).all() else (lower, upper)
+
+
+class Additive(Family):
+    link = IDENTITY
+    is_additive = True
+
+    def variance(self, mean: Floats) -> Floats:
+        return np.ones_like(mean)
+
+
+class Binomial(Family):
+    """y is 0 or 1, or the share of its weight's trials that were 1. The chances p and 1 − p each keep their digits."""
+
+    link = LOGIT
+    lowest, highest = 0.0, 1.0
+    is_chance = True
+
+    def variance(self, mean: Floats) -> Floats:
+        return mean * (1 - mean)
+
+    def deviances(self, y: Floats, eta: Floats) -> Floats:
+        """A share counts as its trials one by one, so that grouping rows changes no measure of the fit."""
+        return 2 * (np.log1p(np.exp(-np.abs(eta))) + eta * ((eta > 0) - y))
+
+    def dispersion(self, estimate: float, y: Floats, weights: Floats | None) -> float:
+        """Single outcomes can vary only as their chance says. Shares may vary more."""
+        return estimate if estimate > 1 and y @ (1 - y) else 1.0
+
+    def residuals(self, y: Floats, eta: Floats) -> Floats:
+        return y * logistic(-eta) - (1 - y) * logistic(eta)
+
+    def derivatives(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
+        odds = np.exp(eta)
+        against = 1 / (1 + odds)
+        return (y - (1 - y) * odds) * against, odds * against * against
+
+
+ADDITIVE, BINOMIAL = Additive(), Binomial()

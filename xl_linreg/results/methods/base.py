@@ -1,0 +1,165 @@
+"""What is true of any method. One that has more to say overrides it, so none is described as least squares."""
+
+import math
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xl_linreg.model.arrays import Floats
+from xl_linreg.model.design import Data, Design
+from xl_linreg.model.diagnostics import Test, scores_of
+from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
+from xl_linreg.model.importance import Triangle, r_squared_parts
+from xl_linreg.model.losses import Loss
+from xl_linreg.model.resampling import FitSummaries
+from xl_linreg.model.shapley import Parts
+from xl_linreg.model.work import Budget
+from xl_linreg.problem import Model, Problem
+from xl_linreg.results.checks import assumptions, columns, dependence, held_out, outcomes, rows, shape, unusual_rows
+from xl_linreg.results.checks.advice import Advisor
+from xl_linreg.results.checks.findings import Finding
+from xl_linreg.wording import share_near_one, short
+
+LONGEST_NAME = 30
+
+
+class Method:
+    ranks_drivers: ClassVar[bool] = False
+    """It makes its R² as large as it can, so that LINDRIVERS can share that out."""
+    r_squared_name: ClassVar[str] = ""
+    """Where it is not the usual R²: completes "R² is ..."."""
+    assumes_even_spread: ClassVar[bool] = False
+    is_least_squares = False
+    """Its ranges assume normal errors, and the effect of leaving a row out is known exactly."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.fit = model, model.fit
+        self.y, self.line = short(model.sample.sheet.y.name, LONGEST_NAME), model.sample.sheet.y.line
+
+    # Sentences
+
+    @property
+    def subject(self) -> str:
+        """What the model predicts, before an amount: "Cost is on average" 98 higher."""
+        return f"{self.prediction} is"
+
+    @property
+    def prediction(self) -> str:
+        return f"the model's {self.y}"
+
+    def explained(self) -> str:
+        r_squared = self.model.fit.r_squared
+        return "" if math.isnan(r_squared) else f"By this method's own measure, R² is {share_near_one(r_squared)}."
+
+    def accuracy(self) -> list[str]:
+        model = self.model
+        miss = model.scale.typical_miss(model.sample, model.fit)
+        return [f"The typical error is {miss}: the model comes that close to {self.y} in half of the {self.line}s."]
+
+    def remarks(self) -> list[str]:
+        return []
+
+    # Notes
+
+    def fit_remarks(self) -> list[str]:
+        """For LINFIT's first note."""
+        return []
+
+    def term_remarks(self) -> dict[int, str]:
+        """For each column whose coefficient is 0 or has no standard error because of the method, the reason."""
+        return {}
+
+    @classmethod
+    def add_set_remarks(cls, notes: NDArray[np.object_], problem: Problem, fits: FitSummaries) -> None:
+        """For a table with one fit in each row, such as LINFITBY's."""
+        if not problem.estimator.has_inference:
+            notes[0] = f"method={problem.estimator.name} gives no standard errors. {notes[0]}".rstrip()
+
+    def why_no_interval(self) -> str:
+        """For a case that has a prediction."""
+        return self.model.why_untested() or "The data is too thin here for an interval."
+
+    def comparison_remarks(self, errors: Floats, weights: Floats | None, ranked_by: Loss) -> Iterator[str]:
+        """For a candidate of LINCOMPARE. `errors` is y less its prediction, on the rows held back."""
+        yield from ()
+
+    # The importance of drivers
+
+    def stand_in(self, design: Design) -> LeastSquaresFit:
+        """Least squares whose R² divides among the drivers about as this fit's does. `design` spans the fit's own."""
+        return least_squares(Data(design, self.fit.y - self.fit.residuals, self.fit.weights))
+
+    def parts(self, stand_in: LeastSquaresFit, triangle: Triangle) -> Parts:
+        """Each driver's part of R², where the method `ranks_drivers`. `triangle` is the stand-in's."""
+        return r_squared_parts(triangle, Budget())
+
+    def cost_of_refits(self, drivers: int) -> float:
+        """The work of `parts`, beyond that for least squares."""
+        return 0.0
+
+    # LINCHECK. docs/checks.md gives each test and its thresholds.
+
+    def findings(self) -> list[Finding]:
+        model, fit = self.model, self.fit
+        is_exact = fit.is_exact or not fit.residuals.any()
+        advisor = Advisor(model, None if is_exact else scores_of(fit), can_shrink=self.is_least_squares)
+        findings = list(self._nothing_to_test() if is_exact or not np.ptp(fit.y) else ())
+        if not is_exact and fit.rank:
+            findings += self.relationship(advisor)
+            if not advisor.is_line_through_two_values:  # every other test would only find that again
+                findings += self._of_the_errors(advisor)
+        return [*findings, *outcomes.findings(advisor), *rows.findings(advisor), *columns.findings(advisor)]
+
+    def _nothing_to_test(self) -> Iterator[Finding]:
+        model = self.model
+        if model.fit.total_norm == 0 or not np.ptp(model.sample.y):
+            finding = f"{short(model.response_name)} is the same in every row, so there is nothing to explain."
+            yield Finding("Problem", "Relationship", finding, "Check that known_y is the right column.")
+        elif model.fit.residual_df > 0 and not model.fit.residuals.any():
+            advice = f"Check whether {short(model.sample.sheet.y.name)} is calculated from the predictors."
+            yield Finding("Note", "Relationship", "The fit is exact, so there are no errors to test.", advice)
+
+    def _of_the_errors(self, advisor: Advisor) -> Iterator[Finding]:
+        model, scores = self.model, advisor.scores
+        yield from self.own_findings(advisor)
+        if self.fit.residual_df >= 2 and not model.gives_p_values:
+            yield from unusual_rows.far_from_the_fit(advisor)
+        elif self.fit.residual_df >= 2:
+            yield from self.unusual_rows(advisor)
+            yield from unusual_rows.alone(model)
+        if scores is None:
+            return
+        yield from shape.curvature(advisor, scores)
+        groups = list(dependence.group_findings(advisor, scores))
+        if self.assumes_even_spread and model.gives_p_values:
+            yield from assumptions.spread(advisor, scores, any(each.status == "Warning" for each in groups))
+        yield from dependence.findings(advisor, scores, groups)
+        if self.is_least_squares:
+            yield from assumptions.normality(advisor, scores)
+        yield from assumptions.intercept(model, scores)
+        if self.is_least_squares:
+            yield unusual_rows.stability(model)
+
+    def relationship(self, advisor: Advisor) -> Iterator[Finding]:
+        """With no p-values, rows that are held back take the place of a test."""
+        if self.model.gives_p_values:
+            yield from assumptions.relationship(short(self.model.response_name), self.overall_test(), *self.strength())
+        elif self.fit.total_norm:
+            yield from held_out.relationship(self.model, held_out.root_mean_square_error(self.model))
+
+    def overall_test(self) -> Test:
+        f, _, p = self.model.covariance.overall_test()
+        return Test(f, p)
+
+    def strength(self) -> tuple[str, bool]:
+        """A clause on how strong the relationship is, and whether that is weak."""
+        return "", False
+
+    def own_findings(self, advisor: Advisor) -> Iterator[Finding]:
+        yield from ()
+
+    def unusual_rows(self, advisor: Advisor) -> Iterator[Finding]:
+        """For a fit with p-values."""
+        yield from ()

@@ -1,0 +1,56 @@
+"""Least squares, and the sentences that other lines with its R² share."""
+
+from collections.abc import Iterator
+
+from xl_linreg.model.design import Design
+from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
+from xl_linreg.results.checks import unusual_rows
+from xl_linreg.results.checks.advice import Advisor
+from xl_linreg.results.checks.assumptions import LOW_R_SQUARED
+from xl_linreg.results.checks.findings import Finding
+from xl_linreg.results.methods.base import Method
+from xl_linreg.wording import figure, percent, share_near_one, short
+
+
+class LineMethod(Method):
+    """A line whose R² comes from its sums of squares."""
+
+    assumes_even_spread = True
+
+    @property
+    def subject(self) -> str:
+        return f"{self.y} is on average"
+
+    def explained(self) -> str:
+        share = share_near_one(self.model.fit.r_squared)
+        return f"The model explains {share} of the variation in {short(self.model.response_name)}{self.about} (R²)."
+
+    @property
+    def about(self) -> str:
+        """Where R² is not measured about y's mean."""
+        fixed = self.model.options.fixed_intercept
+        if self.model.design.intercept:
+            return ""
+        return f", measured about {'zero' if fixed is None else figure(fixed, 6)}"
+
+    def remarks(self) -> list[str]:
+        return [self.model.scale.sum_remark(self.model.fit)]
+
+
+class LeastSquaresMethod(LineMethod):
+    fit: LeastSquaresFit
+    ranks_drivers = True
+    is_least_squares = True
+
+    def stand_in(self, design: Design) -> LeastSquaresFit:
+        return self.fit if design is self.fit.design else least_squares(self.fit.data._replace(design=design))
+
+    def strength(self) -> tuple[str, bool]:
+        strength = f"the model explains {percent(self.fit.r_squared)} of its variation"
+        if not self.fit.design.intercept:
+            strength += " about zero" if self.model.fixed_intercept is None else " about the fixed intercept"
+        return strength, self.fit.r_squared < LOW_R_SQUARED
+
+    def unusual_rows(self, advisor: Advisor) -> Iterator[Finding]:
+        yield unusual_rows.outliers(advisor)
+        yield unusual_rows.influential(self.model)
