@@ -1,0 +1,80 @@
+"""Finds the periods that would mislead a fit: those before a launch, on near-empty days, or of a passing upset."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from xl_linreg.model.arrays import Floats, Mask
+
+_ODD = 6.0
+"""In robust standard deviations."""
+
+
+def robust_deviation(values: Floats) -> float:
+    return 1.4826 * float(_medians(np.abs(values)))
+
+
+def _medians(values: Floats) -> Floats:
+    """Along the last axis, of those that are not NaN. np.nanmedian takes ten times as long."""
+    ordered, counts = np.sort(values), np.isfinite(values).sum(axis=-1, keepdims=True)
+    middle: Floats = np.take_along_axis(ordered, np.concatenate([(counts - 1) // 2, counts // 2], axis=-1), axis=-1)
+    return (middle[..., 0] + middle[..., 1]) / 2
+
+
+def first_period(values: Floats) -> int:
+    """Opening zeros are before a launch, if so long a run of them is unlikely at the rate of zeros afterwards."""
+    known = np.flatnonzero(np.isfinite(values))
+    zeros = min(int(np.argmax(values[known] != 0)), len(known) - 3)
+    is_launch = zeros > 0 and np.mean(values[known[zeros:]] == 0) ** zeros < 0.01
+    return int(known[zeros if is_launch else 0])
+
+
+def quiet_periods(values: Floats, cycle: int) -> Mask:
+    """Periods under a tenth of the cycle's median, at places in the cycle where the last three were so (or both)."""
+    padding = -len(values) % cycle
+    table = np.concatenate([np.full(padding, np.nan), values]).reshape(-1, cycle)
+    is_low = np.abs(table) < 0.1 * _medians(table)[:, None]
+    lately = (is_low[-3:].sum(axis=0) >= 2) & (is_low | np.isnan(table))[-3:].all(axis=0)
+    quiet: Mask = (is_low & lately).ravel()[padding:]
+    return quiet
+
+
+def odd_periods(values: Floats, cycle: float) -> Mask:
+    """One or two sudden upsets that have passed, such as a typing error or a lockdown.
+
+    A period's distance is from a running median, with the usual season if that is nearer. A run of distant periods is
+    odd if it far outdoes the third largest run. Upsets that keep coming are part of the series, and of its ranges.
+    """
+    odd = np.zeros(len(values), bool)
+    lag, typical = round(cycle), float(_medians(values))
+    if np.isfinite(values[lag:] - values[:-lag]).sum() < 8 or typical == 0:
+        return odd
+    scaled = values / abs(typical)
+    scaled = scaled if (values < 0).any() else np.log(scaled + 0.05)
+    reach = min(max(2 * lag, 5), 14)
+    edge = np.full(reach, np.nan)
+    middle = _medians(sliding_window_view(np.concatenate([edge, scaled, edge]), 2 * reach + 1))
+    distances = scaled - middle
+    if lag > 1:
+        time = np.arange(len(values))
+        turns, places = (time // cycle).astype(int), (time % cycle).astype(int)
+        table = np.full((lag + 1, turns[-1] + 1), np.nan)
+        table[places, turns] = distances
+        adjusted = distances - _medians(table)[places]
+        distances = np.where(np.abs(adjusted) < np.abs(distances), adjusted, distances)
+    changes = scaled[lag:] - scaled[:-lag]
+    noise = max(robust_deviation(changes - _medians(changes)) / np.sqrt(2), 1e-4)
+    distances = np.nan_to_num(distances) / noise
+    if np.abs(distances).max() < _ODD:
+        return odd
+
+    signs = np.sign(distances) * (np.abs(distances) > 2.5)
+    starts = np.flatnonzero(np.diff(signs, prepend=2))
+    peaks = np.maximum.reduceat(np.abs(distances), starts)
+    third = np.sort(np.append(peaks, [0, 0]))[-3]
+    for run in np.flatnonzero(peaks[:-1] > max(_ODD, 2 * third)):  # the last run has not passed
+        start, stop = starts[run : run + 2]
+        around = slice(max(start - 1, 0), stop + 1)
+        path = distances[around] + middle[around] / noise
+        net_change = path[-1] - path[0] if start else 0
+        odd[start:stop] = np.abs(np.diff(path)).max() > peaks[run] / 2 > abs(net_change)
+    return odd
