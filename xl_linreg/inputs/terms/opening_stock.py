@@ -36,7 +36,7 @@ def with_opening_stocks(encoding: Encoding, sample: Sample, estimator: Estimator
     series_in_time, series = np.cumsum(timeline.positions == 0) - 1, np.zeros(len(sample.all_y.values), np.intp)
     series[timeline.rows] = series_in_time
     sets = RowSets.of_groups(sample.take(series), series_in_time[-1] + 1)
-    estimator = estimator if estimator.binary else LEAST_SQUARES
+    estimator = LEAST_SQUARES if estimator.family.is_additive else estimator
     for carryover in list(curved) * min(len(curved), 2):
         sums = np.bincount(series_in_time, np.nan_to_num(carryover.numbers_in(sample).values[timeline.rows]))
         stocks = np.maximum(sums, 0.0) / np.bincount(series_in_time) / (1 - carryover.rate)
