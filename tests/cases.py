@@ -6,6 +6,7 @@ An argument that several cases share is {"table": name}, and is kept in case_tab
 """
 
 import json
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -33,6 +34,9 @@ def _cells(argument):
     return float(argument) if type(argument) is int else argument
 
 
+_ADDRESS = re.compile(r"(?:(?<= in )|(?<=!))[A-Z]+([0-9]+)")  # hosts name the cell, and tests start arguments in row 1
+
+
 @dataclass(frozen=True)
 class Case:
     id: str
@@ -46,7 +50,7 @@ class Case:
         for place, wanted in self.expect:
             found = _find(grid, place)
             if isinstance(wanted, dict):
-                assert wanted["has"].lower() in str(found).lower(), (place, found)
+                assert wanted["has"].lower() in _ADDRESS.sub(r"row \1", str(found)).lower(), (place, found)
             elif isinstance(wanted, int | float):
                 assert type(found) is float, (place, found)
                 assert found == pytest.approx(wanted, rel=1e-9, abs=0), (place, found)

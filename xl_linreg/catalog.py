@@ -1,7 +1,7 @@
 """The list of worksheet functions, from which every host, help text and reference page is built."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, TypeVar
@@ -10,6 +10,7 @@ import numpy as np
 
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.model.work import TooMuchWork
+from xl_linreg.places import Origin
 from xl_linreg.problem import beyond_float
 from xl_linreg.results.table import Result
 
@@ -47,6 +48,14 @@ class WorksheetFunction:
     def signature(self) -> str:
         names = (f"[{parameter.name}]" if parameter.optional else parameter.name for parameter in self.parameters)
         return f"{self.name}({', '.join(names)})"
+
+    def origins(self, of_arguments: Iterable[Origin | None]) -> dict[str, Origin]:
+        """By parameter, for `origins_known`. Settings have no rows to name, and one cell of data is only a heading."""
+        return {
+            parameter.name: origin
+            for parameter, origin in zip(self.parameters, of_arguments)
+            if origin and (parameter.role is Role.VALUES or (parameter.role is Role.DATA and not origin.area.is_cell))
+        }
 
     def evaluate(self, *arguments: object) -> Result:
         """What both doors call. Whatever the input is to blame for is raised as an InputError."""

@@ -77,7 +77,7 @@ def test_report_refuses_to_write_over_its_input(run, tmp_path):
 
 def test_an_error_cell_in_a_workbook_stops_the_report(run, tmp_path):
     saved(jobs_book({"B5": "#DIV/0!"}), tmp_path)
-    assert "Cost in row 5 of the range holds the error #DIV/0!" in run("report", "in.xlsx", "--y", "Cost")[0]
+    assert "Cost in B5 holds the error #DIV/0!" in run("report", "in.xlsx", "--y", "Cost")[0]
 
 
 def test_messages_speak_of_the_command_line(run):

@@ -43,7 +43,8 @@ def test_a_group_that_cannot_be_fitted_spoils_only_its_own_row():
     assert (found["Group"], found["Rows"]) == (["E", "N", "S", "W"], [3, 3, 1, 2])
     assert found["x"] == [NA, pytest.approx(3.5), NA, 2]
     assert found["Note"] == [
-        "1 row left out: row 11 (no Region). Not estimated here, being constant or a combination of other terms: x.",
+        "1 row left out: row 11 of the range (no Region). "
+        "Not estimated here, being constant or a combination of other terms: x.",
         "",
         "Not fitted: 1 usable row for 2 coefficients.",
         "There are too few rows to measure the uncertainty.",

@@ -69,4 +69,4 @@ def test_a_grossly_mistyped_x_is_judged_against_the_other_rows():
     x = column("Hours", 99_999_999, *HOURS[1:])
     wanted = (COSTS[0] - others.predicted_mean[0]) / others.se_obs[0]
     assert by_heading(call("LINRESID", Y, x))["Studentized"][0] == pytest.approx(wanted, rel=1e-11)
-    assert call("LINCHECK", Y, x)[1][2].startswith("Row 2 is an outlier.")
+    assert call("LINCHECK", Y, x)[1][2].startswith("Row 2 of the range is an outlier.")

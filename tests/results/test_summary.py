@@ -35,7 +35,7 @@ def test_every_cell_is_where_the_toolpak_puts_it(model):
 
 def test_the_second_row_is_empty_unless_there_is_something_to_report():
     assert call("LINSUMMARY", Y, X)[1] == [""] * 9
-    assert call("LINSUMMARY", Y + column(None), X + column(3))[1][0] == "1 row left out: row 14 (no Cost)."
+    assert call("LINSUMMARY", Y + column(None), X + column(3))[1][0] == "1 row left out: row 14 of the range (no Cost)."
 
 
 def test_there_is_no_limit_of_sixteen_predictors():

@@ -1,6 +1,7 @@
 """Workbooks that earlier releases wrote must keep calculating to the numbers that they hold.
 
-released/0.1.0 has that release's three templates, a report on 24 constructed jobs, and the report's shared copy.
+Each release's folder has its three templates, a report on 24 constructed jobs, and the report's shared copy.
+0.2.0 also has a report on 36 constructed months, spelled for the web add-in.
 Never regenerate them.
 """
 
@@ -41,9 +42,9 @@ def differences(path, folder):
     return wrong, compared
 
 
-@pytest.mark.parametrize("name", ["repair_company", "advertising", "forecast", "report", "shared_report"])
-def test_a_workbook_of_0_1_0_calculates_to_its_stored_numbers(name, tmp_path):
-    wrong, compared = differences(RELEASED / "0.1.0" / f"{name}.xlsx", tmp_path)
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*/*.xlsx")), ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_released_workbook_calculates_to_its_stored_numbers(path, tmp_path):
+    wrong, compared = differences(path, tmp_path)
     assert wrong == [] and compared > 20
 
 

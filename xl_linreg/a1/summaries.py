@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from .addresses import Area
@@ -30,7 +30,6 @@ class SheetFormulas:
         """Each formula comes with its row and column. `pivot_totals` are whole rows or columns of PivotTables."""
         self._sheet, self._formulas, self._pivot_totals = sheet.upper(), formulas, pivot_totals
         self._lines: dict[bool, dict[int, dict[str, list[int]]]] = {}
-        self._patterns: list[tuple[int, int, str]] | None = None
         self._found: dict[tuple[bool, int, range, int], frozenset[int]] = {}
 
     def summaries(self, line: Area, across: bool) -> frozenset[int]:
@@ -72,16 +71,19 @@ class SheetFormulas:
 
     def _line(self, across: bool, column: int) -> dict[str, list[int]]:
         """The rows of each pattern, in order."""
-        if self._patterns is None:
-            filled_down, self._patterns = FilledDown(), []
-            for row, at, text in sorted(self._formulas):
-                source, (down, _) = filled_down.origin(text, row, at)
-                self._patterns.append((row, at, _pattern(source, row - down, at)))
         if across not in self._lines:
             lines = self._lines[across] = defaultdict(lambda: defaultdict(list))
             for row, at, pattern in self._patterns:
                 lines[row if across else at][pattern].append(at if across else row)
         return self._lines[across].get(column, {})
+
+    @cached_property
+    def _patterns(self) -> list[tuple[int, int, str]]:
+        filled_down, patterns = FilledDown(), []
+        for row, column, text in sorted(self._formulas):
+            source, (down, _) = filled_down.origin(text, row, column)
+            patterns.append((row, column, _pattern(source, row - down, column)))
+        return patterns
 
 
 @lru_cache(maxsize=1024)

@@ -82,9 +82,9 @@ def report(
         if lines := _remarks_and_options(tidy.remarks, tidy.options, options):
             print(*lines, sep="\n", end="\n\n")
         for title, grid in tables.items():
-            print_table(f"{title}: {tidy.origin}", grid)
+            print_table(f"{title}: {tidy.data.origin}", grid)
     else:
-        print(printable(f"Wrote {output} from {tidy.origin}."))
+        print(printable(f"Wrote {output} from {tidy.data.origin}."))
         for line in _remarks_and_options(written.analysis.remarks, tidy.options, options):
             print(line)
         _print_outcome(written)
@@ -104,7 +104,7 @@ def _print_outcome(written: "WrittenReport") -> None:
     print(f"Rows used: {used:,}. Rows left out: {len(written.analysis.rows) - used:,}.")
     if serious := [finding[:4] for finding in written.findings if finding[0] in ("Problem", "Warning")]:
         print()
-        print_table("Findings, with the row numbers of the Data sheet:", serious)
+        print_table("Findings:", serious)
 
 
 def _check_suffix(path: Path) -> None:

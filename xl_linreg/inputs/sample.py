@@ -125,6 +125,9 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
     others = [source for at, source in enumerate(sheet.x) if at != sheet.y_column and not sheet.x_omitted]
     refuse_second_table(y, others)
     totals = Totals({}, {}) if options.totals == "keep" else _find_totals(sheet, y, others, read, options)
+    sources = filter(None, (sheet.y, sheet.weights, *(reading.source for reading in readings.values())))
+    if options.totals != "keep" and (known := {row: Cause.TOTAL for each in sources for row in each.summary_rows}):
+        totals = Totals(totals.rows | known, {row: why for row, why in totals.doubtful.items() if row not in known})
     not_data = totals.rows
     if totals.doubtful or sheet.headings_within:
         headings = dict.fromkeys(range(sheet.headings_within), Cause.HEADINGS)

@@ -84,9 +84,8 @@ def _plan_results(sheet: SheetPlan, arguments: str, facts: ModelFacts | None) ->
     findings = tables.findings(sheet, arguments, at(fit.left + fit.width + 1, "Checks"))
     place = at(findings.left + findings.width + 1, "Drivers")
     drivers = tables.drivers(sheet, arguments, (facts.drivers if facts else 0) + tables.SPARE_ROWS, place)
-    counting = "Rows are counted from the top of the table, with its headings as row 1."
     when_sound = "Nothing needs mending. Predict new cases with LINPREDICT, within the range of the data."
-    return ResultCells(words, findings, drivers, f"cell B4 of the {sheet.name} sheet", counting, when_sound)
+    return ResultCells(words, findings, drivers, f"cell B4 of the {sheet.name} sheet", when_sound)
 
 
 def _unused_names(stems: Iterable[str], taken: Iterable[str]) -> list[str]:

@@ -34,8 +34,6 @@ class ResultCells:
     drivers: Region
     options_place: str
     """As in "the options are in ..."."""
-    row_numbers: str
-    """The sentence that says how a finding counts rows."""
     when_sound: str
     """What to do next when no check fails."""
 
@@ -164,7 +162,4 @@ def _verdict(workings: SheetPlan, status: Region, findings: Region) -> str:
 def _advice(status: Region, results: ResultCells) -> str:
     advice = results.findings.cell(0, 3)
     where = f'IF(ISNUMBER(FIND("=",{advice}))," The options are in {results.options_place}.","")'
-    names_a_row = "+".join(f'COUNT(SEARCH("{word}",{results.findings.cell(0, 2)}))' for word in ("row ", "rows "))
-    of_all_rows = ",".join(f'EXACT({results.findings.cell(0, 1)},"{check}")' for check in ("Autocorrelation", "Groups"))
-    counting = f'IF(AND({names_a_row}>0,NOT(OR({of_all_rows})))," {results.row_numbers}","")'
-    return f'=IF({_is_serious(status)},{advice}&{counting}&{where},"{results.when_sound}")'
+    return f'=IF({_is_serious(status)},{advice}&{where},"{results.when_sound}")'

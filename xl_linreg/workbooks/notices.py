@@ -7,3 +7,6 @@ SOURCE = "The data is a copy of"
 """How a report starts the sentence that names its data file."""
 SOURCE_UNNAMED = "The data was copied from a file."
 SOURCE_TRIMMED = "The data was copied from a file. The columns that the model does not use have been emptied."
+
+HIDDEN_ROWS = "Rows that were hidden in the file, as by a filter, and are in the data here:"
+"""Their number follows."""

@@ -57,7 +57,7 @@ def test_a_stray_cell_in_a_far_corner_is_refused(write, tmp_path):
 def test_a_heading_far_down_and_messages_that_count_from_the_top(lines, tmp_path):
     preamble = "# Logged by the depot's system, in local time, version 4\n" * lines
     assert slope(tidied(written(tmp_path, preamble + PLAIN.replace(",", ";")))) == approx(SLOPE)
-    with pytest.raises(InputError, match=f"Row {lines + 6} of Cost"):
+    with pytest.raises(InputError, match=f"Cost in B{lines + 6} "):
         tidied(written(tmp_path, preamble + PLAIN.replace("400.0", "TBC")))
 
 

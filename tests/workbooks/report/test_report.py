@@ -161,8 +161,8 @@ def test_empty_rows_and_columns_and_titles_change_nothing(text, tmp_path):
     ("text", "options", "message"),
     [
         (PLAIN.replace("Cost", "Costs"), None, 'no column headed "Cost". Did you mean "Costs"'),
-        (PLAIN.replace("400.0", "#REF!"), None, "Cost in row 6 of the range holds the error #REF!"),
-        ("Title\n\n" + PLAIN.replace("400.0", "TBC"), None, 'Cost in row 8 of the range holds the text "TBC"'),
+        (PLAIN.replace("400.0", "#REF!"), None, "Cost in B6 holds the error #REF!"),
+        ("Title\n\n" + PLAIN.replace("400.0", "TBC"), None, 'Cost in B8 holds the text "TBC"'),
         (PLAIN, "show=Term", "show"),
         (PLAIN, "degree=15", "rows"),
     ],

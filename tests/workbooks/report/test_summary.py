@@ -56,7 +56,7 @@ def test_the_verdict_is_the_worst_finding_by_the_data_sheets_row_and_in_colour(r
     book = sheets(repairs[1])
     [verdict] = beside(book["Summary"], "Verdict")
     assert verdict.startswith("Problem: ") and re.search(r"[Rr]ow 14\b", verdict)
-    assert book["Summary"][0][0] == "What drives Cost" and "of the Data sheet" in text_of(book["Summary"])
+    assert book["Summary"][0][0] == "What drives Cost" and "Row 14 of Data" in text_of(book["Summary"])
     assert book["Data"][13][3] == repairs[0].Cost.iloc[10]
     assert beside(book["Summary"], "What to do next")[0].startswith(below(book["Findings"], "Status", 1)[0][3])
     styled = openpyxl.load_workbook(repairs[1])

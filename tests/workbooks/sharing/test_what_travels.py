@@ -6,7 +6,7 @@ from openpyxl.comments import Comment
 from typer.testing import CliRunner
 
 from tests.workbooks.books import DATA, JOBS, jobs_book, parts, patch, saved, schema_errors
-from tests.workbooks.generated import assert_same_cells, sheets
+from tests.workbooks.generated import assert_same_cells, sheets, text_of
 from tests.workbooks.test_released import RELEASED
 from xl_linreg.cli import app
 from xl_linreg.workbooks.calculate import calculate
@@ -85,7 +85,7 @@ def test_any_other_workbook_keeps_its_cells_and_what_is_unseen_is_listed(tmp_pat
     said = run("share", source, "-o", out := tmp_path / "out.xlsm")
     assert said.partition("should not have:\n")[2].splitlines() == [
         "  Hidden sheets: 'Pay rates' and Keys",
-        "  Hidden rows or columns, on: S",
+        "  Hidden columns, on: S",
         "  Comments, in: S!B3",
         "  Macros: VBA",
         "  Names in the file's properties: Ada King",
@@ -107,3 +107,25 @@ def test_the_dates_of_a_lag_stay_but_not_an_id_that_only_marks_clusters(tmp_path
     run("report", tmp_path / "d.csv", "--y", "Cost", "--options", options, "-o", tmp_path / "r.xlsx")
     spare = share(tmp_path / "r.xlsx", tmp_path / "s.xlsx").spare_columns
     assert (spare.removed, spare.kept) == (removed, [])
+
+
+@pytest.mark.parametrize("options", ["terms=-name -[Account no]; level=90%", "level=90%"])
+def test_the_headings_of_emptied_columns_stay_in_no_option_or_remark(options, tmp_path):
+    rows = [f"Customer{n}X,{hours},A{987650 + n},{cost}" for n, (hours, cost) in enumerate(JOBS[1:])]
+    (tmp_path / "in.csv").write_text("\n".join(["Name,Hours,Account no,Cost", *rows]))
+    run("report", tmp_path / "in.csv", "--y", "Cost", "--options", options, "-o", report := tmp_path / "r.xlsx")
+    assert "Account" in text_of(sheets(report)["Coefficients"])
+    run("share", report, "-o", out := tmp_path / "out.xlsx")
+    assert "Account" not in everything(out) and "-name" not in everything(out).lower()
+    copy = sheets(out)
+    assert_same_cells(copy, calculate(patch(out, "<calcPr ", '<calcPr fullCalcOnLoad="1" ', "xl/workbook.xml")).grid)
+
+
+def test_rows_that_a_filter_hid_are_counted_by_report_and_again_by_share(tmp_path):
+    book = jobs_book()
+    for row in (3, 4, 40):
+        book.active.row_dimensions[row].hidden = True
+    notice = "Rows that were hidden in the file, as by a filter, and are in the data here: 2."
+    said = run("report", saved(book, tmp_path), "--y", "Cost", "-o", tmp_path / "r.xlsx")
+    assert notice in said and "Rows used: 12." in said
+    assert notice in run("share", tmp_path / "r.xlsx", "-o", tmp_path / "out.xlsx")

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from xl_linreg import dispatch
+from xl_linreg.a1.addresses import Area
 from xl_linreg.a1.syntax import Call, Node
 from xl_linreg.cache import BoundedCache, FitCache
 from xl_linreg.catalog import Role
@@ -11,6 +12,7 @@ from xl_linreg.errors import NA
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.inputs.ranges import KeyedRange
 from xl_linreg.pipeline import fitting_with
+from xl_linreg.places import Origin, origins_known
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, Operand, shape
 from xl_linreg.workbooks.calculating.our_arguments import Argument, argument_key, build_argument
 from xl_linreg.workbooks.formulas.values import CellGrid, Value, as_grid
@@ -38,6 +40,7 @@ class OurCall:
     arguments: list[Value]
     keyed: list[object]
     """The same, but each range of data has the key under which its fit is kept."""
+    origins: dict[str, Origin]
     reply: Reply
 
     def place(self, parameter: str) -> int:
@@ -52,7 +55,7 @@ class OurCaller:
     """Serves one pass of calculation, because the next may find other values in the same ranges."""
 
     def __init__(self, book: WorkbookFile) -> None:
-        self._date1904 = book.dates_from_1904
+        self._book, self._date1904 = book, book.dates_from_1904
         self._arguments = BoundedCache[tuple[Argument, object]](_MOST_CELLS_KEPT, _MOST_ARGUMENTS)
         self._replies = BoundedCache[Reply](_MOST_CELLS_KEPT, 1)
         self.fits = FitCache(_MOST_BYTES_OF_FITS, 1)
@@ -71,18 +74,21 @@ class OurCaller:
             keyed.append(with_key if is_data else argument.value)
         while values and values[-1] is None:
             del values[-1], keyed[-1]
-        if (reply := self._replies.get(whole := tuple(keys))) is None:
-            with fitting_with(self.fits):
+        origins = FUNCTIONS[function].origins(
+            self._book.origin(each, evaluator.cell.sheet) if isinstance(each, Area) else None for each in operands
+        )
+        if (reply := self._replies.get(whole := (*keys, *origins.items()))) is None:
+            with fitting_with(self.fits), origins_known(origins):
                 reply = Reply(*dispatch.call_with_reason(function, *keyed, date1904=self._date1904))
             self._replies.put(whole, reply, _cells_in(reply.grid))
-        return OurCall(function, operands, values, keyed, reply)
+        return OurCall(function, operands, values, keyed, origins, reply)
 
     def notes_on_gaps(self, call: OurCall) -> list[str]:
         """The notes that a bare LINPREDICT leaves out, for those of its cases that are #N/A."""
         known_y, known_x, new_x, _, weights = [*call.keyed, None, None][:5]
         options = as_grid(call.argument("options"))
         asking = [*options, ["show=Note", *[None] * (len(options[0]) - 1)]]
-        with fitting_with(self.fits):
+        with fitting_with(self.fits), origins_known(call.origins):
             notes = dispatch.call("LINPREDICT", known_y, known_x, new_x, asking, weights, date1904=self._date1904)
         if shape(notes) != shape(call.reply.grid):  # the result has a column of notes already
             return []

@@ -1,13 +1,20 @@
 """A data file as rows of cells, just as a sheet would hold them. What the cells mean is settled in `inputs`."""
 
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
 from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.summaries import SheetFormulas
 from xl_linreg.errors import InputError
+from xl_linreg.inputs.values.cells import is_blank
+from xl_linreg.places import Origin, origins_known
+from xl_linreg.workbooks import notices
 from xl_linreg.workbooks.data_file.rows import FileRows, table_with
 from xl_linreg.workbooks.data_file.text import read_text
-from xl_linreg.workbooks.data_file.workbook import is_workbook, read_workbook
+from xl_linreg.workbooks.data_file.workbook import SheetCells, is_workbook, read_workbook
 
 
 @dataclass(frozen=True)
@@ -17,25 +24,43 @@ class DataFile:
     rows: FileRows
     """A rectangle that starts at the file's first row."""
     remarks: list[str] = field(default_factory=list)
-    """Which of the file's cells were left out of `rows`, each in a sentence."""
+    """Which of the file's cells were left out of `rows`, or were hidden, each in a sentence."""
+    formulas: SheetFormulas | None = None
+    """An .xlsx sheet's."""
+
+    def placed(self) -> AbstractContextManager[None]:
+        """Inside this, `rows` as known_x has the file's own addresses and totals. Pass no other cells as known_x."""
+        return origins_known({"known_x": Origin(Area("", 1, 1, len(self.rows), len(self.rows[0])), self.formulas)})
+
+    def holds_dates(self, column: int) -> bool:
+        """Whether a workbook shows most of the numbers in a column, counted from 0, as dates."""
+        cells = [row[column] for row in self.rows if isinstance(row[column], float | int | date)]
+        return 2 * sum(isinstance(cell, date) for cell in cells) > len(cells)
+
+    def calculated_from(self, column: int) -> set[int]:
+        """The columns that a column's formulas read in each row, as Commission reads Revenue. All count from 0."""
+        return {each - 1 for each in self.formulas.columns_read(column + 1)} if self.formulas else set()
 
 
 def read_data_file(path: Path, y_heading: str, sheet: str | None = None, encoding: str | None = None) -> DataFile:
     """The heading of y tells the sheet that holds the data, and the separator between a text file's columns."""
     if is_workbook(path):
         cells = read_workbook(path, y_heading, sheet)
-        origin, rows, totals = f"{path.name}, sheet {cells.name}", cells.rows, cells.declared_totals
     elif sheet is not None:
         raise InputError(f"{path} is a text file, so it has no sheets.", "Leave out --sheet.")
     else:
-        origin, rows, totals = path.name, read_text(path, y_heading, encoding), []
-    if not any(cell is not None for row in rows for cell in row):
+        cells = SheetCells("", read_text(path, y_heading, encoding))
+    origin = f"{path.name}, sheet {cells.name}" if cells.name else path.name
+    if not any(cell is not None for row in cells.rows for cell in row):
         raise InputError(f"{origin} is empty.", "Choose a file with a heading row, and the data below it.")
-    table, remarks = table_with(rows, y_heading)
-    return DataFile(origin, table, remarks + _clear_totals(table, totals))
+    table, remarks = table_with(cells.rows, y_heading)
+    remarks += _clear_totals(table, cells.declared_totals)
+    if hidden := sum(not all(map(is_blank, table[row - 1])) for row in cells.hidden_rows if row <= len(table)):
+        remarks.append(f"{notices.HIDDEN_ROWS} {hidden:,}.")
+    return DataFile(origin, table, remarks, cells.formulas)
 
 
-def _clear_totals(rows: FileRows, totals: list[Area]) -> list[str]:
+def _clear_totals(rows: FileRows, totals: Sequence[Area]) -> list[str]:
     remarks = []
     for area in totals:
         cells = rows[area.top - 1][area.left - 1 : area.right] if area.top <= len(rows) else []

@@ -2,13 +2,17 @@
 
 import re
 import zipfile
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 import python_calamine
+from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
+from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900, from_excel
 
 from xl_linreg.a1.addresses import Area, cell_name
+from xl_linreg.a1.summaries import SheetFormulas
 from xl_linreg.errors import CellError, InputError
 from xl_linreg.inputs.layout.heading_cells import heads_numbers
 from xl_linreg.inputs.layout.tables import find_heading
@@ -16,11 +20,14 @@ from xl_linreg.inputs.limits import MOST_CELLS
 from xl_linreg.wording import match_key, nearest
 from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.data_file.rows import FileRows, rectangle
+from xl_linreg.workbooks.formulas.values import CellValue
 from xl_linreg.workbooks.reading.book import WorkbookFile
-from xl_linreg.workbooks.reading.package import MAX_UNPACKED_MB, Package, decode_text, reading, relationship_id
+from xl_linreg.workbooks.reading.package import MAX_UNPACKED_MB, Package, reading
 
 _ZIP_FILE, _COMPOUND_FILE = b"PK\x03\x04", bytes.fromhex("d0cf11e0")
+_DAYS_TO_THE_YEAR_9999 = 2_950_000
 _DIMENSION = re.compile(rb'dimension ref="([A-Z0-9:]+)"')
+_FORMULA_OR_HIDDEN_ROW = re.compile(rb"""f>|hidden=["'][1t]""")
 _FORMULA_WITHOUT_RESULT = re.compile(
     rb'<(?:\w+:)?c (?![^>]*t="str")[^>]*><(?:\w+:)?f[^<]*</[\w:]+>(?:<v ?/>|<v></v>)?</'
 )
@@ -30,8 +37,10 @@ _FORMULA_WITHOUT_RESULT = re.compile(
 class SheetCells:
     name: str
     rows: FileRows
-    declared_totals: list[Area]
+    declared_totals: Sequence[Area] = ()
     """The totals row of each Excel Table. A filtered sum or a maximum there could not be told from data."""
+    formulas: SheetFormulas | None = None
+    hidden_rows: Collection[int] = ()
 
 
 def is_workbook(path: Path) -> bool:
@@ -44,12 +53,17 @@ def read_workbook(path: Path, y_heading: str, sheet: str | None) -> SheetCells:
     with reading(path):
         package = Package(path) if _is_xlsx(path) else None
         if package is None:
-            return SheetCells(*_read_sheet(path, y_heading, sheet), [])
+            return SheetCells(*_read_sheet(path, y_heading, sheet))
         _refuse_far_flung_cells(package)
         name, rows = _read_sheet(path, y_heading, sheet)
+        book = WorkbookFile(package, only=())
         if _has_uncalculated_formulas(package):
-            rows = _with_calculated_formulas(rows, package, name)
-        return SheetCells(name, rows, _declared_totals(package, name))
+            book = WorkbookFile(package)
+            rows = _with_calculated_formulas(rows, book, name)
+        elif _FORMULA_OR_HIDDEN_ROW.search(package.parts[book.sheets[name].part]):
+            book = WorkbookFile(package, only=[name])
+        totals = [area for area in book.totals_rows if area.sheet == name]
+        return SheetCells(name, rows, totals, book.sheets[name].summaries, book.sheets[name].hidden_rows)
 
 
 def _is_xlsx(path: Path) -> bool:
@@ -103,15 +117,6 @@ def _chosen_sheet(
     )
 
 
-def _declared_totals(package: Package, name: str) -> list[Area]:
-    [workbook] = package.related("", "officeDocument")
-    parts = {link.id: link.target for link in package.relationships(workbook)}
-    tabs = [tab for tab in package.xml(workbook).iter("{*}sheet") if decode_text(tab.get("name", "")) == name]
-    tables = [package.xml(part) for tab in tabs for part in package.related(parts[relationship_id(tab)], "table")]
-    areas = [Area.parse(name, table.get("ref", "")) for table in tables if int(table.get("totalsRowCount", "0"))]
-    return [area._replace(top=area.bottom) for area in areas]
-
-
 def _with_our_errors(rows: FileRows) -> FileRows:
     if python_calamine.CellError not in set(map(type, chain.from_iterable(rows))):
         return rows
@@ -149,16 +154,23 @@ def _has_uncalculated_formulas(package: Package) -> bool:
     return any(asks or _FORMULA_WITHOUT_RESULT.search(part) for part in with_formulas)
 
 
-def _with_calculated_formulas(rows: FileRows, package: Package, name: str) -> FileRows:
-    calculation = Calculation(WorkbookFile(package))
+def _with_calculated_formulas(rows: FileRows, book: WorkbookFile, name: str) -> FileRows:
+    calculation, dated = Calculation(book), _date_styles(book)
+    epoch = CALENDAR_MAC_1904 if book.dates_from_1904 else CALENDAR_WINDOWS_1900
+
+    def as_read(value: CellValue, style: int) -> object:
+        if style in dated and type(value) is float and 1 <= value < _DAYS_TO_THE_YEAR_9999:
+            return from_excel(value, epoch)  # type: ignore[no-untyped-call]
+        return None if value == "" else value
+
     for formula, why in calculation.skipped.items():
         if formula.cell.sheet == name:
             raise InputError(
-                f"{package.path} has not been calculated, and {formula.cell} {why}.",
+                f"{book.package.path} has not been calculated, and {formula.cell} {why}.",
                 "Open it in Excel or LibreOffice, save it, and try again.",
             )
     results = {
-        place: None if value == "" else value
+        place: as_read(value, formula.style)
         for formula, result in calculation.results.items()
         if formula.cell.sheet == name
         for place, value in zip(calculation.state.extents[formula].cells(), chain.from_iterable(result.grid))
@@ -169,3 +181,12 @@ def _with_calculated_formulas(rows: FileRows, package: Package, name: str) -> Fi
     for (row, column), value in results.items():
         rows[row - 1][column - 1] = value
     return rows
+
+
+def _date_styles(book: WorkbookFile) -> set[int]:
+    """The styles that show a number as a date. The reader applies them to stored results, but these have none."""
+    codes, styles = {str(number): code for number, code in BUILTIN_FORMATS.items()}, []
+    for root in map(book.package.xml, book.package.related(book.part, "styles")):
+        codes |= {each.get("numFmtId", ""): each.get("formatCode", "") for each in root.iterfind("{*}numFmts/*")}
+        styles = [codes.get(style.get("numFmtId", "0")) for style in root.iterfind("{*}cellXfs/*")]
+    return {at for at, code in enumerate(styles) if is_date_format(code)}  # type: ignore[no-untyped-call]

@@ -3,19 +3,24 @@
 import io
 import math
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 from pathlib import Path
 
 from lxml import etree
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900, from_ISO8601, to_excel
 
 from xl_linreg.a1.addresses import LAST_COLUMN, LAST_ROW, Area, column_number
+from xl_linreg.a1.summaries import SheetFormulas
 from xl_linreg.a1.tokens import FilledDown, copied
 from xl_linreg.errors import CellError
+from xl_linreg.places import Origin
 from xl_linreg.workbooks.formulas.spelling import OurFunctions
 from xl_linreg.workbooks.formulas.values import MAX_ARRAY_CELLS, CellGrid, CellValue
 from xl_linreg.workbooks.reading.package import Element, Package, decode_text, reading, relationship_id
+from xl_linreg.workbooks.reading.pivot_tables import pivot_totals
 from xl_linreg.workbooks.reading.web_addins import other_addins_functions
 
 ValuesByColumn = defaultdict[int, dict[int, CellValue]]
@@ -41,6 +46,7 @@ class CellFormula:
     """Without `=`, as it reads in the cell that this one was copied from, `shift` rows and columns away."""
     shift: tuple[int, int] = (0, 0)
     group: str | None = None
+    style: int = 0
 
     @property
     def text(self) -> str:
@@ -65,11 +71,18 @@ class Worksheet:
     """The number of each row that the file lists, in the file's order."""
     hidden_rows: set[int] = field(default_factory=set)
     merged: list[Area] = field(default_factory=list)
+    pivot_totals: list[Area] = field(default_factory=list)
+
+    @cached_property
+    def summaries(self) -> SheetFormulas:
+        texts = ((row, column, formula.text) for (row, column), formula in self.formulas.items())
+        return SheetFormulas(self.name, texts, self.pivot_totals)
 
 
 class WorkbookFile:
-    def __init__(self, package: Package) -> None:
-        self.package = package
+    def __init__(self, package: Package, only: Collection[str] | None = None) -> None:
+        """`only` names the sheets whose cells are wanted, if not all are. Cells take nearly all of the time."""
+        self.package, self._only = package, only
         self.sheets: dict[str, Worksheet] = {}
         self.tables: dict[str, ExcelTable] = {}
         self.table_parts: list[str] = []
@@ -93,6 +106,11 @@ class WorkbookFile:
     def formula_at(self, cell: Area) -> CellFormula:
         return self.sheets[cell.sheet].formulas[cell.top, cell.left]
 
+    def origin(self, area: Area, seen_from: str) -> Origin:
+        """What our functions may know of a range that a formula on the sheet `seen_from` passes to them."""
+        sheet = self.sheets[area.sheet]
+        return Origin(area._replace(sheet="") if area.sheet == seen_from else area, sheet.summaries)
+
     def stored(self, area: Area) -> CellGrid:
         return gather(self.sheets[area.sheet].columns, area)
 
@@ -114,12 +132,16 @@ class WorkbookFile:
         texts = [
             _rich_text(item)
             for part in package.related(self.part, "sharedStrings")
+            if self._only is None or self._only
             for item in package.xml(part).iterfind("{*}si")
         ]
         for name, (_, link) in zip(self.tab_names, tabs):
             if link and link.kind == "worksheet":
                 sheet = self.sheets[name] = Worksheet(name, link.target)
-                self._read_cells(sheet, texts)
+                if self._only is None or name in self._only:
+                    self._read_cells(sheet, texts)
+                for part in package.related(sheet.part, "pivotTable"):
+                    sheet.pivot_totals += pivot_totals(name, package.xml(part))
                 for part in package.related(sheet.part, "table"):
                     self.table_parts.append(part)
                     self._read_table(name, package.xml(part))
@@ -176,7 +198,7 @@ class WorkbookFile:
                     elif text or kind == "str":
                         columns[column][row] = self._typed(kind or "", text or "", texts)
                 elif tag == formula_tag:
-                    _read_formula(sheet, Area(sheet.name, row, column, row, column), content, cell.get("cm"))
+                    _read_formula(sheet, Area(sheet.name, row, column, row, column), content, cell)
                 elif tag == f"{namespace}is":
                     columns[column][row] = _rich_text(content)
 
@@ -214,18 +236,19 @@ def _rich_text(item: Element) -> str:
     return decode_text("".join(run.text or "" for path in ("{*}t", "{*}r/{*}t") for run in item.iterfind(path)))
 
 
-def _read_formula(sheet: Worksheet, cell: Area, element: Element, spill_mark: str | None) -> None:
+def _read_formula(sheet: Worksheet, cell: Area, element: Element, holder: Element) -> None:
     stored_as, text = element.get("t"), decode_text(element.text or "").removeprefix("=")
+    style = int(holder.get("s", "0"))
     if stored_as in ("array", "dataTable"):
         extent = Area.parse(sheet.name, element.get("ref") or cell.ref)
         if extent.part(0, 0) != cell or not extent.is_on_sheet or extent.height * extent.width > MAX_ARRAY_CELLS:
             raise ValueError("an array formula's range is impossible")
-        array_kind = FormulaKind.SPILLING if spill_mark else FormulaKind.FIXED
+        array_kind = FormulaKind.SPILLING if holder.get("cm") else FormulaKind.FIXED
         kind = FormulaKind.DATA_TABLE if stored_as == "dataTable" else array_kind
-        sheet.formulas[cell.top, cell.left] = CellFormula(cell, kind, extent, text)
+        sheet.formulas[cell.top, cell.left] = CellFormula(cell, kind, extent, text, style=style)
     elif text or stored_as == "shared":  # Excel puts an empty formula in the other cells of a volatile array
         group = element.get("si") if stored_as == "shared" else None
-        sheet.formulas[cell.top, cell.left] = CellFormula(cell, FormulaKind.PLAIN, cell, text, group=group)
+        sheet.formulas[cell.top, cell.left] = CellFormula(cell, FormulaKind.PLAIN, cell, text, (0, 0), group, style)
 
 
 def _share_out(sheet: Worksheet) -> None:

@@ -1,12 +1,14 @@
 """From a file's cells to the table that a report holds, and the model that it fits."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from xl_linreg.dispatch import CellRows, call
 from xl_linreg.errors import CellError, InputError
 from xl_linreg.inputs.layout.tables import find_heading, likely_headings
 from xl_linreg.inputs.options import read_options
+from xl_linreg.inputs.ranges import KeyedRange
 from xl_linreg.inputs.sheet import read_sheet
 from xl_linreg.inputs.tidy import TidyTable, tidy_table
 from xl_linreg.inputs.values.cells import Kind, is_blank, kind_of
@@ -17,15 +19,14 @@ from xl_linreg.workbooks.data_file import DataFile
 from xl_linreg.workbooks.data_file.rows import FileRows
 
 HEADING_ROW = 2
-"""Of the Data sheet, from zero. The formulas' range starts at its first row, so that findings name its own rows."""
+"""Of the Data sheet, from zero. The formulas' range starts at its first row, so that its rows are the range's."""
 
 
 @dataclass(frozen=True)
 class TidyFile:
-    """The table with its text converted, which is done once here and not once a function."""
-
-    origin: str
+    data: DataFile
     table: TidyTable
+    """With its text converted, for the Data sheet."""
     options: str
     remarks: list[str]
     """What was chosen for the user, each in a sentence."""
@@ -33,11 +34,6 @@ class TidyFile:
     @property
     def y_name(self) -> str:
         return self.table.headings[self.table.y_index]
-
-    def numbered_as_in_the_file(self) -> tuple[str, FileRows, str]:
-        """The arguments with which a function's messages name the file's rows."""
-        above: FileRows = [[None] * len(self.table.headings)] * (self.table.top - 1)
-        return self.y_name, [*above, self.table.headings, *self.table.rows], self.options
 
 
 @dataclass(frozen=True)
@@ -62,10 +58,12 @@ def tidy_file(data: DataFile, y_heading: str, given: str | None) -> TidyFile:
         headings = likely_headings(data.rows)
         advice = nearest(y_heading, headings) if headings else "Add a row of headings above the data."
         raise InputError(f"The data has no column headed {quoted(y_heading)}.", advice)
-    rows, empty = _without_empty_columns(data.rows, y_heading, given)
-    choices = choose_options(rows, y_heading, given)
+    with data.placed():
+        rows, empty = _without_empty_columns(data.rows, y_heading, given)
+        choices = choose_options(rows, y_heading, given)
+        table = tidy_table(rows, y_heading, choices.options)
     remarks = [*data.remarks, *([f"Left out {listing(empty, 12)}: empty."] if empty else []), *choices.reasons]
-    return TidyFile(data.origin, tidy_table(rows, y_heading, choices.options), choices.options, remarks)
+    return TidyFile(replace(data, rows=rows), table, choices.options, remarks)
 
 
 def _without_empty_columns(rows: FileRows, y_heading: str, options: str | None) -> tuple[FileRows, list[str]]:
@@ -82,12 +80,15 @@ def _without_empty_columns(rows: FileRows, y_heading: str, options: str | None) 
 
 def printed_tables(tidy: TidyFile) -> dict[str, CellRows]:
     """The tables to print, by title. They count rows as the file does."""
-    arguments = tidy.numbered_as_in_the_file()
-    tables = {"Fit": table_from("LINFIT", *arguments)}
-    drivers = call("LINDRIVERS", *arguments)
-    if len(drivers) > 2 and not isinstance(drivers[0][0], CellError):
-        tables["Drivers"] = drivers
-    return tables | {"In words": table_from("LINEXPLAIN", *arguments), "Findings": table_from("LINCHECK", *arguments)}
+    rows: Any = KeyedRange(object(), lambda: tidy.data.rows)  # so that one fit serves them all
+    arguments = tidy.y_name, rows, tidy.options
+    with tidy.data.placed():
+        tables = {"Fit": table_from("LINFIT", *arguments)}
+        drivers = call("LINDRIVERS", *arguments)
+        if len(drivers) > 2 and not isinstance(drivers[0][0], CellError):
+            tables["Drivers"] = drivers
+        tables["In words"] = table_from("LINEXPLAIN", *arguments)
+        return tables | {"Findings": table_from("LINCHECK", *arguments)}
 
 
 def analyse(tidy: TidyFile) -> Analysis:
@@ -111,6 +112,7 @@ def analyse(tidy: TidyFile) -> Analysis:
     try:
         facts = facts_of(data_sheet, tidy.y_name, options)
     except InputError:
-        table_from("LINFIT", *tidy.numbered_as_in_the_file())  # there will be no Data sheet for the message to cite
+        with tidy.data.placed():  # there will be no Data sheet for the message to cite
+            table_from("LINFIT", tidy.y_name, tidy.data.rows, tidy.options)
         raise
     return Analysis(table.headings, rows, table.y_index, table.categories, options, facts, remarks)

@@ -38,7 +38,7 @@ def write_report(
     _check_size(tidy)
     analysis = analyse(tidy)
     announce("Laying out the sheets")
-    book, findings = _plan_workbook(analysis, tidy.origin)
+    book, findings = _plan_workbook(analysis, tidy.data.origin)
     calculation = book.write(path, addin, announce)
     return WrittenReport(analysis, calculation.grid(findings.sheet, findings.address))
 
@@ -48,7 +48,7 @@ def _check_size(tidy: TidyFile) -> None:
     if height > MOST_ROWS or width > LAST_COLUMN or height * width > MOST_CELLS:
         raise InputError(
             f"A report holds up to {MOST_ROWS:,} rows and {MOST_CELLS:,} cells, and the data and residuals of "
-            f"{tidy.origin} need {height:,} rows of {width:,} cells.",
+            f"{tidy.data.origin} need {height:,} rows of {width:,} cells.",
             "Leave out -o to print the fit, or remove the columns that the model does not use.",
         )
 
@@ -103,13 +103,12 @@ def _plan_results(book: WorkbookPlan, analysis: Analysis) -> ResultCells:
     print_first_rows(ranking, drivers, facts.drivers, "drivers", _PRINTED_DRIVERS)
 
     checks = book.sheet("Findings", "Can the model be trusted?", "Tests, worst first.", tables.FINDINGS_WIDTHS)
-    checks.paragraph("The worst finding comes first. Row numbers are those of the Data sheet.", "remark")
+    checks.paragraph("The worst finding comes first.", "remark")
     checks.skip()
     findings = tables.findings(checks, MODEL.arguments)
     checks.one_page = True
 
-    counting = "Row numbers are those of the Data sheet."
     when_sound = "Nothing needs mending. Type new cases on the Predict sheet, within the range of the data."
     if facts.rhythm:
         when_sound = "Plan on the forecast, period by period on the Predict sheet. Add actual figures as they come in."
-    return ResultCells(explanation, findings, drivers, "cell A4 of the Coefficients sheet", counting, when_sound)
+    return ResultCells(explanation, findings, drivers, "cell A4 of the Coefficients sheet", when_sound)

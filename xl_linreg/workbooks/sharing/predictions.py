@@ -10,13 +10,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from openpyxl.utils import get_column_letter
-
-from xl_linreg.a1.addresses import Area, quoted
+from xl_linreg.a1.addresses import Area, column_letters, quoted
 from xl_linreg.a1.syntax import Uncalculable, parse
 from xl_linreg.a1.tokens import FilledDown
 from xl_linreg.errors import CellError
 from xl_linreg.inputs.values.cells import label
+from xl_linreg.places import origins_known
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, shape
 from xl_linreg.workbooks.calculating.our_calls import OurCall
 from xl_linreg.workbooks.formulas.acceptance import LONGEST_FORMULA, excel_accepts
@@ -101,7 +100,8 @@ def _offered(call: OurCall, addresses: Mapping[str, Addresses], date1904: bool) 
     if call.function != "LINPREDICT":
         return None
     known_y, known_x, new_x, options, weights = [*call.keyed, None, None][:5]
-    return live_formulas(known_y, known_x, new_x, options, weights, addresses["new_x"], date1904=date1904)
+    with origins_known(call.origins):
+        return live_formulas(known_y, known_x, new_x, options, weights, addresses["new_x"], date1904=date1904)
 
 
 def _shapes_only_bounds(setting: CellValue, options: Value) -> bool:
@@ -130,7 +130,7 @@ def addresses_of(area: Area, caller: Area, in_cell: bool) -> Addresses:
     """Rows that run beside the result are relative, so that the formulas can be sorted and filled down."""
     prefix = _prefix(area, caller, in_cell)
     dollar = "" if in_cell and (area.height > 1 or area.top == caller.top) else "$"
-    columns = [f"{prefix}${get_column_letter(column)}{dollar}" for column in range(area.left, area.right + 1)]
+    columns = [f"{prefix}${column_letters(column)}{dollar}" for column in range(area.left, area.right + 1)]
     return [[f"{column}{row}" for column in columns] for row in range(area.top, area.bottom + 1)]
 
 

@@ -3,6 +3,7 @@
 A live report holds every column of its source, so that terms= can be changed. Those may be names and ID numbers.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -11,13 +12,16 @@ from xl_linreg.a1.syntax import Name, Uncalculable
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.spec import cluster_column
 from xl_linreg.pipeline import read_problem
+from xl_linreg.places import origins_known
 from xl_linreg.presentation import chart_data
 from xl_linreg.workbooks import notices
 from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.calculating.precedents import precedents
+from xl_linreg.workbooks.formulas.spelling import literal
 from xl_linreg.workbooks.formulas.values import simplest
 from xl_linreg.workbooks.reading.book import WorkbookFile
 from xl_linreg.workbooks.storing.chart_caches import charted_ranges
+from xl_linreg.workbooks.storing.formula_parts import edit_formulas
 from xl_linreg.workbooks.storing.shared_strings import erase_unused_strings
 from xl_linreg.workbooks.storing.sheet_edits import CellRole, Edits, edit_sheet
 
@@ -56,16 +60,52 @@ def trim_report(calculation: Calculation, keep_columns: bool) -> SpareColumns:
     for column in removed:
         rows = (row for row in book.sheets[table.sheet].columns[column] if row >= top)
         edits[table.sheet] |= {(row, column): (None, CellRole.CONSTANT) for row in rows}
+    headings = [spare[each] for each in removed]
+    for cell, text in _without_headings(book, headings) if headings else ():
+        role = CellRole.AS_BEFORE if (cell.top, cell.left) in book.sheets[cell.sheet].formulas else CellRole.CONSTANT
+        edits[cell.sheet].setdefault((cell.top, cell.left), (text, role))
     for name, sheet in book.sheets.items():
         edit_sheet(book.package, sheet, edits[name])
+    if edit := edits[options.sheet].get((options.top, options.left)):
+        _respell(book, literal(book.stored(options)), literal([[edit[0]]]))
     erase_unused_strings(book)
-    return SpareColumns([spare[each] for each in removed], [spare[each] for each in spare if each in needed])
+    return SpareColumns(headings, [spare[each] for each in spare if each in needed])
 
 
-def _source_notices(book: WorkbookFile) -> Iterator[Area]:
+def _without_headings(book: WorkbookFile, headings: list[str]) -> Iterator[tuple[Area, str | None]]:
+    """A heading can say much. The options and advice have it after a minus, and a remark says why it was left out."""
+    longest_first = sorted(headings, key=len, reverse=True)
+    spellings = "|".join(r"\s+".join(map(re.escape, each.replace("]", "]]").split())) for each in longest_first)
+    left_out = re.compile(rf"(?<=-)\s*(?:\[(?:{spellings})\]|(?:{spellings})(?!\w))", re.IGNORECASE)
+    # A remark cuts a long heading short.
+    named = re.compile("|".join(rf"(?<!\w){re.escape(each[:30])}" + r"(?!\w)" * (len(each) <= 30) for each in headings))
+    source = next(_source_notices(book))
+    for sheet in book.sheets.values():
+        for column, cells in list(sheet.columns.items()):
+            for row, text in ((row, cell) for row, cell in cells.items() if type(cell) is str):
+                is_remark = sheet.name == source.sheet and row > source.top and row not in sheet.columns[2]
+                if is_remark and named.search(text):
+                    yield Area(sheet.name, row, column, row, column), None
+                elif "terms" in text.lower() and left_out.search(text):
+                    yield Area(sheet.name, row, column, row, column), left_out.sub("…", text)
+
+
+def _respell(book: WorkbookFile, old: str, new: str) -> None:
+    """Live predictions compare the options with the text that they were made for."""
+    for sheet in book.sheets.values():
+        if sheet.formulas:
+            edit_formulas(book.package, sheet.part, lambda text, _: text.replace(old, new), cells_too=True)
+
+
+def hidden_in_the_source(book: WorkbookFile) -> list[str]:
+    """A report shows every row of its data, so its sender may not know that these are there."""
+    return [f"{book.stored(cell)[0][0]}" for cell in _source_notices(book, notices.HIDDEN_ROWS)]
+
+
+def _source_notices(book: WorkbookFile, opening: str = notices.SOURCE) -> Iterator[Area]:
     about = book.sheet("About")
     for row, cell in about.columns[1].items() if about else ():
-        if about and isinstance(cell, str) and cell.startswith(notices.SOURCE):
+        if about and isinstance(cell, str) and cell.startswith(opening):
             yield Area(about.name, row, 1, row, 1)
 
 
@@ -84,7 +124,8 @@ def _spare_columns(calculation: Calculation, table: Area, outcome: Area, options
     """The headings, by column number. The model is the one in the report today, which its user may have changed."""
     book = calculation.book
     rows = book.stored(table)
-    problem = read_problem("LINFIT", simplest(book.stored(outcome)), rows, simplest(book.stored(options)), None)
+    with origins_known({"known_x": book.origin(table, table.sheet)}):
+        problem = read_problem("LINFIT", simplest(book.stored(outcome)), rows, simplest(book.stored(options)), None)
     sample, time = problem.sample, problem.options.time
     used = set(sample.readings)
     if (clusters := cluster_column(sample.sheet, problem.options)) not in problem.encoding.columns:

@@ -17,7 +17,7 @@ from xl_linreg.workbooks.formulas.acceptance import excel_accepts, has_array_con
 from xl_linreg.workbooks.reading.book import CellFormula, WorkbookFile
 from xl_linreg.workbooks.reading.package import reading
 from xl_linreg.workbooks.sharing.freezing import Freezer, Treatment, freeze, splice
-from xl_linreg.workbooks.sharing.report_data import SpareColumns, is_report, trim_report
+from xl_linreg.workbooks.sharing.report_data import SpareColumns, hidden_in_the_source, is_report, trim_report
 from xl_linreg.workbooks.sharing.tables import freeze_table_formulas
 from xl_linreg.workbooks.sharing.unseen import unseen_contents
 from xl_linreg.workbooks.storing.cell_changes import NewText
@@ -73,7 +73,7 @@ def share(source: Path, target: Path, keep_columns: bool = False) -> Shared:
         remove_web_addin(book.package)
         _mark_as_shared(book)
         spare = trim_report(Calculation(WorkbookFile(package)), keep_columns) if is_report(book) else SpareColumns()
-        unseen = unseen_contents(book)
+        unseen = hidden_in_the_source(book) + unseen_contents(book)
     package.save(target)
     cells = {calculation.state.extents[formula]: treatment for formula, (_, treatment) in frozen.items()}
     traces = [part for part, content in package.parts.items() if _ADDIN_PATH.search(content)]

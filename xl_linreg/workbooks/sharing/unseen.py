@@ -20,7 +20,10 @@ def unseen_contents(book: WorkbookFile) -> list[str]:
     relationships = package.relationships(book.part)
     found = {
         "Hidden sheets": [quoted(name) for name, tab in tabs if tab.get("state", "visible") != "visible"],
-        "Hidden rows or columns, on": [quoted(sheet.name) for sheet in sheets if _hides_cells(package, sheet)],
+        "Rows that are hidden or filtered out": [
+            f"{len(sheet.hidden_rows):,} on {quoted(sheet.name)}" for sheet in sheets if sheet.hidden_rows
+        ],
+        "Hidden columns, on": [quoted(each.name) for each in sheets if _HIDDEN_COLUMN.search(package.parts[each.part])],
         "Comments, in": [cell for sheet in sheets for cell in _commented_cells(package, sheet)],
         "Macros": list(dict.fromkeys(_MACROS[link.kind] for link in relationships if link.kind in _MACROS)),
         "PivotTables, which keep a copy of their data, on": [
@@ -32,10 +35,6 @@ def unseen_contents(book: WorkbookFile) -> list[str]:
         "Names in the file's properties": _authors(package),
     }
     return [f"{kind}: {listing(items, _MOST_NAMED)}" for kind, items in found.items() if items]
-
-
-def _hides_cells(package: Package, sheet: Worksheet) -> bool:
-    return bool(sheet.hidden_rows or _HIDDEN_COLUMN.search(package.parts[sheet.part]))
 
 
 def _commented_cells(package: Package, sheet: Worksheet) -> list[str]:
