@@ -13,6 +13,7 @@ from benchmarks import (
     methods,
     penalised,
     quantile,
+    ranking,
     reading,
     repeats,
     rolling,
@@ -22,7 +23,7 @@ from benchmarks import (
 )
 
 print("| Work | Peer | Ours, ms | Peer, ms | Ratio | Goal |\n|---|---|--:|--:|--:|---|")
-for module in (fits, methods, quantile, penalised, drivers, rolling, subsets, excel_com, libreoffice, reading):
+for module in (fits, methods, quantile, penalised, drivers, ranking, rolling, subsets, excel_com, libreoffice, reading):
     for race in module.races():
         print(race, flush=True)
 for lines in (

@@ -61,3 +61,20 @@ def _coordinate_descent(design, y, weights, l1_share, penalty, intercept, positi
         if np.abs(b - before).max() < 1e-11:
             break
     return np.append([level - means @ (b / spreads)] * intercept, b / spreads)
+
+
+def random_intercepts(design, y, groups, weights=None):
+    """REML with whole matrices and dummy columns: each group's effect, and its error from Henderson's equations."""
+    dummies, weights = np.eye(groups.max() + 1)[groups], np.ones(len(y)) if weights is None else weights
+    both, df = np.hstack([design, dummies]), len(y) - design.shape[1]
+
+    def solved(log_ratio):
+        ridge = np.r_[np.zeros(design.shape[1]), np.full(dummies.shape[1], np.exp(-log_ratio))]
+        matrix = both.T * weights @ both + np.diag(ridge)
+        estimates = np.linalg.solve(matrix, both.T * weights @ y)
+        rss = weights @ (y - both @ estimates) ** 2 + ridge @ estimates**2
+        deviance = np.linalg.slogdet(matrix)[1] + dummies.shape[1] * log_ratio + df * np.log(rss)
+        return deviance, np.array([estimates, np.sqrt(rss / df * np.linalg.inv(matrix).diagonal())])
+
+    best = optimize.minimize_scalar(lambda at: solved(at)[0], bounds=(-20, 15), options={"xatol": 1e-8})
+    return solved(best.x)[1][:, design.shape[1] :]

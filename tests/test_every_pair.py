@@ -12,7 +12,7 @@ import pytest
 from scipy import special
 
 import xl_linreg as xl
-from tests.references import L1_SHARES, QUANTILES, reference_coefficients
+from tests.references import L1_SHARES, QUANTILES, random_intercepts, reference_coefficients
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.inputs.options import DECLARED
 from xl_linreg.model.estimators import ESTIMATORS
@@ -26,6 +26,7 @@ WON = (_random.logistic(size=ROWS) < (A - 5) / 2 - (B - 4) / 3) * 1.0
 GAPS = np.arange(ROWS) % 9 == 4
 CARRIED = np.convolve(B, 0.5 ** np.arange(ROWS))[:ROWS]
 NEW_A = 6.5
+SHOPS = np.argsort(np.argsort(AMOUNT - 4 * A + 3 * B + 3 * WEIGHTS)) // 21
 NO_INFERENCE = tuple(L1_SHARES)
 
 
@@ -116,6 +117,7 @@ class Walk:
             "linstat": ["r2"],
             "lincompare": [None],
             "linfitby": [np.zeros(ROWS)],
+            "linrank": [SHOPS],
             "linroll": [ROWS],
         }
         return middle.get(name, [])
@@ -192,6 +194,15 @@ class Walk:
 
     def linfitby(self):
         assert self.call("linfitby", np.zeros(ROWS)).iloc[0, 3 : 3 + len(self.shown)].tolist() == close_to(self.shown)
+
+    def linrank(self):
+        if not self.is_least_squares or "se=" in self.options:
+            return self.refuses("linrank", "LINRANK cannot use this")
+        response = np.log(self.y) if self.variant.logs_y else self.y - self.variant.level
+        wanted, _ = random_intercepts(self.design, response, SHOPS, self.weights)
+        found = self.call("linrank", SHOPS).Difference.sort_index().to_numpy()
+        assert (np.log1p(found) if self.variant.logs_y else found) == pytest.approx(wanted, abs=1e-4 * np.ptp(wanted))
+        return None
 
     def linroll(self):
         assert self.call("linroll", ROWS).iloc[-1, 3 : 3 + len(self.shown)].tolist() == close_to(self.shown)

@@ -29,6 +29,7 @@ OWN_ARGUMENTS = {
     "LINSTAT": ["coefficient:A"],
     "LINCOMPARE": [None],
     "LINFITBY": [[["Shop"], *[["North"], ["South"]] * 20]],
+    "LINRANK": [[["Shop"], *[["North"], ["South"]] * 20]],
     "LINROLL": [20.0],
 }
 WITH_OPTIONS = [name for name, each in FUNCTIONS.items() if "options" in each.signature]

@@ -239,6 +239,22 @@ def linfitby(
     return group_table(read_problem("LINFITBY", known_y, known_x, options, weights, groups))
 
 
+@worksheet_function(example='=LINRANK(B1:B13, A1:A13, C1:C13, "show=Group, Rows, Raw difference, Difference, Note")')
+def linrank(
+    known_y: KnownY, known_x: KnownX, groups: Groups, options: OptionCells = None, weights: Weights = None
+) -> Table:
+    """Ranks groups, such as stores or staff, by how far they beat what the predictors lead you to expect.
+
+    For their hours, neither type of job costs clearly more. `Raw difference` is a group's average `Actual` less its
+    `Expected`. `Difference` pulls that toward 0, and further for a small group, whose figure is mostly luck. It decides
+    the `Rank`, and very likely lies between `Lower` and `Upper`. Each group needs several rows, so that luck can be
+    measured. With `log=y` the differences are shares.
+    """
+    from xl_linreg.results.ranking import rank_table
+
+    return rank_table(read_problem("LINRANK", known_y, known_x, options, weights, groups))
+
+
 @worksheet_function(example='=LINROLL(B1:B13, A1:A13, 9, "show=Rows, R², Hours, Std error: Hours")')
 def linroll(
     known_y: KnownY, known_x: KnownX, window: Window, options: OptionCells = None, weights: Weights = None

@@ -249,6 +249,23 @@ def linfitby(
 
 
 @documented
+def linrank(
+    known_y: DataLike,
+    known_x: DataLike | None,
+    groups: DataLike,
+    options: str | None = None,
+    weights: DataLike | None = None,
+    **keywords: Unpack[Keywords],
+) -> pd.DataFrame:
+    """A DataFrame with a row for each group, highest first.
+
+    >>> linrank("Cost", jobs, ["a", "b", "a", "b"])["Rows"].sum().item()
+    4.0
+    """
+    return to_frame(*evaluate("LINRANK", keywords, known_y, known_x, groups, options, weights))
+
+
+@documented
 def linroll(
     known_y: DataLike,
     known_x: DataLike | None,

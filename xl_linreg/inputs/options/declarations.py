@@ -42,6 +42,7 @@ def _declare(default: object, option: Option) -> Any:
 _ONLY_LEAST_SQUARES = {
     "LINDESCENT": "it descends to the plain least-squares answer",
     "LINSUMMARY": "it is the Analysis ToolPak's least-squares report",
+    "LINRANK": "it ranks by differences in the average, from least squares",
 }
 _WITH_INTERVALS = ("LINPREDICT", "LINSOLVE")
 
@@ -142,6 +143,7 @@ class Options:
             readers.standard_errors,
             "`classic`, `robust`, `hac`, `cluster(Store)`",
             "How [the uncertainty of the effects](#standard-errors) is measured.",
+            refused_by={"LINRANK": "its intervals already allow for the rows of a group being alike"},
             suits=lambda method: method.has_inference,
             unsuited="that method has no standard errors of this kind",
         ),
