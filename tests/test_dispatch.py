@@ -112,6 +112,8 @@ def test_awkward_headings_and_categories_survive(name):
     grid = checked(
         name, known_y="y'", known_x=sheet, new_x=sheet, statistic="equation", groups=groups, window=30, **goal, **scored
     )
+    if name == "LINRANK":  # these groups do not differ, so they have no ranks or intervals
+        grid = [[row[0], *row[2:7], row[9]] for row in grid]
     if name == "LINROLL":
         del grid[1:30]  # before the first full window
     assert not any(isinstance(cell, CellError) for row in grid for cell in row)

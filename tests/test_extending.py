@@ -75,7 +75,7 @@ def words(table):
 def test_a_new_estimator_is_answered_or_refused_and_never_described_as_least_squares(function):
     table = answer(function, "method=raised; interval=prediction")
     is_refused = isinstance(table[0][0], CellError) and len(table[0]) == 2
-    assert is_refused == (function in ("LINSUMMARY", "LINDESCENT", "LINDRIVERS"))
+    assert is_refused == (function in ("LINSUMMARY", "LINDESCENT", "LINDRIVERS", "LINRANK"))
     for untrue in ("fault of its own", "nan", "is on average", "(R²)", "(p ", "too few", "lie exactly", "row alone"):
         assert untrue not in words(table)
 
@@ -103,7 +103,7 @@ def test_a_new_estimator_gives_its_own_figures_and_no_others():
 
 @pytest.mark.parametrize("function", WITH_OPTIONS)
 def test_every_function_takes_a_new_covariance(function):
-    assert not isinstance(answer(function, "se=doubled")[-1][0], CellError)
+    assert isinstance(answer(function, "se=doubled")[-1][0], CellError) == (function == "LINRANK")
 
 
 @pytest.mark.parametrize(
