@@ -49,7 +49,9 @@ class Case:
         """Assert that `grid`, a list of rows of float, str, bool or CellError, is this case's answer."""
         for place, wanted in self.expect:
             found = _find(grid, place)
-            if isinstance(wanted, dict):
+            if isinstance(wanted, dict) and "near" in wanted:  # for an answer that comes from an iteration
+                assert found == pytest.approx(wanted["near"], rel=1e-3), (place, found)
+            elif isinstance(wanted, dict):
                 assert wanted["has"].lower() in _ADDRESS.sub(r"row \1", str(found)).lower(), (place, found)
             elif isinstance(wanted, int | float):
                 assert type(found) is float, (place, found)
