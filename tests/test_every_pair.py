@@ -201,8 +201,8 @@ class Walk:
         response = np.log(self.y) if self.variant.logs_y else self.y - self.variant.level
         design = self.design.copy()
         for shop in np.unique(SHOPS) if self.variant.has_nuisance else ():  # each group has a carry-over of its own
-            decay = 0.5 ** np.arange(sum(SHOPS == shop))
-            design[SHOPS == shop, 2:] = np.column_stack([np.convolve(B[SHOPS == shop], decay)[: len(decay)], decay / 2])
+            decay = 0.5 ** np.arange(sum(shop == SHOPS))
+            design[shop == SHOPS, 2:] = np.column_stack([np.convolve(B[shop == SHOPS], decay)[: len(decay)], decay / 2])
         wanted, _ = random_intercepts(design, response, SHOPS, self.weights)
         found = self.call("linrank", SHOPS).Difference.sort_index().to_numpy()
         assert (np.log1p(found) if self.variant.logs_y else found) == pytest.approx(wanted, abs=1e-4 * np.ptp(wanted))
