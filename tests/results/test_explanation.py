@@ -129,28 +129,61 @@ def test_an_effect_that_may_go_either_way_says_so():
     assert lines[1].endswith("Chance alone could do as well (p = 0.92).")
 
 
-def test_an_effect_in_a_product_is_given_at_typical_values():
-    rows = ROWS.assign(y=ROWS.y + 0.2 * ROWS.a * ROWS.b)
-    fit, lines = smf.ols("y ~ a * b", rows).fit(), about("terms=a*b", rows)
-    at_mean = estimate(fit, {"a": 1, "a:b": rows.b.mean()})
-    says(lines[0], "# higher (95% interval # to #), with b at its average of #.", *at_mean, rows.b.mean())
-    low, high = np.sort(rows.b)[[59, 179]]
-    slopes = [estimate(fit, {"a": 1, "a:b": each})[0] for each in (low, high)]
-    says(lines, "# higher where b is #, and # higher where b is #.", slopes[0], low, slopes[1], high)
+MORE = ROWS.assign(
+    flag=1 * (ROWS.store > 7),
+    gaps=ROWS.b.mask(ROWS.index % 5 == 0),
+    day=pd.date_range("2020-01-01", periods=len(ROWS), freq="MS"),
+    size=np.where((ROWS.a > 5) & (ROWS.kind != "West"), "big", "small"),
+    side=np.where(ROWS.kind == "West", "Yes", "No"),
+)
+UP, DOWN = "y is on average # higher (95% interval # to #)", "y is on average # lower (95% interval # to #)"
+WORDINGS = [
+    ("a*b", f"For each 1 more in a, {UP}, with b at its average of #."),
+    ("a*b", "y is on average # higher where b is #, and # higher where b is #."),
+    ("a*kind", f"For each 1 more in a, {UP}, over the data's mix of kind."),
+    ("a*kind", "The effect of a varies with kind, though that could be chance."),
+    ("size*kind", "depends on kind, and the data lacks some of their combinations, so it has no one size."),
+    ("a + ln(a)", f"As a goes from # to #, {UP}. From # to #, it is # higher"),
+    ("kink(a, 5)", f"For each 1 more in a up to 5, {UP}. Beyond 5, it is # higher"),
+    ("kink(a, 5)", "The bend in a could be chance."),
+    ("step(b, 20)", f"Where b is 20 or more rather than less, {DOWN}."),
+    ("step(day, 2030-01-01)", "Where day is 2030-01-01 or later rather than earlier, y is"),
+    ("trend(day)", "With each month that passes, y is"),
+    ("flag", "Where flag is 1 rather than 0, y is"),
+    ("ln(a + 1)", f"For each 1% more in a + 1, {UP}."),
+    ("gaps; gaps=keep", "Where gaps is missing rather than at its mean, y is"),
+    ("carryover(a, 0.5)", f"In the long run, with a kept 1 above its average, {UP}."),
+    ("carryover(a, 0.5)", f"In a period when a is 1 above its average, {UP}."),
+    ("ln(carryover(a, 0.5))", f"In the long run, with a kept 1% above its average, {UP}."),
+    ("a + lag(a, 2)", "For each 1 more in a 2 periods earlier, y is"),
+    (
+        "a + lag(y)",
+        f"For each 1 more in a, {UP} in the long run, other things equal. In the first period it is # higher.",
+    ),
+    ("a + lag(y)", "followed by Earlier y ("),
+    ("a + lag(y)^2", f"For each 1 more in a, {UP} for the same earlier y, other things equal."),
+    ("side + kind", "kind is tied exactly to side, so the effect is not its alone."),
+    ("side + kind", "The effect of side cannot be measured: it cannot be told apart from kind."),
+    ("b; focus=a", f"For each 1 more in a, {UP}, or #% higher (#% to #%), other things equal. Before allowing for"),
+    ("a; focus=side*flag", "By the difference in differences, y is on average # "),
+    ("a; focus=side*flag", " where side is Yes and flag is 1."),
+    ("kind; focus=side", "side cannot be told apart from kind, so its effect cannot be measured."),
+]
 
 
-def test_a_product_with_a_category_is_averaged_over_it():
-    slopes = {kind: np.polyfit(rows.a, rows.y, 1)[0] for kind, rows in ROWS.groupby("kind")}
-    lines = about("terms=a*kind")
-    says(lines[0], "on average # higher", ROWS.kind.map(slopes).mean())
-    low, high = min(slopes, key=slopes.get), max(slopes, key=slopes.get)
-    says(lines, f"# higher where kind is {low}, and # higher where kind is {high}.", slopes[low], slopes[high])
-    assert "varies with kind, though that could be chance." in " ".join(lines)
+@pytest.mark.parametrize(("terms", "words"), WORDINGS)
+def test_each_kind_of_effect_has_its_words(terms, words):
+    """test_effects.py holds their figures."""
+    assert re.search(re.escape(words).replace(r"\#", r"[\d.,]+"), " ".join(about(f"terms={terms}", MORE)))
 
 
-def test_a_product_with_missing_combinations_has_no_one_size():
-    rows = ROWS.assign(size=np.where(ROWS.a > 5, "big", "small")).query("not (size == 'big' and kind == 'West')")
-    assert "the data lacks some of their combinations" in about("terms=size*kind", rows)[0]
+def test_the_focus_leads_with_its_size_its_share_and_the_raw_difference():
+    fit, lines = smf.ols("y ~ a + b + side", MORE).fit(), about("terms=a + b; focus=side", MORE)
+    change = estimate(fit, {"side[T.Yes]": 1})
+    says(lines[0], f"Where side is Yes rather than No, {UP}", *change)
+    says(lines[0], "or #% higher", 100 * change[0] / fit.predict(MORE.assign(side="No")).mean())
+    says(lines[0], "Before allowing for anything else, it is # higher.", MORE.groupby("side").y.mean().diff().iloc[1])
+    assert sum("Where side" in each for each in lines) == 1
 
 
 def test_a_curve_is_split_where_it_turns():
@@ -160,68 +193,9 @@ def test_a_curve_is_split_where_it_turns():
     )
 
 
-def test_two_forms_of_one_column_are_one_curve():
-    fit, (low, middle) = smf.ols("y ~ a + np.log(a)", ROWS).fit(), np.sort(ROWS.a)[[11, 119]]
-    rise = estimate(fit, {"a": middle - low, "np.log(a)": np.log(middle / low)})
-    template = "As a goes from # to #, y is on average # higher (95% interval # to #)."
-    says(about("terms=a + ln(a)")[0], template, low, middle, *rise)
-
-
-def test_a_kink_gives_the_slope_on_each_side_and_a_step_its_jump():
-    rows = ROWS.assign(above=np.maximum(ROWS.a - 5, 0), jump=1.0 * (ROWS.b >= 20))
-    fit, lines = smf.ols("y ~ a + above + jump", rows).fit(), about("terms=kink(a, 5) + step(b, 20)")
-    says(lines, "in a up to 5, y is on average # higher (95% interval # to #)", *estimate(fit, {"a": 1}))
-    says(lines, "Beyond 5, it is # higher (95% interval # to #)", *estimate(fit, {"a": 1, "above": 1}))
-    says(lines, "Where b is 20 or more rather than less, y is on average # lower", -fit.params["jump"])
-    assert fit.pvalues["above"] > 0.05
-    assert "The bend in a could be chance." in " ".join(lines)
-
-
-@pytest.mark.parametrize("more", ["", " + lag(a)", " + lag(y)"])
-def test_a_column_moves_its_own_carry_over(more):
-    stock = np.convolve(ROWS.a, 0.5 ** np.arange(len(ROWS)))[: len(ROWS)]
-    rows = ROWS.assign(stock=stock, opening=0.5**ROWS.index.values, lag_a=ROWS.a.shift(), lag_y=ROWS.y.shift())
-    fit = smf.ols("y ~ a + stock + opening" + more.replace("(", "_").rstrip(")"), rows).fit()
-    lines = about("terms=a + carryover(a, 0.5)" + more)
-    template = "In a period when a is 1 above its average, y is on average # higher (95% interval # to #)"
-    says(lines, template, *estimate(fit, {"a": 1, "stock": 1}))
-    assert "For each 1 more in a" not in " ".join(lines)
-
-
-def test_the_log_of_a_flags_carry_over_is_not_compared_with_the_log_of_0():
-    rows = ROWS.assign(a=(np.arange(len(ROWS)) % 3 == 0) * 1.0)
-    rows["y"] = 2 * rows.a + 3 * np.log(np.convolve(rows.a, 0.5 ** np.arange(len(rows)))[: len(rows)])
-    effect = 2 * rows.a.mean() / 100 + 3 * np.log(1.01)
-    template = f"with a kept 1% above its average, y is on average # {'higher' if effect > 0 else 'lower'}"
-    says(about("terms=a + ln(carryover(a, 0.5))", rows), template, abs(effect))
-
-
 def test_a_carry_over_of_nothing_has_no_long_run():
     text = " ".join(about("terms=a + carryover(idle, 0.5)", ROWS.assign(idle=0.0)))
     assert "The effect of idle cannot be measured" in text and "long run" not in text
-
-
-def test_lags_and_carry_over_add_up_in_the_long_run():
-    fit = smf.ols("y ~ a + before", ROWS.assign(before=ROWS.a.shift())).fit()
-    template = "In the long run, with a kept 1 above its average, y is on average # higher (95% interval # to #)"
-    says(about("terms=a + lag(a)")[0], template, *estimate(fit, {"a": 1, "before": 1}))
-    stock = [sum(0.6**back * ROWS.a[row - back] for back in range(min(row + 1, 80))) for row in range(len(ROWS))]
-    fit, lines = (
-        smf.ols("y ~ stock + opening", ROWS.assign(stock=stock, opening=0.6**ROWS.index.values)).fit(),
-        about("terms=carryover(a, 0.6)"),
-    )
-    says(lines[0], template, *estimate(fit, {"stock": 1 / (1 - 0.6)}))
-    says(lines, "a with its carry-over, y is on average # higher", fit.params["stock"])
-    assert "In the long run" not in " ".join(about("terms=a + lag(a) + lag(y)"))
-
-
-def test_a_shifted_log_and_a_gap_have_their_own_words():
-    rows = ROWS.assign(b=ROWS.b.mask(ROWS.index % 5 == 0))
-    filled = rows.assign(b=rows.b.fillna(rows.b.mean()), missing=1.0 * rows.b.isna())
-    fit = smf.ols("y ~ np.log1p(a) + b + missing", filled).fit()
-    lines = about("terms=ln(a + 1) + b; gaps=keep", rows.astype(object).where(rows.notna(), None))
-    says(lines[0], "For each 1% more in a + 1, y is on average # higher", fit.params["np.log1p(a)"] * np.log(1.01))
-    says(lines, "Where b is missing rather than at its mean, y is on average # ", abs(fit.params["missing"]))
 
 
 def test_clustered_errors_are_used_and_named():
@@ -302,11 +276,6 @@ def test_logistic_speaks_in_percentage_points():
     assert lines[-2].startswith("On the log-odds scale, the fitted equation is")
 
 
-def test_logistic_on_one_category_gives_the_difference_of_two_rates():
-    rates = (ROWS.won == "Yes").groupby(ROWS.kind).mean()
-    says(about("terms=kind; method=logistic", y="won")[0], "# percentage points higher.", 100 * np.ptp(rates))
-
-
 def test_a_quantile_says_what_it_covers():
     fit, lines = smf.quantreg("y ~ a", ROWS).fit(0.9, p_tol=1e-10), about("terms=a; method=quantile(90%)")
     says(lines[0], "the y that covers 9 rows in 10 is # higher", fit.params["a"])
@@ -346,29 +315,11 @@ def test_long_names_never_push_the_answer_out_of_its_rows():
     assert [each.split()[1] for each in lines[1:5:3]] == ["what", "model"]
 
 
-def test_a_lag_of_y_is_not_taken_for_y_itself():
-    rows = ROWS.assign(before=ROWS.y.shift())
-    lines = about("terms=a + lag(y)")
-    says(lines[0], "# higher (95% interval # to #)", *estimate(smf.ols("y ~ a + before", rows).fit(), {"a": 1}))
-    assert "followed by Earlier y (" in lines[1]
-
-
 def test_a_narrow_interval_has_the_digits_to_show_its_width():
     rows = ROWS.assign(y=ROWS.a * 5000 + ROWS.y / 100)
     line = about("terms=a", rows)[0]
     says(line, "# higher (95% interval # to #)", *estimate(smf.ols("y ~ a", rows).fit(), {"a": 1}))
     assert len(set(re.findall(r"interval (\S+) to (\S+)\)", line)[0])) == 2
-
-
-def test_weights_count_in_the_effect_and_in_the_typical_values():
-    fit, typical = smf.wls("y ~ a * b", ROWS, weights=ROWS.b).fit(), np.average(ROWS.b, weights=ROWS.b)
-    line = explained("y", cells_of(ROWS), "terms=a*b", column(*ROWS.b))[0]
-    at_mean = estimate(fit, {"a": 1, "a:b": typical})
-    says(line, "# higher (95% interval # to #), with b at its average of #.", *at_mean, typical)
-
-
-def test_a_number_beside_its_own_categories_has_no_slope():
-    assert about("terms=store + category(store)")[0].endswith("cannot be measured: its terms repeat each other.")
 
 
 def test_a_gap_that_could_be_chance_says_so_without_an_intercept_too():

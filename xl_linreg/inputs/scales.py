@@ -72,12 +72,8 @@ class Scale:
         """How many times larger the mean of y is than a prediction."""
         return 1.0
 
-    def compared(self, eta: Floats) -> tuple[Floats, Floats]:
-        """The quantity of which an effect is a difference, and its derivative."""
-        return eta, np.ones_like(eta)
-
     def effect(self, change: float, more_digits: int = 0) -> str:
-        """The size of a change in `compared`, as a reader would say it of y."""
+        """The size of a change in η (or in y, where effects differ by row), as a reader would say it of y."""
         return figure(abs(change), 4 + more_digits)
 
     def level(self, eta: float, digits: int = 4) -> str:
@@ -166,9 +162,6 @@ class LogitScale(Scale):
     def remark(self, sample: Sample) -> str:
         other, event = map(short, sample.outcomes)
         return f"The model is of the chance that {short(sample.sheet.y.name)} is {event}, not {other}."
-
-    def compared(self, eta: Floats) -> tuple[Floats, Floats]:
-        return self.inverse(eta), self.slope(eta)
 
     def effect(self, change: float, more_digits: int = 0) -> str:
         return figure(100 * abs(change), 3 + more_digits)

@@ -1,6 +1,7 @@
 """LINPREDICT's notes: why a case has no prediction, or why its prediction needs care."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -12,15 +13,15 @@ from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.dates import from_serial_day
 from xl_linreg.model.arrays import Mask
 from xl_linreg.problem import Model
-from xl_linreg.results.forecasts import Forecast
 from xl_linreg.results.methods import method_of
+from xl_linreg.results.predicted import Predicted
 from xl_linreg.results.table import Values, no_notes
 from xl_linreg.wording import figure, quoted, short
 
 
 class CaseNotes:
-    def __init__(self, model: Model, cases: NewCases, forecast: Forecast) -> None:
-        self.model, self.cases, self.known = model, cases, forecast.known
+    def __init__(self, model: Model, cases: NewCases, predicted: Predicted) -> None:
+        self.model, self.cases, self.known = model, cases, predicted.known
         self.notes, self._filled = no_notes(len(cases.blank)), ~cases.blank
         outside = np.zeros(len(cases.blank), bool)
         for predictor in model.encoding.predictors:
@@ -28,17 +29,17 @@ class CaseNotes:
                 self._add_unusable(predictor)
                 if isinstance(predictor, NumericTransform):
                     outside |= self._add_outside_the_range(predictor)
-        undetermined = forecast.complete & ~self.known
+        undetermined = predicted.complete & ~self.known
         self._add(undetermined, "The fit cannot determine this case: it breaks a tie that holds in all the data.")
         if model.encoding.uses_other_rows:
             self._add(~self.known & (self.notes == ""), "It needs an earlier value that is missing or unusable.")
         if len(cases.places) > 1:
-            distances = np.vecdot(forecast.coordinates.T, forecast.coordinates.T)
+            distances = np.vecdot(predicted.coordinates.T, predicted.coordinates.T)
             unusual = self.known & ~outside & (distances > model.fit.largest_distance * (1 + 1e-9))
             self._add(unusual, "Each value is in range, but the combination is outside the data: no row is like it.")
         if model.is_line_through_outcomes:
-            predicted = model.in_y_units(forecast.eta)
-            self._add((predicted < 0) | (predicted > 1), "A chance cannot lie outside 0 to 1: use method=logistic.")
+            values = model.in_y_units(predicted.eta)
+            self._add((values < 0) | (values > 1), "A chance cannot lie outside 0 to 1: use method=logistic.")
 
     def with_intervals(self, lacks_interval: Mask) -> Values:
         never = not self.model.estimator.has_inference or not self.model.fit.residual_df
@@ -99,8 +100,8 @@ def data_range(predictor: Predictor, model: Model) -> tuple[float, float, Callab
     column = sample.columns[predictor.key]
     assert isinstance(column, Numbers)
     are_dates = column.dates or predictor.column in sample.calendar_columns
+    return *model.column_ranges[predictor.key], partial(written, are_dates=are_dates)
 
-    def write(value: float) -> str:
-        return label(from_serial_day(value)) if are_dates and is_serial_day(value) else figure(value, 6)
 
-    return *model.column_ranges[predictor.key], write
+def written(value: float, are_dates: bool) -> str:
+    return label(from_serial_day(value)) if are_dates and is_serial_day(value) else figure(value, 6)

@@ -5,100 +5,81 @@ The cases share their coefficients, so that part of the error adds up in full, w
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.inputs.scales import IDENTITY, LOG, LOGIT
 from xl_linreg.model.arrays import Floats, Mask, mean
-from xl_linreg.model.covariance import classic_covariance
 from xl_linreg.problem import Model
-from xl_linreg.results.forecasts import Forecast
-from xl_linreg.results.intervals import interval_margins, new_weight
+from xl_linreg.results.estimate import Estimate
+from xl_linreg.results.predicted import Predicted, new_weight
 
 
-class Total(NamedTuple):
+class SumOfCases(NamedTuple):
     value: float
-    bounds: Callable[[], tuple[float, float]]
+    bounds: Callable[[], tuple[Floats, Floats]]
     remark: str = ""
 
 
-def total_of(model: Model, forecast: Forecast, counted: Mask) -> Total:
+def sum_of_cases(model: Model, cases: Predicted, counted: Mask) -> SumOfCases:
     """Every counted case must have a prediction."""
-    values = np.where(counted, model.in_y_units(forecast.eta), 0.0)
-    return _BY_SCALE[model.scale](model, forecast, values, counted)
+    values = np.where(counted, model.in_y_units(cases.eta), 0.0)
+    if model.family.is_additive and not model.scale.is_linear:
+        return _sum_of_lognormals(model, cases, values, counted)
+    total, count = float(values.sum()), int(counted.sum())
+
+    def bounds() -> tuple[Floats, Floats]:
+        slopes = np.where(counted, model.scale.slope(cases.eta), 0.0)
+        estimate = Estimate(np.array([total]), cases.gradients @ slopes[:, None])
+        if model.options.interval == "mean":  # on the link of the average, so that it stays within y's bounds
+            eta = model.scale.link.forward(estimate.value / count)
+            lower, upper = estimate.through(eta, 1 / (count * model.scale.slope(eta).item() or 1.0)).bounds(model)
+            return count * model.in_y_units(lower), count * model.in_y_units(upper)
+        if model.has_two_values:  # the whole numbers that a normal interval reaches
+            margin = replace(estimate, noise=math.sqrt(cases.variance_of_count(values))).margins(model)
+            lower, upper = np.clip(np.round([total - margin, total + margin]), 0, count) + 0.0
+            return np.minimum(lower, math.floor(total)), np.maximum(upper, math.ceil(total))
+        noise = np.where(counted, cases.noise, 0.0)
+        unit = float(noise.max()) or 1.0
+        return replace(estimate, noise=unit * math.sqrt(cases.scatter_of_sum(noise / unit))).bounds(model)
+
+    event = f"It is the expected number in which {model.sample.sheet.y.name} is {model.sample.outcomes[1]}."
+    return SumOfCases(total, bounds, event if model.has_two_values else "")
 
 
-def _plain_total(model: Model, forecast: Forecast, values: Floats, counted: Mask) -> Total:
-    """Its variance is gᵀVg + mσ² for m independent cases, where g is the sum of their gradients."""
-    total, ones = float(values.sum()), counted.astype(float)
-
-    def bounds() -> tuple[float, float]:
-        margin = float(interval_margins(model, (forecast.gradients @ ones)[:, None], forecast.scatter_of_sum(ones))[0])
-        return total - margin, total + margin
-
-    return Total(total, bounds)
-
-
-def _total_of_means(model: Model, forecast: Forecast, medians: Floats, counted: Mask) -> Total:
-    """Under `log=y`, each mean is the median times Duan's factor S, and the interval is taken on the log of the total.
-
-    With each case's share sᵢ of the total, the coefficients give that log the variance gᵀVg, where g = Σ sᵢgᵢ. The sum
-    of lognormal cases is taken as lognormal with the same mean and variance (Fenton, 1960): its log has the variance
-    v = ln(1 + Σ sᵢsⱼ(exp(Cᵢⱼ) − 1)), where C is the covariance of the cases' logs, and it lies v/2 below the mean's.
-    """
+def smearing(model: Model) -> tuple[float, float]:
+    """Under `log=y`: Duan's factor, by which a mean exceeds a median, and the standard error of its log."""
     fit, options = model.fit, model.options
     if fit.weights is None or options.new_weight is None:
         residuals, weights = fit.residuals, fit.weights
     else:
         residuals, weights = fit.weighted(fit.residuals) / math.sqrt(options.new_weight), None
     factor = mean(np.exp(residuals), weights)
-    scatter = np.where(counted, forecast.scatter, 0.0)
+    return factor, float(np.std(np.exp(residuals) / factor - residuals)) / math.sqrt(fit.count)
+
+
+def _sum_of_lognormals(model: Model, cases: Predicted, medians: Floats, counted: Mask) -> SumOfCases:
+    """Under `log=y`, each mean is the median times Duan's factor S, and the interval is taken on the log of the total.
+
+    With each case's share sᵢ of the total, the coefficients give that log the variance gᵀVg, where g = Σ sᵢgᵢ. The sum
+    of lognormal cases is taken as lognormal with the same mean and variance (Fenton, 1960): its log has the variance
+    v = ln(1 + Σ sᵢsⱼ(exp(Cᵢⱼ) − 1)), where C is the covariance of the cases' logs, and it lies v/2 below the mean's.
+    """
+    (factor, factor_error), scatter = smearing(model), np.where(counted, cases.scatter, 0.0)
     means = medians * factor**scatter  # k periods' errors have passed into a case whose scatter is k
     total = float(means.sum())
 
-    def bounds() -> tuple[float, float]:
-        shares = means / total
-        gradient, row_scatter = (forecast.gradients @ shares)[None], float(shares @ scatter)
-        factor_error = float(np.std(np.exp(residuals) / factor - residuals)) / math.sqrt(fit.count)
-        covariance, own = model.covariance, 0.0
-        if options.interval != "mean":
-            covariance, variance = classic_covariance(fit), fit.standard_error**2 / new_weight(model)
+    def bounds() -> tuple[Floats, Floats]:
+        shares, own = means / total, 0.0
+        row_scatter = float(shares @ scatter)
+        if model.options.interval != "mean":
+            variance = model.fit.standard_error**2 / new_weight(model)
             beyond_linear = shares**2 @ (np.expm1(variance * scatter) - variance * scatter)
-            own = float(np.log1p(variance * forecast.scatter_of_sum(shares) + beyond_linear))
+            own = float(np.log1p(variance * cases.scatter_of_sum(shares) + beyond_linear))
             row_scatter -= own / variance if variance else 0.0  # an error in S moves ln(total) and v/2 together
-        error = math.hypot(covariance.standard_errors_of(gradient)[0], factor_error * row_scatter, math.sqrt(own))
-        margin = error * covariance.critical_value(options.level)
-        return float(total * np.exp(-own / 2 - margin)), float(total * np.exp(-own / 2 + margin))
+        log = Estimate(np.array([-own / 2]), cases.gradients @ shares[:, None], math.sqrt(own))
+        margin = log.margins(model, also=factor_error * row_scatter)
+        return total * np.exp(log.value - margin), total * np.exp(log.value + margin)
 
-    return Total(total, bounds, "It is a total of means, so it is above the sum of the cases' own predictions.")
-
-
-def _expected_count(model: Model, forecast: Forecast, chances: Floats, counted: Mask) -> Total:
-    """The sum of the chances, whose gradient is Σ pᵢ(1 − pᵢ)gᵢ.
-
-    The mean's interval is taken on the log-odds of the average chance, so it stays between none and all of the cases.
-    The actual count also varies by itself, and its bounds are the whole numbers that a normal interval reaches.
-    """
-    total, count, level = float(chances.sum()), int(counted.sum()), model.options.level
-
-    def bounds() -> tuple[float, float]:
-        gradient = (forecast.gradients @ (chances * (1 - chances)))[None]
-        if model.options.interval == "mean":
-            slope = total * (1 - total / count) or 1.0
-            margin = float(interval_margins(model, gradient.T / slope)[0])
-            centre = np.log(total) - np.log(count - total)
-            lower, upper = count * LOGIT.inverse(np.array([centre - margin, centre + margin]))
-            return float(lower), float(upper)
-        classic = classic_covariance(model.fit)
-        error = math.hypot(classic.standard_errors_of(gradient)[0], math.sqrt(forecast.variance_of_count(chances)))
-        margin = error * classic.critical_value(level)
-        lower, upper = np.clip(np.round([total - margin, total + margin]), 0, count) + 0.0
-        return float(min(lower, math.floor(total))), float(max(upper, math.ceil(total)))
-
-    return Total(
-        total, bounds, f"It is the expected number in which {model.sample.sheet.y.name} is {model.sample.outcomes[1]}."
-    )
-
-
-_BY_SCALE = {IDENTITY: _plain_total, LOG: _total_of_means, LOGIT: _expected_count}
+    return SumOfCases(total, bounds, "It is a total of means, so it is above the sum of the cases' own predictions.")

@@ -13,3 +13,7 @@ def names_in_words(encoding: Encoding) -> dict[str, str]:
         is_alone = all(other.driver == each.driver for other in calendar if other.keyword == each.keyword)
         names[each.driver] = f"the {each.keyword}" if is_alone else f"the {each.keyword} of {short(each.heading, 24)}"
     return names
+
+
+def name_in_words(encoding: Encoding, driver: str, longest: int = 40) -> str:
+    return names_in_words(encoding).get(driver) or short(driver, longest)

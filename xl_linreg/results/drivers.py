@@ -18,9 +18,10 @@ from xl_linreg.model.ordering import ranking
 from xl_linreg.model.shapley import SHARE_MARGIN, Parts
 from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model, Problem
-from xl_linreg.results.contrasts import Contrasts
 from xl_linreg.results.directions import direction
 from xl_linreg.results.driver_names import names_in_words
+from xl_linreg.results.effects.axes import axis_of
+from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.methods import method_of, method_type
 from xl_linreg.results.table import LONGEST_TEXT, Table
 from xl_linreg.wording import figure, joined, listing
@@ -100,13 +101,13 @@ def rank_drivers(model: Model) -> Ranking:
     names = list(terms)
     parts, squared_correlations = _parts_and_overlaps(model, terms)
     total = float(parts.values.sum())
-    drivers, contrasts = [], Contrasts(model)
+    drivers, scenarios = [], Scenarios(model)
     for at in ranking(parts.values):
         name, part = names[at], float(parts.values[at])
         test = driver_test(model, terms[name])
         closest = [other for other in ranking(squared_correlations[at]) if squared_correlations[at, other] > _OVERLAP]
         others = dict.fromkeys([*_tied_drivers(model, name), *(names[other] for other in closest)])
-        sentence = direction(contrasts, name, terms[name]) if test.df else ""
+        sentence = direction(axis_of(scenarios, name)) if test.df else ""
         share = part / total if total else math.nan
         drivers.append(Driver(name, part, share, test, sentence, [other for other in others if other != name]))
     return Ranking(drivers, _remark(model, parts))

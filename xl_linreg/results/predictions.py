@@ -14,9 +14,8 @@ from xl_linreg.inputs.values.conversion import read_column
 from xl_linreg.places import name_rows
 from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import CaseNotes, why_no_bounds
-from xl_linreg.results.case_totals import total_of
-from xl_linreg.results.forecasts import Forecast, forecast
-from xl_linreg.results.intervals import interval_margins
+from xl_linreg.results.case_totals import sum_of_cases
+from xl_linreg.results.predicted import Predicted, predict_cases
 from xl_linreg.results.table import Beside, Table
 from xl_linreg.wording import capitalised, counted, joined
 
@@ -55,7 +54,7 @@ def _without_totals_rows(model: Model, cases: NewCases) -> NewCases:
 
 
 def prediction_table(model: Model, cases: NewCases) -> Table:
-    options, found = model.options, forecast(model, cases)
+    options, found = model.options, predict_cases(model, cases)
     shown = HEADINGS[:1] if options.predicts_bare else Table(HEADINGS, [()] * 4).showing(options.show).headings
     wants_bounds = "Lower" in shown or "Upper" in shown
     if options.total:
@@ -65,13 +64,13 @@ def prediction_table(model: Model, cases: NewCases) -> Table:
     if options.predicts_bare:
         return Table(HEADINGS[:1], [model.in_y_units(centre)], bare=True, beside=beside)
 
-    margins = interval_margins(model, found.gradients, found.scatter) if wants_bounds else np.nan
-    numbers = [model.in_y_units(values) for values in (centre, centre - margins, centre + margins)]
-    notes = CaseNotes(model, cases, found).with_intervals(np.isnan(margins) & wants_bounds) if "Note" in shown else ()
-    return Table(HEADINGS, [*numbers, notes], beside=beside).showing(options.show)
+    bounds = found.bounds() if wants_bounds else np.full((2, len(centre)), np.nan)
+    lacking = np.isnan(bounds[0]) & wants_bounds
+    notes = CaseNotes(model, cases, found).with_intervals(lacking) if "Note" in shown else ()
+    return Table(HEADINGS, [model.in_y_units(centre), *bounds, notes], beside=beside).showing(options.show)
 
 
-def _total_table(model: Model, cases: NewCases, found: Forecast, wants_bounds: bool, wants_note: bool) -> Table:
+def _total_table(model: Model, cases: NewCases, found: Predicted, wants_bounds: bool, wants_note: bool) -> Table:
     options, wanted = model.options, ~cases.blank
     if not wanted.any():
         raise InputError("new_x is empty, so there is nothing to add up.", "Fill in at least one case.", NA)
@@ -83,10 +82,10 @@ def _total_table(model: Model, cases: NewCases, found: Forecast, wants_bounds: b
             "Correct that case, or clear it.",
             NA,
         )
-    total = total_of(model, found, wanted)
+    total = sum_of_cases(model, found, wanted)
     if options.predicts_bare:
         return Table(HEADINGS[:1], [[total.value]], bare=True, is_total=True)
-    lower, upper = total.bounds() if wants_bounds else (math.nan, math.nan)
+    lower, upper = (each.item() for each in total.bounds()) if wants_bounds else (math.nan, math.nan)
     remarks = [f"The total of {counted(int(wanted.sum()), 'case')}.", total.remark]
     if wants_bounds and math.isnan(lower):
         remarks.append(why_no_bounds(model))

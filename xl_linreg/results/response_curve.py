@@ -11,8 +11,7 @@ from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.model.roots import search_grid
 from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import data_range
-from xl_linreg.results.forecasts import Forecast
-from xl_linreg.results.intervals import interval_margins
+from xl_linreg.results.predicted import Predicted
 from xl_linreg.wording import short
 
 _YEARS_OF_DAYS = 30
@@ -67,26 +66,23 @@ class ResponseCurve:
 
     def values(self, rows: Ints, x: Floats) -> Floats:
         """NaN where the model has no prediction."""
-        return np.asarray(self._evaluate(rows, x, with_margins=False)[0])
+        return self._evaluate(rows, x, as_bounds=False)
 
-    def values_and_margins(self, rows: Ints, x: Floats) -> Floats:
-        """2 × points: the values, and half of the width of the interval that the options ask for."""
-        return self._evaluate(rows, x, with_margins=True)
+    def bounds(self, rows: Ints, x: Floats) -> Floats:
+        """2 × points: the interval that the options ask for. It is in y's units, as the range of a count must be."""
+        return self._evaluate(rows, x, as_bounds=True)
 
-    def _evaluate(self, rows: Ints, x: Floats, with_margins: bool) -> Floats:
+    def _evaluate(self, rows: Ints, x: Floats, as_bounds: bool) -> Floats:
         if not self.is_calendar or self.is_seasonal:
-            return self._at(rows, x, with_margins)
+            return self._at(rows, x, as_bounds)
         after = np.clip(np.searchsorted(self.grid, x), 1, len(self.grid) - 1)
         start, end = self.grid[after - 1], self.grid[after]
         share = (x - start) / (end - start)
-        return (1 - share) * self._at(rows, start, with_margins) + share * self._at(rows, end, with_margins)
+        return (1 - share) * self._at(rows, start, as_bounds) + share * self._at(rows, end, as_bounds)
 
-    def _at(self, rows: Ints, x: Floats, with_margins: bool) -> Floats:
+    def _at(self, rows: Ints, x: Floats, as_bounds: bool) -> Floats:
         columns = rows_of(self.others, rows)
         columns[self.key] = self.known._replace(values=x, missing=None, dates=self.is_calendar)
         variables = self.model.encoding.encode(columns, len(x), as_alternatives=True)
-        forecast = Forecast(self.model, variables, np.asarray(np.isfinite(variables).all(axis=1)))
-        found = [forecast.eta]
-        if with_margins:
-            found.append(interval_margins(self.model, forecast.gradients))
-        return np.where(np.isfinite(forecast.eta), found, np.nan)
+        found = Predicted(self.model, variables, np.asarray(np.isfinite(variables).all(axis=1)))
+        return np.where(np.isfinite(found.eta), found.bounds() if as_bounds else found.eta, np.nan)

@@ -57,7 +57,9 @@ def solution_table(model: Model, target: object, others: object) -> Table:
         rows = goals.rows[part]
         answers += _solve(curve, rows, levels[part], goals.targets[part])
         if wants_bounds:
-            bounds[:, part] = _bounds(curve, rows, levels[part], np.array([each.value for each in answers[part]]))
+            bounds[:, part] = _bounds(
+                curve, rows, goals.targets[part], np.array([each.value for each in answers[part]])
+            )
     return (
         _bare_table(answers, goals)
         if options.predicts_bare
@@ -195,18 +197,18 @@ def _unreachable(curve: ResponseCurve, target: float, level: float, values: Floa
     return _Answer(np.inf, note, "Choose a target within reach, or change the other predictors.")
 
 
-def _bounds(curve: ResponseCurve, rows: Ints, levels: Floats, solutions: Floats) -> Floats:
+def _bounds(curve: ResponseCurve, rows: Ints, targets: Floats, solutions: Floats) -> Floats:
     """2 × targets: on each side of the solution, the nearest input at which the target leaves the interval."""
 
     def excess(at: Ints, x: Floats) -> Floats:
-        values, margins = curve.values_and_margins(rows[at], x)
-        return np.asarray(np.abs(values - levels[at]) - margins)
+        lower, upper = curve.bounds(rows[at], x)
+        return np.asarray(np.maximum(lower - targets[at], targets[at] - upper))
 
     grid = curve.grid
     distinct, places = np.unique(rows, return_inverse=True)
-    sampled = curve.values_and_margins(np.repeat(distinct, len(grid)), np.tile(grid, len(distinct)))
-    values, margins = sampled.reshape(2, len(distinct), -1)[:, places]
-    outside: Mask = (np.abs(values - levels[:, None]) > margins) & np.isfinite(solutions[:, None])
+    sampled = curve.bounds(np.repeat(distinct, len(grid)), np.tile(grid, len(distinct)))
+    lower, upper = sampled.reshape(2, len(distinct), -1)[:, places]
+    outside: Mask = ((lower > targets[:, None]) | (upper < targets[:, None])) & np.isfinite(solutions[:, None])
     bounds = np.full((2, len(rows)), np.nan)
     for bound, side in zip(bounds, (-1, 1)):
         ordered = grid[::side]

@@ -16,6 +16,7 @@ from xl_linreg.model.arrays import Floats, mean, ratio, root_mean_square, square
 from xl_linreg.model.covariance import Estimates, WaldTest
 from xl_linreg.problem import Model
 from xl_linreg.results.drivers import driver_test, rank_drivers, terms_by_driver
+from xl_linreg.results.effects.averages import elasticity, named_effect
 from xl_linreg.results.equations import equation, formula, read_inputs
 from xl_linreg.results.table import Grid
 from xl_linreg.wording import listing, match_key, nearest, quoted, short, term_key
@@ -113,9 +114,18 @@ class _Lookup:
     def _names_only_a_driver(self, name: str) -> bool:
         return _find(name, self.names) is None and _find(name, list(self.drivers)) is not None
 
+    def _effect_of_a_value(self, key: str, term: str) -> float:
+        """As in "Zone: B". The heading, or the value, may itself hold a colon."""
+        splits = [(term[:at], term[at + 1 :]) for at, letter in enumerate(term) if letter == ":"]
+        driver, value = next((each for each in splits if _find(each[0], list(self.drivers)) is not None), splits[0])
+        effect = named_effect(self.model, self.driver(driver), unbracketed(value))
+        return effect.change.value.item() if key == "effect" else effect.percent(self.model).value
+
     def _calculate(self, name: str) -> float | str:
         kind, colon, term = name.partition(":")
         key = _statistic_key(kind)
+        if colon and key in ("effect", "percent") and _find(term, list(self.drivers)) is None and ":" in term:
+            return self._effect_of_a_value(key, term)
         if colon and key in PER_DRIVER and (key not in _PER_TERM or self._names_only_a_driver(term)):
             return PER_DRIVER[key](self, self.driver(term))
         if colon and key in _PER_TERM:
@@ -189,6 +199,9 @@ PER_TERM: dict[str, Callable[[_Lookup, int], float]] = {
 }
 PER_DRIVER: dict[str, Callable[[_Lookup, str], float]] = {
     "share": lambda of, driver: of.shares[driver],
+    "effect": lambda of, driver: named_effect(of.model, driver).change.value.item(),
+    "percent": lambda of, driver: named_effect(of.model, driver).percent(of.model).value,
+    "elasticity": lambda of, driver: elasticity(of.model, driver),
     "f": lambda of, driver: of.test(driver).f,
     "p": lambda of, driver: of.test(driver).p,
 }

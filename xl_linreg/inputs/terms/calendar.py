@@ -83,12 +83,6 @@ class Trend(NumericTransform):
     def usable_formula(self, cell: str) -> str:
         return self.dates.is_date(cell)
 
-    def at_zero(self) -> str:
-        return "the trend starts"
-
-    def typical_step(self, values: Floats, column: Numbers) -> tuple[float, str]:
-        return 1.0, "With each month that passes"
-
 
 @dataclass(frozen=True)
 class Season(CategoricalTransform):
@@ -107,10 +101,6 @@ class Season(CategoricalTransform):
     @property
     def driver(self) -> str:
         return self.name
-
-    @property
-    def subject(self) -> str:
-        return f"the {self.keyword}"
 
     def learn(self, sample: Sample) -> "Season":
         dates = dates_used(self, sample, f"category({short(bracketed(self.heading))})")

@@ -46,10 +46,6 @@ class Carryover(SeriesTransform):
     def call(self) -> str:
         return f"carryover({self.heading}, {label(self.rate)})"
 
-    @property
-    def subject(self) -> str:
-        return f"{short(self.heading)} with its carry-over"
-
     def nuisance_terms(self) -> tuple[NumericTransform, ...]:
         logged = None if self.log_shift is None else self
         return (OpeningStock(self.column, self.heading, rate=self.rate, logged=logged),) if self.rate else ()

@@ -15,7 +15,7 @@ from xl_linreg.inputs.values.cells import NUMBER_TYPES, category_key, label
 from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.inputs.values.dates import serial_day
 from xl_linreg.model.arrays import Ints
-from xl_linreg.wording import nearest, quoted
+from xl_linreg.wording import nearest, quoted, short
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,8 @@ class Category(CategoricalTransform):
         keys, baseline = [category_key(text) for text in labels], self.baseline or ""
         if category_key(baseline) not in keys:
             raise InputError(
-                f"{self.subject} has no category {quoted(baseline)} in the rows used, so it cannot be the baseline.",
+                f"{short(self.heading)} has no category {quoted(baseline)} in the rows used, "
+                "so it cannot be the baseline.",
                 nearest(baseline, labels),
             )
         return keys.index(category_key(baseline))

@@ -12,7 +12,7 @@ def focus_expression(focus: str, sheet: Sheet) -> Expression:
     try:
         found = read_terms(focus, sheet)
     except InputError as error:
-        raise InputError(*(text.replace("terms=", "focus=") for text in (error.problem, error.fix))) from None
+        raise InputError(error.problem.replace("terms=", "focus="), error.fix.replace("terms=", "focus=")) from None
     if len(found) != 1 or not found[0].text or len(found[0].factors) > 2:
         raise InputError(
             "focus= takes one column, or the product of two.", "Write it as in focus=Gender or focus=After*Pilot."

@@ -1,6 +1,5 @@
 """Transforms that look back in time: what they share, and the value some rows earlier."""
 
-import math
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -36,11 +35,6 @@ class SeriesTransform(NumericTransform):
         """Its name without any log."""
         raise NotImplementedError
 
-    @property
-    def subject(self) -> str:
-        """Its value without any log, in a sentence."""
-        raise NotImplementedError
-
     def along(self, values: Floats, positions: Ints) -> Floats:
         """For series that lie end to end, where `positions` counts from 0 in each."""
         raise NotImplementedError
@@ -61,8 +55,8 @@ class SeriesTransform(NumericTransform):
         return self.call if self.log_shift is None else f"ln({shifted(self.call, self.log_shift)})"
 
     @property
-    def is_relative(self) -> bool:
-        return self.log_shift == 0
+    def shift_in_log(self) -> float | None:
+        return self.log_shift
 
     def in_logs(self) -> NumericTransform:
         return self.log_of(0.0) or self
@@ -107,17 +101,6 @@ class SeriesTransform(NumericTransform):
         values = np.concatenate([self.history, self.series(column)])
         return self.finished(self.along(values, np.arange(len(values)))[len(self.history) :])
 
-    def at_zero(self) -> str:
-        return f"{self.subject} is {0 if self.log_shift is None else figure(1 - self.log_shift)}"
-
-    def typical_step(self, values: Floats, column: Numbers) -> tuple[float, str]:
-        if self.log_shift is not None:
-            return math.log(1.01), f"For each 1% more in {shifted(self.subject, self.log_shift)}"
-        if is_flag(values):
-            return 1.0, f"Where {self.subject} is 1 rather than 0"
-        step = super().typical_step(values, column)[0]
-        return step, f"For each {figure(step)} more in {self.subject}"
-
 
 def timeline_of(sample: Sample) -> Timeline:
     assert sample.timeline is not None
@@ -151,16 +134,16 @@ class Lag(SeriesTransform):
         return cls(column, heading, periods=int(periods), driver_of_y=driver_of_y)
 
     @property
+    def delay(self) -> int:
+        return self.periods
+
+    @property
     def driver(self) -> str:
         return self.driver_of_y if self.reads_y else self.heading
 
     @property
     def call(self) -> str:
         return f"lag({self.heading}, {label(float(self.periods))})"
-
-    @property
-    def subject(self) -> str:
-        return f"{short(self.heading)} {counted(self.periods, 'period')} earlier"
 
     def along(self, values: Floats, positions: Ints) -> Floats:
         return np.where(positions >= self.periods, np.roll(values, self.periods), np.nan)
@@ -205,9 +188,3 @@ class LaggedGapMarker(Lag):
 
     def after_long_at(self, level: float) -> Self:
         return super().after_long_at(0.0)
-
-    def at_zero(self) -> str:
-        return f"{self.subject} is known"
-
-    def typical_step(self, values: Floats, column: Numbers) -> tuple[float, str]:
-        return 1.0, f"Where {self.subject} is missing rather than at its mean"

@@ -47,12 +47,6 @@ class AsItIs(NumericTransform):
     def formula(self, cell: str) -> str:
         return cell
 
-    def typical_step(self, values: Floats, column: Numbers) -> tuple[float, str]:
-        step, words = super().typical_step(values, column)
-        if column.dates and step == 1:
-            return step, f"For each day later in {short(self.heading)}"
-        return step, f"Where {short(self.heading)} is 1 rather than 0" if is_flag(values) else words
-
 
 @dataclass(frozen=True)
 class Log(NumericTransform):
@@ -78,8 +72,8 @@ class Log(NumericTransform):
         return f"ln({shifted(self.heading, self.shift)})"
 
     @property
-    def is_relative(self) -> bool:
-        return not self.shift
+    def shift_in_log(self) -> float:
+        return self.shift
 
     def learn(self, sample: Sample) -> Predictor:
         column = self.numbers_in(sample)
@@ -98,12 +92,6 @@ class Log(NumericTransform):
 
     def usable_formula(self, cell: str) -> str:
         return f"ISNUMBER({cell}),{cell}>{label(0.0 - self.shift).upper()}"
-
-    def at_zero(self) -> str:
-        return f"{short(self.heading)} is {figure(1 - self.shift)}"
-
-    def typical_step(self, values: Floats, column: Numbers) -> tuple[float, str]:
-        return math.log(1.01), f"For each 1% more in {shifted(short(self.heading), self.shift)}"
 
 
 def _split_off_shift(text: str, names: Names) -> tuple[str, float]:

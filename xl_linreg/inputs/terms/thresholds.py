@@ -112,19 +112,6 @@ class Kink(Threshold):
         value = self.dates.date(cell)
         return f"MAX(LN({value}/{label(self.at).upper()}),0)" if self.is_logged else f"MAX({value}{signed(-self.at)},0)"
 
-    def at_zero(self) -> str:
-        return f"{short(self.heading)} is {self.written(self.at)} or {'earlier' if self.is_date else 'less'}"
-
-    def typical_step(self, values: Floats, column: Numbers) -> tuple[float, str]:
-        heading, beyond = short(self.heading), f"beyond {self.written(self.at)}, on top of its effect before that"
-        if self.is_logged:
-            return math.log(1.01), f"For each 1% more in {heading} {beyond}"
-        step = super().typical_step(values, column)[0]
-        return (
-            step,
-            f"For each {'day later' if self.is_date and step == 1 else f'{figure(step)} more'} in {heading} {beyond}",
-        )
-
 
 class Step(Threshold):
     """1 from the threshold on, and 0 before it."""
@@ -150,10 +137,3 @@ class Step(Threshold):
 
     def formula(self, cell: str) -> str:
         return f"({self.dates.date(cell)}>={label(self.at).upper()})"
-
-    def at_zero(self) -> str:
-        return f"{short(self.heading)} is {'before' if self.is_date else 'below'} {self.written(self.at)}"
-
-    def typical_step(self, values: Floats, column: Numbers) -> tuple[float, str]:
-        side = "later rather than earlier" if self.is_date else "more rather than less"
-        return 1.0, f"Where {short(self.heading)} is {self.written(self.at)} or {side}"

@@ -14,7 +14,6 @@ from xl_linreg.inputs.sample import ColumnKey, ColumnRequest, ReadAs, Sample
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.model.arrays import Floats, Ints, Mask
-from xl_linreg.wording import figure, short
 
 Y_COLUMN = -1
 """The `column` of a transform of y, which need not be in known_x."""
@@ -108,10 +107,6 @@ class Transform:
         """Excel tests, separated by commas, that all hold where the cell can be transformed."""
         return f"ISNUMBER({cell})"
 
-    def at_zero(self) -> str:
-        """Where its variables are 0, as in "Hours is 0"."""
-        raise NotImplementedError
-
 
 @dataclass(frozen=True)
 class NumericTransform(Transform):
@@ -124,9 +119,14 @@ class NumericTransform(Transform):
         return self
 
     @property
-    def is_relative(self) -> bool:
-        """A step in it is a percentage change in its column."""
-        return False
+    def shift_in_log(self) -> float | None:
+        """Where it is a log: the number that is added first."""
+        return None
+
+    @property
+    def delay(self) -> int:
+        """How many periods pass before a value of its column reaches it."""
+        return 0
 
     @property
     def breakpoints(self) -> tuple[float, ...]:
@@ -174,15 +174,6 @@ class NumericTransform(Transform):
         """Under `gaps=keep`: what its formulas are given in place of the cell."""
         return f'IF({cell}="",{label(mean).upper()},{cell})'
 
-    def at_zero(self) -> str:
-        return f"{short(self.heading)} is 0"
-
-    def typical_step(self, values: Floats, column: Numbers) -> tuple[float, str]:
-        """The change in its values for which an effect is given, and words for it: 1, unless they span less."""
-        span = float(np.ptp(values))
-        step = 10.0 ** np.floor(np.log10(span)) if 1e-300 < span < 1 else 1.0
-        return step, f"For each {figure(step)} more in {short(self.name)}"
-
     def numbers_in(self, sample: Sample) -> Numbers:
         column = sample.columns[self.key]
         assert isinstance(column, Numbers)
@@ -213,12 +204,6 @@ class GapMarker(NumericTransform):
 
     def usable_formula(self, cell: str) -> str:
         return f"NOT(ISERROR({cell}))"
-
-    def at_zero(self) -> str:
-        return f"{short(self.heading)} is known"
-
-    def typical_step(self, values: Floats, column: Numbers) -> tuple[float, str]:
-        return 1.0, f"Where {short(self.heading)} is missing rather than at its mean"
 
 
 def gaps_in(column: Numbers) -> Floats:
@@ -259,17 +244,6 @@ class CategoricalTransform(Transform):
     def usable_formula(self, cell: str) -> str:
         tests = [self.formula(category, cell) for category in range(len(self.keys))]
         return f"OR({','.join(tests)})" if len(tests) < 255 else f"({')+('.join(tests)})>0"
-
-    @property
-    def subject(self) -> str:
-        """What has these categories, in a sentence."""
-        return short(self.heading)
-
-    def describe(self, category: int) -> str:
-        return f"{self.subject} is {short(self.labels[category])}"
-
-    def at_zero(self) -> str:
-        return self.describe(0)
 
 
 Predictor = NumericTransform | CategoricalTransform

@@ -1,7 +1,7 @@
 """LINEXPLAIN: the model in sentences that can go into an email.
 
-The first rows stand alone as the answer, and a report's first page shows them: the top driver's effect, the next
-drivers (if there are any), how much is explained, the typical error, and the data that the model rests on.
+The first rows stand alone as the answer, and a report's first page shows them: the effect of the focus or the top
+driver, the next drivers (if any), how much is explained, the typical error, and the data that the model rests on.
 """
 
 import textwrap
@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from xl_linreg.problem import Model
 from xl_linreg.results.explanation import whole_model
 from xl_linreg.results.explanation.drivers import Drivers
+from xl_linreg.results.explanation.focus import focus_paragraphs
 from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import LONGEST_TEXT, Table
 
@@ -19,16 +20,17 @@ _CAUSATION = "This describes how the numbers move together. It does not show tha
 def explanation_table(model: Model) -> Table:
     wording = method_of(model)
     drivers = Drivers(model, wording)
-    finding, *details = drivers.paragraphs() or [whole_model.fixed_part(model, wording)]
+    focus = [row for paragraph in focus_paragraphs(model, wording) for row in _rows(paragraph)]
+    details = drivers.paragraphs() or ([] if focus else [whole_model.fixed_part(model, wording)])
     answer = [
-        finding,
+        [] if focus else details.pop(0),
         drivers.next_in_order(),
         whole_model.share_explained(model, wording),
         whole_model.accuracy(model, wording),
         whole_model.coverage(model, drivers.names),
     ]
     packed = [_rows(paragraph) for paragraph in answer]
-    rows = [row for each in packed for row in each[:1]] + [row for each in packed for row in each[1:]]
+    rows = focus + [row for each in packed for row in each[:1]] + [row for each in packed for row in each[1:]]
     details += whole_model.remarks(model, wording)
     if drivers.names:
         details += [*whole_model.written_out(model, wording), [_CAUSATION]]

@@ -7,10 +7,12 @@ import numpy as np
 
 from xl_linreg.model.covariance import WaldTest
 from xl_linreg.problem import Model
-from xl_linreg.results.contrasts import Contrasts
 from xl_linreg.results.driver_names import names_in_words
 from xl_linreg.results.drivers import driver_test, terms_by_driver
-from xl_linreg.results.explanation.effects import NO_EFFECT, DriverEffects
+from xl_linreg.results.effects.axes import axis_of
+from xl_linreg.results.effects.focus import focus_drivers
+from xl_linreg.results.effects.scenarios import Scenarios
+from xl_linreg.results.explanation.effects import NO_EFFECT, EffectSentences
 from xl_linreg.results.explanation.order import order_drivers
 from xl_linreg.results.explanation.overlap import Overlap
 from xl_linreg.results.methods.base import LONGEST_NAME, Method
@@ -33,11 +35,12 @@ _ZEROED = "Set to 0 by the penalty, so the model does without them: {}."
 
 class Drivers:
     def __init__(self, model: Model, wording: Method) -> None:
-        self.model, self.wording, self.contrasts = model, wording, Contrasts(model)
+        self.model, self.wording, self.scenarios = model, wording, Scenarios(model)
         self.terms = terms_by_driver(model.encoding)
-        self.names, self.shares = order_drivers(model, self.terms, self.contrasts)
+        self.names, self.shares = order_drivers(model, self.terms, self.scenarios)
         self.in_use = [name for name in self.names if model.fit.coefficients[self._columns(name)].any()]
         """Without those whose coefficients are all 0."""
+        self.focus = focus_drivers(model)
         self._in_words = names_in_words(model.encoding)
         self._tests: dict[frozenset[str], WaldTest] = {}
 
@@ -48,16 +51,16 @@ class Drivers:
         described = [name for at, name in enumerate(self.in_use) if self._has_own_paragraph(name, at)]
         paragraphs = []
         for name in described:
-            effects = DriverEffects(self.contrasts, self.wording, name, self.terms[name])
-            told = described[: described.index(name)]
-            paragraphs += effects.paragraphs(self._doubt(name), told)
+            sentences = EffectSentences(axis_of(self.scenarios, name), self.wording)
+            if name not in self.focus or not sentences.is_one_figure:
+                paragraphs += sentences.paragraphs(self._doubt(name), told=described[: described.index(name)])
         if not described:
             paragraphs = [[f"No predictor moves {self.wording.prediction}: every effect in it is 0."]]
-        elif len(self.names) > 1 and self.model.fit.total_norm != 0:
+        elif len(self.names) > 1 and self.model.fit.total_norm != 0 and not self.focus:
             lead = self._lead()
             if len(lead) + len(paragraphs[0][0]) < LONGEST_TEXT:  # if not, the next row names the top driver
                 paragraphs[0].insert(0, lead)
-        return paragraphs + self._shared([name for name in self.names if name not in described])
+        return paragraphs + self._shared([name for name in self.names if name not in (*described, *self.focus)])
 
     def _has_own_paragraph(self, name: str, place: int) -> bool:
         """The figure for an unclear effect is mostly noise, so it is given only where there is little else to say."""
@@ -135,7 +138,7 @@ class Drivers:
 
     @cached_property
     def _overlap(self) -> Overlap:
-        return Overlap(self.contrasts)
+        return Overlap(self.scenarios)
 
     def _hidden_by(self, name: str) -> list[str]:
         """For an unclear driver: those that it overlaps with, if as a group they clearly matter."""

@@ -1,99 +1,97 @@
 """The sentences about one driver's effect."""
 
+import math
+
 import numpy as np
 
 from xl_linreg.inputs.terms.encoding import Term
-from xl_linreg.inputs.terms.transform import NumericTransform
-from xl_linreg.results.contrasts import Contrasts, Effect
-from xl_linreg.results.explanation.comparisons import Comparison, Comparisons
+from xl_linreg.results.driver_names import name_in_words
+from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis, axis_of
+from xl_linreg.results.effects.contrasts import Contrast, Effect, Kind, contrasts_on, measure
+from xl_linreg.results.effects.scenarios import Setting
+from xl_linreg.results.estimate import Bounded
+from xl_linreg.results.explanation import phrases
 from xl_linreg.results.methods.base import LONGEST_NAME, Method
 from xl_linreg.results.table import LONGEST_TEXT
-from xl_linreg.wording import figure, listing, percent, short
+from xl_linreg.wording import figure, listing, short
 
 _MOST_PARAGRAPHS = 4
 _MOST_CASES_TRIED = 12
 NO_EFFECT = "The data cannot tell this from no effect."
 
 
-class DriverEffects:
-    def __init__(self, contrasts: Contrasts, wording: Method, driver: str, terms: list[Term]) -> None:
-        self.contrasts, self.model, self.wording = contrasts, contrasts.model, wording
-        self.driver, self.name, self.terms = driver, short(driver, LONGEST_NAME), terms
-        self.columns = {column for term in terms for column in term.columns}
-        self.partners = list(dict.fromkeys(other for term in terms for other in term.drivers if other != driver))
-        """The drivers that it is multiplied by."""
-        self.cases = Comparisons(contrasts, driver)
-        self.comparisons = self.cases.all()
+class EffectSentences:
+    def __init__(self, axis: CategoryAxis | NumberAxis, wording: Method) -> None:
+        self.axis, self.scenarios, self.model, self.wording = axis, axis.scenarios, axis.model, wording
+        self.name, self.contrasts = short(axis.driver, LONGEST_NAME), contrasts_on(axis)
+        self.is_one_figure = len(self.contrasts) <= 1 and not axis.partners
 
     def paragraphs(self, doubt: str, told: list[str]) -> list[list[str]]:
         """`doubt` says why the driver as a whole is unclear, if it is. `told` are the drivers described before."""
-        partners, redundant = listing(self.partners, 2, longest=LONGEST_NAME), self.model.fit.redundant
-        if self.partners and any(len(self.model.design.monomials[each]) > 1 for each in self.columns & {*redundant}):
+        if self.axis.lacks_combinations:
+            partners = listing(self.axis.partners, 2, longest=LONGEST_NAME)
             missing = "and the data lacks some of their combinations, so it has no one size"
             return [[f"The effect of {self.name} depends on {partners}, {missing}.", doubt]]
-        if not self.comparisons:
+        if not self.contrasts:
             return [[f"The effect of {self.name} cannot be measured: {self._why_tied()}."]]
-        curves: list[list[Comparison]] = []
-        for comparison in self.comparisons:
-            if comparison.continues:
-                curves[-1].append(comparison)
+        curves: list[list[Contrast]] = []
+        for contrast in self.contrasts:
+            if contrast.continues:
+                curves[-1].append(contrast)
             else:
-                curves.append([comparison])
+                curves.append([contrast])
         paragraphs = [self._paragraph(each, "" if at else doubt) for at, each in enumerate(curves[:_MOST_PARAGRAPHS])]
         paragraphs[0] += [self._bend(), self._includes()]
         if len(curves) > _MOST_PARAGRAPHS:
             paragraphs[-1].append(f"LINFIT gives the other terms of {self.name}.")
-        return paragraphs + [self._variation(other) for other in self.partners[:2] if other not in told]
+        return paragraphs + [self._variation(other) for other in self.axis.partners[:2] if other not in told]
 
-    def _paragraph(self, stretches: list[Comparison], doubt: str) -> list[str]:
+    def _paragraph(self, stretches: list[Contrast], doubt: str) -> list[str]:
         """One text where a row can hold it, if need be without intervals, so that an effect stays with its doubt."""
-        first, effects = stretches[0], [self.contrasts.effect(each.change) for each in stretches]
-        is_one_effect = len(stretches) == 1
-        doubt = doubt or (NO_EFFECT if is_one_effect and effects[0].could_be_zero else "")
-        bare = [Effect(each.size) for each in effects]
-        for shown in [bare] if first.is_extreme else [effects, bare]:
-            sentences = [f"{first.words}, {self.wording.subject} {self._amount(shown[0])}{self._condition()}."]
-            sentences += [f"{each.words}, it is {self._amount(size)}." for each, size in zip(stretches[1:], shown[1:])]
+        first, *others = effects = [measure(self.scenarios, each) for each in stretches]
+        doubt = doubt or (NO_EFFECT if not others and first.size.could_be_zero and math.isnan(first.at_once) else "")
+        openings = [phrases.opening(self.axis, each) for each in stretches]
+        bare = [Bounded(each.size.value) for each in effects]
+        for sizes in [bare] if stretches[0].kind is Kind.EXTREMES else [[each.size for each in effects], bare]:
+            sentences = [f"{openings[0]}, {self.wording.subject} {self._amount(sizes[0])}{self._condition(first)}."]
+            sentences += [f"{words}, it is {self._amount(size)}." for words, size in zip(openings[1:], sizes[1:])]
             if len(text := " ".join([*sentences, doubt]).strip()) <= LONGEST_TEXT:
-                return [text, self._elasticity(first, effects[0]) if is_one_effect and not doubt else ""]
+                return [text, *(() if others or doubt else (self._elasticity(first), self._at_once(first)))]
         return [f"{self.name} has no clear effect." if doubt else "", *sentences]
 
-    def _amount(self, effect: Effect) -> str:
-        """As in "98.06 higher (95% interval 92.82 to 103.3)", with enough digits to tell the bounds apart."""
-        scale = self.model.scale
-        apart = (more for more in range(5) if scale.effect(effect.lower, more) != scale.effect(effect.upper, more))
-        more_digits = 0 if effect.could_be_zero else next(apart, 0)
+    def _amount(self, size: Bounded) -> str:
+        return phrases.amount(size, self.model.scale.effect, self.model.options.level, self.model.scale.effect_unit)
 
-        def directed(size: float, unit: str = "") -> str:
-            return f"{scale.effect(size, more_digits)}{unit} {'lower' if size < 0 else 'higher'}"
+    def _is_delayed(self, effect: Effect) -> bool:
+        """A lag of y adds to it. A trend has always been under way, so it has no first period."""
+        return not math.isnan(effect.at_once) and not (isinstance(self.axis, NumberAxis) and self.axis.is_trend)
 
-        amount = directed(effect.size, scale.effect_unit) if effect.size else "no different"
-        if not effect.lower < effect.upper:
-            return amount
-        if effect.could_be_zero:
-            bounds = [directed(effect.lower), directed(effect.upper)]
-        else:
-            bounds = [scale.effect(each, more_digits) for each in sorted([effect.lower, effect.upper], key=abs)]
-        return f"{amount} ({percent(self.model.options.level, 6)} interval {' to '.join(bounds)})"
+    def _at_once(self, effect: Effect) -> str:
+        return f"In the first period it is {self._amount(Bounded(effect.at_once))}." if self._is_delayed(effect) else ""
 
-    def _condition(self) -> str:
-        if not self.partners:
-            return ", other things equal" if len(self.model.encoding.terms) > len(self.terms) else ""
-        names = listing(self.partners, 2, longest=LONGEST_NAME)
-        others = Comparisons(self.contrasts, self.partners[0])
-        if self.model.scale.effects_differ_by_row or all(each.is_flag(self.model.sample) for each in others.numeric):
-            return f", over the data's mix of {names}"
-        (predictor, at), *more = others.numeric.items()
-        if more or self.partners[1:] or not predictor.is_identity or predictor.numbers_in(self.model.sample).dates:
-            return f", at typical values of {names}"
-        return f", with {names} at its average of {figure(self.contrasts.means[at])}"
+    def _condition(self, effect: Effect) -> str:
+        when, partners = " in the long run" if self._is_delayed(effect) else "", self.axis.partners
+        if self.axis.holds_earlier_y:
+            when = f" for the same earlier {self.wording.y}"
+        if not partners:
+            return f"{when}, other things equal" if len(self.scenarios.places) > 1 else when
+        names, other = listing(partners, 2, longest=LONGEST_NAME), axis_of(self.scenarios, partners[0])
+        if (
+            self.model.scale.effects_differ_by_row
+            or isinstance(other, CategoryAxis)
+            or other.is_flag
+            or not other.slopes
+        ):
+            return f"{when}, over the data's mix of {names}"
+        if len(other.forms) > 1 or partners[1:] or not other.first.is_identity or other.are_dates or other.is_bent:
+            return f"{when}, at typical values of {names}"
+        average = self.scenarios.typical.variables[0, other.forms[other.first]]
+        return f"{when}, with {names} at its average of {figure(average)}"
 
-    def _elasticity(self, comparison: Comparison, effect: Effect) -> str:
-        (at, step), *more = comparison.change.steps.items()
-        predictor = self.model.encoding.variables[at].predictor
-        if more or not (self.model.scale.is_relative and isinstance(predictor, NumericTransform)):
+    def _elasticity(self, effect: Effect) -> str:
+        if effect.contrast.log_shift != 0 or not self.model.scale.is_relative:
             return ""
-        return f"That is an elasticity of {figure(effect.size / step, 3)}." if predictor.is_relative else ""
+        return f"That is an elasticity of {figure(effect.size.value / math.log(1.01), 3)}."
 
     def _is_doubtful(self, terms: list[Term]) -> bool:
         columns = [column for term in terms for column in term.columns]
@@ -102,46 +100,50 @@ class DriverEffects:
         return self.model.covariance.drop_test(columns).p > 1 - self.model.options.level
 
     def _bend(self) -> str:
-        def bends(term: Term) -> bool:
-            return any(
-                isinstance(each, NumericTransform)
-                and each.driver == self.driver
-                and (power > 1 or (each.is_part_of_curve and each.breakpoints))
-                for each, power in term.factors
-            )
-
-        is_doubtful = self._is_doubtful(list(filter(bends, self.terms)))
-        return f"The bend in {self.name} could be chance." if is_doubtful else ""
-
-    def _tied_drivers(self, columns: set[int]) -> str:
-        others = {
-            each for tie in self.contrasts.tied_columns(self.columns).items() if tie[0] in columns for each in tie[1]
-        }
-        names = [term.name for term in self.model.encoding.terms if not others.isdisjoint(term.columns)]
-        return listing(names, 3, longest=LONGEST_NAME)
+        forms = self.axis.slopes if isinstance(self.axis, NumberAxis) else {}
+        kinks = [each for each in forms if each.breakpoints]
+        bends = [
+            term
+            for term in self.axis.terms
+            if any(each in kinks or (each in forms and power > 1) for each, power in term.factors)
+        ]
+        return f"The bend in {self.name} could be chance." if self._is_doubtful(bends) else ""
 
     def _why_tied(self) -> str:
-        if others := self._tied_drivers(self.columns):
-            return f"it cannot be told apart from {others}"
-        if any(np.ptp(self.model.design.column(each)) for each in self.columns):
+        if others := self.axis.tied_terms(self.scenarios.ties(self.axis.columns)):
+            return f"it cannot be told apart from {listing(others, 3, longest=LONGEST_NAME)}"
+        if any(np.ptp(self.model.design.column(each)) for each in self.axis.columns):
             return "its terms repeat each other"
         return f"it is the same in every {self.wording.line}"
 
     def _includes(self) -> str:
-        """A number that is part of an exact combination also stands for the column that the fit dropped."""
-        columns = {self.contrasts.column_of[at] for at in self.cases.numeric.values()}
-        others = self._tied_drivers(columns - {*self.model.fit.redundant})
-        return f"{self.name} is tied exactly to {others}, so the effect is not its alone." if others else ""
+        """What moves with it, since the data never has one without the other."""
+        axis = self.axis
+        others = axis.followers if isinstance(axis, CategoryAxis) else axis.tied_terms(axis.ties)
+        names = listing(others, 3, longest=LONGEST_NAME)
+        return f"{self.name} is tied exactly to {names}, so the effect is not its alone." if others else ""
 
     def _variation(self, partner: str) -> list[str]:
-        """How the first comparison's effect differs between low and high values of a driver that it is crossed with."""
-        cases = Comparisons(self.contrasts, partner).low_and_high()
+        """How the first effect differs between low and high values of a driver that it is crossed with."""
+        cases = _low_and_high(axis_of(self.scenarios, partner))
         opening = f"The effect of {self.name} varies with {short(partner, LONGEST_NAME)}"
-        doubt = self._is_doubtful([term for term in self.terms if partner in term.drivers])
+        doubt = self._is_doubtful([term for term in self.axis.terms if partner in term.drivers])
         opening += ", though that could be chance." if doubt else "."
         if not 2 <= len(cases) <= _MOST_CASES_TRIED:
             return [opening]
-        first = self.comparisons[0]
-        sizes = [(self.contrasts.effect(first.change, held).size, words) for words, held in cases]
-        ends = [f"{self._amount(Effect(size))} where {words}" for size, words in (min(sizes), max(sizes))]
-        return [opening, f"{first.words}, {self.wording.subject} {ends[0]}, and {ends[1]}."]
+        first = self.contrasts[0]
+        sizes = [(measure(self.scenarios, first, held).size.value, words) for words, held in cases]
+        ends = [f"{self._amount(Bounded(size))} where {words}" for size, words in (min(sizes), max(sizes))]
+        return [opening, f"{phrases.opening(self.axis, first)}, {self.wording.subject} {ends[0]}, and {ends[1]}."]
+
+
+def _low_and_high(axis: CategoryAxis | NumberAxis) -> list[tuple[str, Setting]]:
+    """Its categories or its quartiles, each in words and encoded."""
+    if isinstance(axis, CategoryAxis):
+        name = name_in_words(axis.model.encoding, axis.driver)
+        return [(f"{name} is {short(axis.labels[each])}", axis.at(each).setting) for each in axis.common]
+    ends, name = axis.grid(0.25 if axis.slopes else 0.0, 2), short(axis.first.heading, LONGEST_NAME)
+    verb = "has long been" if axis.delayed else "is"
+    return [
+        (f"{name} {verb} {axis.write(shown)}", axis.at(each).setting) for each, shown in zip(ends, axis.shown(ends))
+    ]

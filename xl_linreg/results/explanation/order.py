@@ -11,8 +11,8 @@ from xl_linreg.model.importance import cost_of_parts, cost_of_sample, reduce_to_
 from xl_linreg.model.ordering import ranking
 from xl_linreg.model.work import TooMuchWork
 from xl_linreg.problem import Model
-from xl_linreg.results.contrasts import Contrasts
 from xl_linreg.results.drivers import drivers_of_columns, rank_drivers
+from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.methods import method_of
 
 # In units of the work budget.
@@ -27,7 +27,7 @@ class DriverOrder(NamedTuple):
     """As LINDRIVERS gives them. Empty where it was not asked."""
 
 
-def order_drivers(model: Model, terms: dict[str, list[Term]], contrasts: Contrasts) -> DriverOrder:
+def order_drivers(model: Model, terms: dict[str, list[Term]], scenarios: Scenarios) -> DriverOrder:
     names = list(terms)
     if len(names) < 2 or model.fit.total_norm == 0:
         return DriverOrder(names, [])
@@ -40,10 +40,10 @@ def order_drivers(model: Model, terms: dict[str, list[Term]], contrasts: Contras
             pass  # the method has no R² to share out
     # A driver that a penalty or a sign has set to 0 must get no credit for overlapping with one that is in use.
     if model.fit.is_constrained or cost_of_sample(needs) > _ROUGH_RANKING_WORK:
-        sizes = _spreads(model, needs, contrasts)
+        sizes = _spreads(model, needs, scenarios)
     else:
         sizes = _parts_of_predictions(model, needs)
-    if np.ptp(model.fit.linear_predictor) <= contrasts.rounding:
+    if np.ptp(model.fit.linear_predictor) <= scenarios.rounding:
         return DriverOrder(names, [])
     return DriverOrder([names[at] for at in ranking(sizes)], [])
 
@@ -56,12 +56,12 @@ def _parts_of_predictions(model: Model, needs: Mask) -> Floats:
     return rough_parts(reduce_to_triangle(stand_in, needs), _ROUGH_RANKING_WORK)
 
 
-def _spreads(model: Model, needs: Mask, contrasts: Contrasts) -> Floats:
+def _spreads(model: Model, needs: Mask, scenarios: Scenarios) -> Floats:
     """The standard deviation of what each driver's terms add to the linear predictor."""
-    data, coefficients = contrasts.some_rows, np.nan_to_num(model.fit.coefficients)
-    shares, spreads = data.shares, []
+    (variables, shares, _), coefficients = scenarios.some_rows, np.nan_to_num(model.fit.coefficients)
+    design, spreads = model.design._replace(variables=variables), []
     for own in needs.T:
         columns = np.flatnonzero(own).tolist()
-        added = np.sum([coefficients[column] * data.design.column(column) for column in columns], axis=0)
+        added = np.sum([coefficients[column] * design.column(column) for column in columns], axis=0)
         spreads.append(norm((added - shares @ added) * np.sqrt(shares)))
     return np.array(spreads)

@@ -4,7 +4,7 @@ import numpy as np
 
 from xl_linreg.model.arrays import power_of_two_above
 from xl_linreg.model.ordering import ranking
-from xl_linreg.results.contrasts import Contrasts
+from xl_linreg.results.effects.scenarios import Scenarios
 
 _LEAST_INFLATION = 5.0
 _LEAST_PARTIAL_CORRELATION = 0.3
@@ -19,12 +19,12 @@ class Overlap:
     one alone would miss education, which is age less experience but resembles neither.
     """
 
-    def __init__(self, contrasts: Contrasts) -> None:
-        model, data = contrasts.model, contrasts.some_rows
-        kept = [at for at, column in contrasts.column_of.items() if column not in model.fit.redundant]
+    def __init__(self, scenarios: Scenarios) -> None:
+        model, rows = scenarios.model, scenarios.some_rows
+        kept = [at for at, column in scenarios.column_of.items() if column not in model.fit.redundant]
         kept = [at for at in kept if not model.encoding.variables[at].predictor.is_nuisance]
         self.owners = np.array([model.encoding.variables[at].predictor.driver for at in kept], object)
-        values, shares = data.design.variables[:, kept], data.shares
+        values, shares = rows.variables[:, kept], rows.shares
         values = values / power_of_two_above(np.abs(values).max(axis=0))
         values = (values - shares @ values) * np.sqrt(shares)[:, None]
         values /= np.maximum(np.linalg.norm(values, axis=0), 1e-300)

@@ -7,10 +7,13 @@ import numpy as np
 from xl_linreg.inputs.terms.transform import NumericTransform
 from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import data_range
+from xl_linreg.results.driver_names import name_in_words
+from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis, axis_of
+from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.equations import equation
 from xl_linreg.results.methods.base import LONGEST_NAME, Method
 from xl_linreg.results.table import LONGEST_TEXT
-from xl_linreg.wording import counted, listing, p_value, percent, short
+from xl_linreg.wording import counted, figure, listing, p_value, percent, short
 
 _MOST_TERMS_WRITTEN = 6
 _MOST_RANGES = 3
@@ -64,7 +67,7 @@ def coverage(model: Model, drivers: list[str]) -> list[str]:
 
 def remarks(model: Model, wording: Method) -> list[list[str]]:
     method = [*wording.remarks(), *wording.fit_remarks()]
-    if any(each.reads_y for each in model.encoding.predictors):
+    if (scenarios := Scenarios(model)).has_lags_of_y and not scenarios.feedback:
         method.append(f"Each effect is the first one only: it then carries on through the earlier {wording.y}.")
     if model.is_line_through_outcomes:
         method.append(f"{wording.y} is only 0 or 1: method=logistic keeps predictions between them.")
@@ -110,8 +113,9 @@ def fixed_part(model: Model, wording: Method) -> list[str]:
         level += f" ({percent(model.options.level, 6)} interval {scale.level(lower)} to {scale.level(upper)})"
     if not encoding.variables:
         return [f"With no predictors, {wording.prediction} is {level} for every case."]
-    origins = [predictor.at_zero() for predictor in encoding.predictors]
-    if len(origins) > 3 or model.fit.redundant or len(origins) > len({each.driver for each in encoding.predictors}):
+    scenarios = Scenarios(model)
+    origins = [_origin(axis_of(scenarios, each)) for each in scenarios.places] if len(scenarios.places) <= 3 else []
+    if not origins or not all(origins) or model.fit.redundant:
         origins = ["every term of the equation is 0"]
     sentences = [f"The fixed part is {level}: {wording.prediction} where {listing(origins, longest=90)}."]
     lowest, highest = model.design.variables.min(axis=0), model.design.variables.max(axis=0)
@@ -120,3 +124,16 @@ def fixed_part(model: Model, wording: Method) -> list[str]:
     elif scale.forward(0.0) == 0 and not math.isnan(found.p[0]):
         sentences.append("The data cannot tell it from zero." if lower < 0 < upper else "It is clearly not zero.")
     return sentences
+
+
+def _origin(axis: CategoryAxis | NumberAxis) -> str:
+    """The value at which all of a driver's variables are 0, as in "Hours is 0"; or "" if there is none."""
+    name = name_in_words(axis.model.encoding, axis.driver)
+    if isinstance(axis, CategoryAxis):
+        return f"{name} is {short(axis.labels[0])}"
+    if axis.is_trend:
+        return f"{name} starts"
+    for value in () if axis.are_dates else (0.0, 1 - (axis.first.shift_in_log or 0.0)):
+        if not axis.variables_at(value).any():
+            return f"{name} {'has long been' if axis.delayed and not axis.first.reads_y else 'is'} {figure(value)}"
+    return ""

@@ -4,7 +4,9 @@ Most models take each case alone. With a lag or a carry-over the cases are the p
 y each rests on the predictions before it, so that errors pass from one period to the next.
 """
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -15,12 +17,14 @@ from xl_linreg.inputs.terms.lags import Lag
 from xl_linreg.model import autoregression
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.problem import Model
+from xl_linreg.results.effects.feedback import lags_of_y
+from xl_linreg.results.estimate import Estimate, gradients_of
 
 MOST_PERIODS_AHEAD = 10_000
 _LONGEST_LAG_OF_AN_OUTCOME = 12
 
 
-class Forecast:
+class Predicted:
     """Cases whose errors are independent, but for the coefficients that they share. Each array follows new_x."""
 
     def __init__(self, model: Model, variables: Floats, wanted: Mask) -> None:
@@ -37,11 +41,11 @@ class Forecast:
     @cached_property
     def coordinates(self) -> Floats:
         """k × cases."""
-        return self.fit.coordinates_of(self.variables)
+        return gradients_of(self.model, self.variables)
 
     @property
     def gradients(self) -> Floats:
-        """k × cases: how each η moves with the fit's effects."""
+        """k × cases: how each η moves with the fit's components."""
         return self.coordinates
 
     @property
@@ -57,8 +61,30 @@ class Forecast:
         """For a y of two values: of the number of events, were the coefficients known."""
         return float(chances @ (1 - chances))
 
+    @property
+    def estimate(self) -> Estimate:
+        """Of each η."""
+        return Estimate(self.eta, self.gradients)
 
-class _RecursiveForecast(Forecast):
+    @property
+    def noise(self) -> Floats:
+        """Of one new row at each η: on η's scale if the family is additive, and else in y's units."""
+        model = self.model
+        spread = self.fit.standard_error if model.family.is_additive else np.sqrt(model.noise_variance(self.eta))
+        return spread * np.ones(len(self.eta)) / (1.0 if np.isnan(spread).all() else math.sqrt(new_weight(model)))
+
+    def bounds(self) -> Floats:
+        """2 × cases, in y's units: the interval that the options ask for. One 0 or 1 has one only for its chance."""
+        model, estimate = self.model, self.estimate
+        if model.options.interval != "mean" and not model.has_two_values:
+            noise = self.noise * np.sqrt(self.scatter)
+            if not model.family.is_additive:
+                return np.array(replace(estimate.in_y_units(model), noise=noise).bounds(model))
+            estimate = replace(estimate, noise=noise)
+        return model.in_y_units(np.array(estimate.bounds(model)))
+
+
+class _BuiltOnPredictions(Predicted):
     """Each lag of y that reaches beyond the data takes the earlier prediction (Hamilton, 1994, section 4.2)."""
 
     def __init__(self, model: Model, variables: Floats, order: Ints, lags: dict[int, Lag]) -> None:
@@ -71,7 +97,7 @@ class _RecursiveForecast(Forecast):
             for at, lag in lags.items():
                 fed = periods[periods >= lag.periods]
                 variables[order[fed], at] = lag.finished(model.in_y_units(path[fed - lag.periods]))
-            path[periods] = Forecast(model, variables[order[periods]], np.ones(len(periods), bool)).eta
+            path[periods] = Predicted(model, variables[order[periods]], np.ones(len(periods), bool)).eta
         super().__init__(model, variables, _among(order, len(variables)))
 
     @cached_property
@@ -108,7 +134,7 @@ class _RecursiveForecast(Forecast):
         return float(reach @ reach)
 
 
-class _OutcomeForecast(Forecast):
+class _BuiltOnOutcomes(Predicted):
     """A lag of a y of two values is 0 or 1, never a chance. So each chance is averaged over the possible outcomes."""
 
     def __init__(self, model: Model, variables: Floats, order: Ints, lags: dict[int, Lag]) -> None:
@@ -120,7 +146,7 @@ class _OutcomeForecast(Forecast):
                 NUM,
             )
         states = np.arange(2**memory)
-        chain = autoregression.OutcomeChain(memory, len(model.fit.coordinates_of(model.design.variables[:1])))
+        chain = autoregression.OutcomeChain(memory, len(gradients_of(model, model.design.variables[:1])))
         eta, known = np.full(len(variables), np.nan), np.zeros(len(variables), bool)
         self._gradients = np.zeros((chain.width, len(variables)))
         for period, case in enumerate(order.tolist()):
@@ -129,7 +155,7 @@ class _OutcomeForecast(Forecast):
                 if period >= lag.periods:
                     possible[:, at] = lag.finished((states >> (lag.periods - 1) & 1).astype(float))
             variables[case] = possible[0]
-            each = Forecast(model, possible, np.ones(len(states), bool))
+            each = Predicted(model, possible, np.ones(len(states), bool))
             chance, gradient = chain.advance(model.in_y_units(each.eta), each.coordinates.T)
             known[case] = not np.isnan(chance)
             if known[case]:
@@ -146,22 +172,31 @@ class _OutcomeForecast(Forecast):
         return self._count_variance
 
 
-def forecast(model: Model, cases: NewCases) -> Forecast:
+def predict_cases(model: Model, cases: NewCases) -> Predicted:
     encoding, count = model.encoding, len(cases.blank)
     if cases.order is None:
-        return Forecast(model, encoding.encode(cases.columns, count), ~cases.blank)
+        return Predicted(model, encoding.encode(cases.columns, count), ~cases.blank)
     order = cases.order
     variables = np.full((count, len(encoding.variables)), np.nan)
     variables[order] = encoding.encode(rows_of(cases.columns, order), len(order))
-    lags = {
-        at: predictor
-        for at, (predictor, _) in enumerate(encoding.variables)
-        if isinstance(predictor, Lag) and predictor.reads_y and predictor.periods < len(order)
-    }
+    lags = {at: lag for at, lag in lags_of_y(model).items() if lag.periods < len(order)}
     if not lags:
-        return Forecast(model, variables, ~cases.blank)
+        return Predicted(model, variables, ~cases.blank)
     _refuse_to_go_so_far(model, len(order), list(lags.values()))
-    return (_OutcomeForecast if model.family.is_chance else _RecursiveForecast)(model, variables, order, lags)
+    return (_BuiltOnOutcomes if model.has_two_values else _BuiltOnPredictions)(model, variables, order, lags)
+
+
+def new_weight(model: Model) -> float:
+    if model.fit.weights is None:
+        return 1.0
+    if model.options.new_weight is None:
+        if (model.fit.weights == 1).all():  # weights of 0 and 1 only filter
+            return 1.0
+        raise InputError(
+            "With weights, a prediction interval depends on the weight of the new row.",
+            'Add it to the options, as in "new weight=1", or use interval=mean.',
+        )
+    return model.options.new_weight
 
 
 def _refuse_to_go_so_far(model: Model, periods: int, lags: Sequence[Lag]) -> None:

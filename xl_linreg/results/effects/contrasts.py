@@ -1,0 +1,217 @@
+"""Which two scenarios to compare in order to show a driver's effect, and the size of each such effect."""
+
+import math
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from xl_linreg.model.arrays import mean
+from xl_linreg.model.ordering import ranking
+from xl_linreg.problem import Model
+from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis, axis_of
+from xl_linreg.results.effects.scenarios import AS_THEY_ARE, Scenario, Scenarios, Setting
+from xl_linreg.results.estimate import Bounded
+
+_MOST_VALUES_LISTED = 4
+_POINTS_ON_A_CURVE = 181
+_SMALLEST_EFFECT = 0.005  # half a percent, or half a percentage point
+
+
+class Kind(Enum):
+    VALUES = auto()
+    """The value `end` rather than the value `start`, of a category or a 0/1 column."""
+    EXTREMES = auto()
+    """The highest category rather than the lowest. They were picked for that, so their interval would mislead."""
+    SLOPE = auto()
+    """A `step` more, anywhere from `start` to `end`. Those are kinks, or infinite."""
+    STRETCH = auto()
+    """From `start` to `end` of a curve."""
+    JUMP = auto()
+    """At `end` rather than just below it."""
+    GAP = auto()
+    """Missing rather than at its mean, `delay` periods earlier."""
+    KEPT = auto()
+    """With a lag or a carry-over: kept at `end` rather than at `start`, for good."""
+    PULSE = auto()
+    """At `end` rather than at `start` for just one period, `delay` periods earlier."""
+
+
+class Contrast(NamedTuple):
+    kind: Kind
+    before: Scenario
+    after: Scenario
+    start: float | str = math.nan
+    end: float | str = math.nan
+    """Labels, or values as the sheet has them."""
+    step: float = math.nan
+    """In the column's units, or in months for a trend. NaN for 1% more, or from 0 to 1."""
+    log_shift: float | None = None
+    """Where the step is 1% more: of the column plus this."""
+    delay: int = 0
+    multiple: float = 1.0
+    """A slope is measured over its whole stretch, which keeps its digits, and then scaled to the step by this."""
+    continues: bool = False
+    """It is the next stretch of the same curve as the contrast before."""
+
+
+class Effect(NamedTuple):
+    contrast: Contrast
+    size: Bounded
+    """In the units that `Scale.effect` puts into words: y's own, ln y's, or a chance's."""
+    at_once: float = math.nan
+    """Where a lag of y adds to it: its size in the first period."""
+
+
+def effects_of(model: Model, driver: str) -> list[Effect]:
+    """The one that says most comes first. Empty where the data cannot show any."""
+    scenarios = Scenarios(model)
+    return [measure(scenarios, each) for each in contrasts_on(axis_of(scenarios, driver))]
+
+
+def measure(scenarios: Scenarios, contrast: Contrast, held: Setting = AS_THEY_ARE) -> Effect:
+    """For the typical case or, where the scale makes an effect differ by row, on average over the rows."""
+    model = scenarios.model
+
+    def size(before: Scenario, after: Scenario) -> Bounded:
+        if model.scale.effects_differ_by_row:
+            start, end = (scenarios.average(scenarios.some_rows, each, held) for each in (before, after))
+        else:
+            start, end = (scenarios.eta(scenarios.typical, each, held) for each in (before, after))
+        change = end - start
+        found = (change * contrast.multiple).bounded(model)
+        return found if abs(change.value.item()) > scenarios.rounding else found._replace(value=0.0)
+
+    before, after = contrast.before, contrast.after
+    found = size(before, after)
+    if scenarios.feedback and after.lasts and after.echo is None and contrast.kind is not Kind.KEPT:
+        return Effect(contrast, found, size(before._replace(lasts=False), after._replace(lasts=False)).value)
+    return Effect(contrast, found)
+
+
+def contrasts_on(axis: CategoryAxis | NumberAxis) -> list[Contrast]:
+    if axis.lacks_combinations:
+        return []
+    if isinstance(axis, CategoryAxis):
+        return _between_categories(axis)
+    found = [*_of_the_amount(axis), *_at_jumps(axis)] if axis.is_measurable else []
+    for marker, at in axis.markers.items():
+        if not axis.ties_of([at]) and axis.scenarios.column_of[at] not in axis.model.fit.redundant:
+            found.append(Contrast(Kind.GAP, Scenario({at: 0.0}), Scenario({at: 1.0}), delay=marker.delay))
+    return found
+
+
+def between(axis: CategoryAxis, start: int, end: int, kind: Kind = Kind.VALUES) -> Contrast:
+    return Contrast(kind, axis.at(start), axis.at(end), axis.labels[start], axis.labels[end])
+
+
+def _between_categories(axis: CategoryAxis) -> list[Contrast]:
+    common, found = axis.common, []
+    if len(common) > 2:
+        levels = axis.levels(common)
+        highest, *_, lowest = (common[at] for at in ranking(levels - levels.min()))
+        found.append(between(axis, lowest, highest, Kind.EXTREMES))
+    if len(common) == 2 or (len(common) <= _MOST_VALUES_LISTED and len(axis.model.encoding.terms) <= 3):
+        found += [between(axis, common[0], each) for each in common[1:]]
+    return found
+
+
+def _at_jumps(axis: NumberAxis) -> list[Contrast]:
+    points = sorted(each.breakpoints[0] for each in axis.jumps)
+    return [Contrast(Kind.JUMP, axis.at(np.nextafter(each, -np.inf)), axis.at(each), end=each) for each in points]
+
+
+def _of_the_amount(axis: NumberAxis) -> list[Contrast]:
+    if not axis.slopes:
+        return []
+    if axis.delayed:
+        return _over_time(axis)
+    if axis.is_flag:
+        return [Contrast(Kind.VALUES, axis.at(0.0), axis.at(1.0), "0", "1")]
+    kinks = sorted(point for each in axis.slopes for point in each.breakpoints)
+    line, *others = sorted(axis.slopes, key=lambda each: each.breakpoints)
+    is_straight = len(others) == len(kinks) and (line.is_identity or axis.is_trend or line.shift_in_log is not None)
+    if not is_straight or axis.is_bent or (kinks and axis.model.scale.effects_differ_by_row):
+        return _stretches(axis, kinks)
+    step = usual_step(axis)
+    return [_slope(axis, start, end, step) for start, end in pairwise([-math.inf, *kinks, math.inf])]
+
+
+def log_shift_of(axis: NumberAxis) -> float | None:
+    """Where its effect is given for 1% more: of the column plus this."""
+    shifts = {each.shift_in_log for each in axis.slopes if not each.breakpoints}
+    return shifts.pop() if len(shifts) == 1 else None
+
+
+def unit_step(axis: NumberAxis) -> float:
+    """1, unless its values span less."""
+    span = float(np.ptp(axis.known))
+    return 10.0 ** math.floor(math.log10(span)) if 1e-300 < span < 1 else 1.0
+
+
+def usual_step(axis: NumberAxis) -> float:
+    """The unit step, or a power of ten where that would make the effect too small to read. NaN for 1% more."""
+    if log_shift_of(axis) is not None:
+        return math.nan
+    step, widest = unit_step(axis), float(np.ptp(axis.known)) / 5
+    if axis.are_dates or 10 * step > widest:
+        return step
+    first_kink = min((point for each in axis.slopes for point in each.breakpoints), default=math.inf)
+    slope = abs(measure(axis.scenarios, _slope(axis, -math.inf, first_kink, step)).size.value) / step
+    while 0 < slope * step < _SMALLEST_EFFECT and 10 * step <= widest:
+        step *= 10
+    return step
+
+
+def _slope(axis: NumberAxis, start: float, end: float, step: float) -> Contrast:
+    scenarios, shift = axis.scenarios, log_shift_of(axis)
+    if axis.model.scale.effects_differ_by_row:
+        amount, factor = (step, 1.0) if shift is None else (shift / 100, 1.01)
+        before, after, multiple = Scenario(AS_THEY_ARE), axis.moved(scenarios.some_rows, amount, factor), 1.0
+    else:
+        low, high = max(start, float(axis.known.min())), min(end, float(axis.known.max()))
+        before, after = axis.on_slopes_at(low), axis.on_slopes_at(high)
+        multiple = step / (high - low) if shift is None else math.log(1.01) / math.log1p((high - low) / (low + shift))
+    return Contrast(Kind.SLOPE, before, after, start, end, step, shift, multiple=multiple, continues=start > -math.inf)
+
+
+def _stretches(axis: NumberAxis, kinks: list[float]) -> list[Contrast]:
+    """Over the middle 90% of the data, split at its kinks, or else where it turns, or else at the median."""
+    grid = axis.grid(0.05, _POINTS_ON_A_CURVE)
+    if kinks and not grid[0] < kinks[0] <= kinks[-1] < grid[-1]:
+        grid = axis.grid(0.0, _POINTS_ON_A_CURVE)
+    rises = np.diff(axis.scenarios.levels(axis.at(grid).setting)) > 0
+    turns = grid[1:-1][rises[1:] != rises[:-1]][:3].tolist()
+    middles = kinks or turns or [float(np.quantile(axis.known, 0.5, method="inverted_cdf"))]
+    points = np.unique([grid[0], *np.clip(middles, grid[0], grid[-1]), grid[-1]])
+    ends = zip(pairwise(map(axis.at, points)), pairwise(axis.shown(points).tolist()))
+    return [Contrast(Kind.STRETCH, *cases, *shown, continues=at > 0) for at, (cases, shown) in enumerate(ends)]
+
+
+def _over_time(axis: NumberAxis) -> list[Contrast]:
+    """From its usual level: a change that lasts, and then a change in this period alone, or in an earlier one."""
+    start, step, shift = mean(axis.known), unit_step(axis), None
+    if axis.is_flag:
+        start, step = 0.0, math.nan
+    elif axis.delayed[0].shift_in_log == 0:
+        step, shift = math.nan, 0.0
+    end = 1.0 if axis.is_flag else start * 1.01 if shift == 0 else start + step
+    kept = Contrast(Kind.KEPT, axis.at(start), axis.at(end), start, end, step, shift)
+    kinks = sorted(point for each in axis.slopes for point in each.breakpoints)
+    pulses = [
+        kept._replace(
+            kind=Kind.PULSE,
+            before=axis.after_a_pulse(start, 0.0, delay),
+            after=axis.after_a_pulse(start, end - start, delay),
+            delay=delay,
+        )
+        for delay in axis.delays
+    ]
+    if axis.first.reads_y or (axis.scenarios.has_lags_of_y and not axis.scenarios.feedback):
+        return pulses
+    if axis.scenarios.feedback:  # a later period's effect would have to include the first one's echo
+        pulses = pulses[:1]
+    elif len(axis.forms) == 1 and axis.first.delay and not axis.is_bent:  # the lasting effect is the same figure
+        return pulses
+    return [*(_stretches(axis, kinks) if kinks or axis.is_bent else [kept]), *pulses]

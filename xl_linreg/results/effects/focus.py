@@ -1,0 +1,117 @@
+"""`focus=`: the effect that was asked about, beside the raw difference before allowing for anything else."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from xl_linreg.errors import NA, InputError
+from xl_linreg.inputs.terms.focus import focus_expression
+from xl_linreg.inputs.terms.thresholds import Step
+from xl_linreg.inputs.terms.transform import Transform
+from xl_linreg.model.arrays import mean, ratio
+from xl_linreg.problem import Model
+from xl_linreg.results.effects import averages
+from xl_linreg.results.effects.averages import AverageEffect, raw_average, rows_in, two_values
+from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis, axis_of
+from xl_linreg.results.effects.contrasts import Contrast, Kind, between, log_shift_of, usual_step
+from xl_linreg.results.effects.scenarios import AS_THEY_ARE, Scenario, Scenarios
+from xl_linreg.results.estimate import Bounded
+from xl_linreg.wording import match_key, short
+
+_MOST_VALUES = 5
+_STARTS = ("before", "pre", "control")  # "After" would be the baseline, since it sorts first
+
+
+class FocusEffect(NamedTuple):
+    contrasts: dict[str, Contrast]
+    """By driver: one, or the two of a difference in differences."""
+    change: Bounded
+    """In y's units."""
+    percent: Bounded
+    """As a share."""
+    raw: float
+    """The same comparison, of y's plain averages. NaN where there is none."""
+
+
+def focus_drivers(model: Model) -> dict[str, Transform]:
+    """Each driver that `focus=` names, with the factor that names it."""
+    if model.options.focus is None:
+        return {}
+    drivers = {}
+    for factor, _ in focus_expression(model.options.focus, model.sample.sheet).factors:
+        own = [each.driver for each in model.encoding.predictors if each.column == factor.column]
+        drivers[factor.driver if factor.driver in own else own[0]] = factor
+    return drivers
+
+
+def focus_effects(model: Model) -> list[FocusEffect]:
+    """One, or one for each of a category's commonest values. Raises InputError where it cannot be measured."""
+    scenarios, drivers = Scenarios(model), focus_drivers(model)
+    if len(drivers) != 1:
+        return [_of_two(scenarios, drivers)] if drivers else []
+    ((driver, factor),) = drivers.items()
+    axis = averages.measurable_axis(scenarios, driver)
+    if contrast := two_values(axis, isinstance(factor, Step)):
+        return [_between(axis, _forward(contrast))]
+    if isinstance(axis, NumberAxis):
+        return [_of_a_number(axis)]
+    commonest = sorted(axis.comparable[1:], key=lambda each: -np.count_nonzero(axis.codes == each))[:_MOST_VALUES]
+    return [_between(axis, between(axis, 0, each)) for each in sorted(commonest)]
+
+
+def _forward(contrast: Contrast) -> Contrast:
+    if match_key(str(contrast.end)) not in _STARTS:
+        return contrast
+    return Contrast(contrast.kind, contrast.after, contrast.before, contrast.end, contrast.start)
+
+
+def _found(model: Model, contrasts: dict[str, Contrast], effect: AverageEffect, raw: float) -> FocusEffect:
+    return FocusEffect(contrasts, effect.change.bounded(model), effect.percent(model), raw)
+
+
+def _between(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> FocusEffect:
+    rows = [rows_in(axis.scenarios, each) for each in (contrast.before, contrast.after)]
+    if isinstance(axis, NumberAxis) and axis.is_flag:  # its carry-over is seldom at its lasting value
+        rows = [axis.values == 0, axis.values == 1]
+    start, end = (raw_average(axis.model, each) for each in rows)
+    return _found(axis.model, {axis.driver: contrast}, averages.average_change(axis, contrast), end - start)
+
+
+def _of_a_number(axis: NumberAxis) -> FocusEffect:
+    """The raw figure is the slope of a straight line through y and this column alone."""
+    model, shift = axis.model, log_shift_of(axis)
+    slope, step = averages.average_slope(axis, shift), usual_step(axis)
+    multiple, x = (step, axis.values) if shift is None else (0.01, np.log(axis.values + shift))
+    known = np.isfinite(x)
+    x = x - raw_average(model, known, x)
+    covariance = raw_average(model, known, x * (model.sample.y - mean(model.sample.y)))
+    raw = ratio(covariance, raw_average(model, known, x * x))
+    contrast = Contrast(Kind.SLOPE, Scenario(AS_THEY_ARE), Scenario(AS_THEY_ARE), -math.inf, math.inf, step, shift)
+    return _found(model, {axis.driver: contrast}, slope._replace(change=slope.change * multiple), raw * multiple)
+
+
+def _of_two(scenarios: Scenarios, drivers: dict[str, Transform]) -> FocusEffect:
+    model, contrasts = scenarios.model, {}
+    for driver, factor in drivers.items():
+        if (contrast := two_values(axis_of(scenarios, driver), isinstance(factor, Step))) is None:
+            raise InputError(
+                f"A difference in differences needs two columns of two values each, and {short(driver)} has more.",
+                "For a date, write it as in focus=step(Date, 2025-07-01)*Pilot.",
+            )
+        contrasts[driver] = _forward(contrast)
+    first, second = contrasts.values()
+    cells = [
+        raw_average(model, rows_in(scenarios, one) & rows_in(scenarios, other))
+        for one in (first.before, first.after)
+        for other in (second.before, second.after)
+    ]
+    product = {column for term in model.encoding.terms if {*drivers} <= {*term.drivers} for column in term.columns}
+    if np.isnan(cells).any() or scenarios.ties(product) or product & {*model.fit.redundant}:
+        raise InputError(
+            f"The data cannot tell {' × '.join(map(short, drivers))} from the other terms.",
+            "It needs rows of both groups both before and after, and no other term that marks the same rows.",
+            NA,
+        )
+    effect = averages.difference_in_differences(scenarios, first, second)
+    return _found(model, contrasts, effect, cells[3] - cells[2] - cells[1] + cells[0])

@@ -1,0 +1,101 @@
+"""Figures that follow from the fit, each with its uncertainty. Every interval but a coefficient's is made here.
+
+`predict` turns encoded cases into an `Estimate`. Sums, differences, ratios and smooth functions of estimates carry the
+gradient along by the chain rule, so any of them has an interval by the delta method.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from xl_linreg.model.arrays import Floats, norm
+from xl_linreg.model.covariance import classic_covariance
+from xl_linreg.problem import Model
+
+
+class Bounded(NamedTuple):
+    """One figure and its interval. The bounds are NaN where there is none."""
+
+    value: float
+    lower: float = math.nan
+    upper: float = math.nan
+
+    @property
+    def could_be_zero(self) -> bool:
+        return self.lower < 0 < self.upper
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """m figures. In arithmetic, an estimate of one figure goes with each of another's."""
+
+    value: Floats
+    gradient: Floats
+    """k × m: how each figure moves with each of the fit's components (see `Fit`)."""
+    noise: Floats | float = 0.0
+    """The standard deviation of an actual outcome about each figure, were the coefficients known. 0 for an average."""
+
+    def __getitem__(self, at: int) -> "Estimate":
+        return Estimate(self.value[[at]], self.gradient[:, [at]], np.broadcast_to(self.noise, self.value.shape)[[at]])
+
+    def __add__(self, other: "Estimate") -> "Estimate":
+        return Estimate(self.value + other.value, self.gradient + other.gradient, np.hypot(self.noise, other.noise))
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return Estimate(self.value - other.value, self.gradient - other.gradient, np.hypot(self.noise, other.noise))
+
+    def __mul__(self, factor: "Estimate | Floats | float") -> "Estimate":
+        if isinstance(factor, Estimate):
+            return Estimate(self.value * factor.value, self.gradient * factor.value + factor.gradient * self.value)
+        return self.through(self.value * factor, factor)
+
+    def __truediv__(self, divisor: "Estimate") -> "Estimate":
+        return self * divisor.through(1 / divisor.value, -1 / divisor.value**2)
+
+    def through(self, value: Floats, slope: Floats | float) -> "Estimate":
+        """A function of each figure, given that function's value and its derivative there."""
+        return Estimate(value, self.gradient * slope, self.noise * np.abs(slope) if np.any(self.noise) else 0.0)
+
+    def in_y_units(self, model: Model) -> "Estimate":
+        """From the linear predictor."""
+        return self.through(model.in_y_units(self.value), model.scale.slope(self.value))
+
+    def sum(self, amounts: Floats) -> "Estimate":
+        """Σ amountᵢ × figureᵢ, whose outcomes are independent."""
+        noise = norm(self.noise * amounts)
+        return Estimate(np.array([self.value @ amounts]), self.gradient @ amounts[:, None], noise)
+
+    def errors(self, model: Model) -> Floats:
+        """Standard errors. An outcome's is classic: it needs an even spread, which the others do without."""
+        if not np.any(self.noise):
+            return model.covariance.standard_errors_of(self.gradient.T)
+        return np.hypot(classic_covariance(model.fit).standard_errors_of(self.gradient.T), self.noise)
+
+    def margins(self, model: Model, also: float = 0.0) -> Floats:
+        """Half of the width of each interval. `also` is the standard error of anything else that they rest on."""
+        covariance = classic_covariance(model.fit) if np.any(self.noise) else model.covariance
+        return np.hypot(self.errors(model), also) * covariance.critical_value(model.options.level)
+
+    def bounds(self, model: Model) -> tuple[Floats, Floats]:
+        """An actual count or share, which is in y's units, has its family's skewed range."""
+        if np.any(self.noise) and not model.family.is_additive:
+            return model.outcome_range(self.value, self.errors(model) ** 2)
+        margins = self.margins(model)
+        return self.value - margins, self.value + margins
+
+    def bounded(self, model: Model) -> Bounded:
+        """Of a single figure."""
+        bounds = () if model.why_untested() else self.bounds(model)
+        return Bounded(self.value.item(), *(each.item() for each in bounds))
+
+
+def gradients_of(model: Model, variables: Floats) -> Floats:
+    """k × cases: how each encoded case's linear predictor moves with the fit's components."""
+    return model.fit.coordinates_of(variables)
+
+
+def predict(model: Model, variables: Floats) -> Estimate:
+    """The linear predictor of each encoded case."""
+    return Estimate(model.fit.predict(variables), gradients_of(model, variables))
