@@ -111,7 +111,7 @@ def _reference():
 
 
 def _applies_to(option):
-    limits = [", ".join(option.used_by)] if option.used_by else []
+    limits = [", ".join(functions)] if (functions := option.used_by or option.only_for) else []
     if option.refused_by:
         limits.append(f"not {' or '.join(option.refused_by)}")
     suited = [name for name, method in ESTIMATORS.items() if option.suits(method)]

@@ -22,7 +22,11 @@ from xl_linreg.problem import Problem
 METHODS = [f"method={name}{'(80%)' if name == 'quantile' else ''}" for name in ESTIMATORS]
 OTHER_MODELS = ["degree=2; se=robust", "se=hac", "se=cluster(Kind)", "terms=a + lag(y, 1); log=y", "gaps=keep"]
 SHAPES = ["", "level=80%; interval=mean", "show=Note", "total=yes; interval=prediction"]
-FROM_A_FIT = [name for name in FUNCTIONS if name not in ("LINCOMPARE", "LINFITBY", "LINRANK", "LINROLL", "LINSCORE")]
+FROM_A_FIT = [
+    name
+    for name in FUNCTIONS
+    if name not in ("LINCOMPARE", "LINFITBY", "LINFORECAST", "LINRANK", "LINROLL", "LINSCORE")
+]
 
 
 def data(rows, options="", kinds=3):

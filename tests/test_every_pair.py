@@ -247,12 +247,15 @@ def equal(found, wanted):
 
 
 WITH_OPTIONS = [name.lower() for name, each in FUNCTIONS.items() if "options" in (p.name for p in each.parameters)]
+WITH_OPTIONS.remove("linforecast")  # it chooses its own model
 
 
 def test_the_walk_covers_every_method_and_model_option():
     assert {method.partition("(")[0] for method in METHODS} == set(ESTIMATORS)
     reading_or_output = {"headings", "totals", "missing", "time", "decimal", "show", "level", "method"}
-    model_options = {key for key, option in DECLARED.items() if not option.used_by} - reading_or_output
+    model_options = {
+        key for key, option in DECLARED.items() if not (option.used_by or option.only_for)
+    } - reading_or_output
     assert all(any(f"{key}=" in variant.options for variant in VARIANTS.values()) for key in model_options)
 
 

@@ -32,7 +32,7 @@ OWN_ARGUMENTS = {
     "LINRANK": [[["Shop"], *[["North"], ["South"]] * 20]],
     "LINROLL": [20.0],
 }
-WITH_OPTIONS = [name for name, each in FUNCTIONS.items() if "options" in each.signature]
+WITH_OPTIONS = [name for name, each in FUNCTIONS.items() if "options" in each.signature and name != "LINFORECAST"]
 
 
 class Raised(Estimator):

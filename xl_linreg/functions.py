@@ -8,7 +8,8 @@ from typing import Annotated
 from xl_linreg.catalog import FUNCTIONS, Role, worksheet_function
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import asks_for_columns
-from xl_linreg.pipeline import fit_model, read_problem
+from xl_linreg.inputs.sheet import read_sheet
+from xl_linreg.pipeline import fit_model, options_for, read_problem
 from xl_linreg.results.coefficients import coefficient_table
 from xl_linreg.results.predictions import new_cases_for, prediction_table
 from xl_linreg.results.table import Grid, Table
@@ -17,6 +18,8 @@ __all__ = ["FUNCTIONS"]
 
 KnownY = Annotated[object, "The values to explain, with or without their heading; or a heading in known_x.", Role.DATA]
 KnownX = Annotated[object, "The predictors, one column each; or a whole table. Left out, it is 1, 2, 3, ...", Role.DATA]
+Times = Annotated[object, "The dates or periods; or a whole table. Left out, each row is a period.", Role.DATA]
+Ahead = Annotated[object, "How many periods to forecast; or future dates; or a table of future cases."]
 NewX = Annotated[object, "The cases to predict, one row each. With headings, its columns may be in any order."]
 Target = Annotated[object, "The value of y to reach, or a range of them."]
 Others = Annotated[object, "Every predictor but the one to solve for, under its heading. With one predictor, omit it."]
@@ -66,9 +69,24 @@ def linpredict(
     - A blank row gives `""`. A row gives `#N/A` if it has a gap, a category that the data lacks, or values that the fit
       cannot determine.
     - `show=Lower` or `show=Upper` alone gives that edge of the prediction interval.
+    - To forecast a series, use [LINFORECAST](forecasting.md). A trend line's intervals are far too narrow for that.
     """
     model = fit_model("LINPREDICT", known_y, known_x, options, weights)
     return prediction_table(model, new_cases_for(model, new_x))
+
+
+@worksheet_function(example='=LINFORECAST("Sales", Months[#All], 3)')
+def linforecast(known_y: KnownY, known_x: Times, ahead: Ahead = None, options: OptionCells = None) -> Table:
+    """Forecasts a series from its own history, following its trend and season, with a likely range for each period.
+
+    95% of months should fall between `Lower` and `Upper`. [Forecasting](forecasting.md) covers totals, products, lists
+    of orders, prices and holidays, and how to tell whether to trust it.
+    """
+    from xl_linreg.results.forecast.outlook import Outlooks
+    from xl_linreg.results.forecast.tables import forecast_table
+
+    chosen = options_for("LINFORECAST", options)
+    return forecast_table(Outlooks(read_sheet(known_y, known_x, options=chosen), ahead, chosen))
 
 
 @worksheet_function(

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from xl_linreg.errors import NA, InputError
-from xl_linreg.frames.conversion import by_name, evaluate, to_frame
+from xl_linreg.frames.conversion import by_name, evaluate, to_frame, with_time_index
 from xl_linreg.frames.docstrings import documented
 from xl_linreg.frames.keywords import Keywords
 from xl_linreg.results.table import Grid
@@ -52,6 +52,24 @@ def linpredict(
     table, index = evaluate("LINPREDICT", keywords, known_y, known_x, by_name(new_x, known_x), options, weights)
     frame = to_frame(table, index)
     return frame.iloc[:, 0] if table.bare else frame
+
+
+@documented
+def linforecast(
+    known_y: DataLike,
+    known_x: DataLike | None = None,
+    ahead: int | DataLike | dict[str, Any] | None = None,
+    options: str | None = None,
+    **keywords: Unpack[Keywords],
+) -> pd.DataFrame:
+    """A DataFrame with a row for each period. An index of dates or periods gives the time.
+
+    >>> sales = pd.Series([10, 12, 14, 16], pd.period_range("2026-01", periods=4, freq="M"))
+    >>> linforecast(sales, ahead=2)["Forecast"].round(2).to_dict()
+    {'2026-05': 18.0, '2026-06': 20.0}
+    """
+    times, cases = with_time_index(known_x, known_y), with_time_index(by_name(ahead, known_x), None)
+    return to_frame(*evaluate("LINFORECAST", keywords, known_y, times, cases, options))
 
 
 @documented

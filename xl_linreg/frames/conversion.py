@@ -76,6 +76,15 @@ def by_name(new_x: Any, known_x: Any) -> Any:
     return new_x
 
 
+def with_time_index(data: Any, known_y: Any) -> Any:
+    """An index of dates or periods becomes the first column. With no `data`, it is that of known_y."""
+    index = getattr(known_y if data is None else data, "index", None)
+    if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex):
+        return data
+    frame = pd.DataFrame(index=index) if data is None else pd.DataFrame(data)
+    return frame if index.name in frame else pd.concat([index.to_frame(name=index.name or "Date"), frame], axis=1)
+
+
 def _block(data: Any, name: str) -> Block:
     """Headings count as the first row, so that a message names the same row as it does on a sheet."""
     if isinstance(data, list | tuple | range):

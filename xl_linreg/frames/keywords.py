@@ -22,6 +22,11 @@ class Keywords(TypedDict, total=False):
     positive: str | Sequence[str]
     event: str | float | bool
     focus: str
+    by: str | Sequence[str]
+    per: Literal["day", "week", "month", "quarter", "year"]
+    season: float | str | Sequence[float]
+    holidays: str
+    view: Literal["forecast", "history", "accuracy", "summary"]
     level: float | str
     interval: Literal["none", "prediction", "mean"]
     show: str | Sequence[str]
@@ -49,4 +54,4 @@ def option_cell(key: str, value: Any) -> object:
         return value
     if key == "terms":
         return " + ".join(map(label, value)) or "none"
-    return ", ".join(bracketed(label(each)) if key in ("show", "missing") else label(each) for each in value)
+    return ", ".join(bracketed(label(each)) if key in ("show", "missing", "by") else label(each) for each in value)

@@ -1,5 +1,9 @@
 """The sizes beyond which a formula is refused, before it takes the time or the memory."""
 
+from typing import Any
+
+from numpy.typing import NDArray
+
 from xl_linreg.errors import NUM, InputError
 
 MOST_TERMS = 1_000
@@ -9,6 +13,8 @@ LONGEST_OPTIONS = 32_767
 MOST_MODELS = 200
 MOST_DRIVERS = 200
 MOST_STEPS = 10_000
+MOST_PERIODS = 5_000_000
+MOST_AHEAD = 2_000
 
 
 def check_terms(terms: int) -> None:
@@ -27,6 +33,19 @@ def check_cells(rows: int, columns: int) -> None:
             "Use fewer rows, columns or categories.",
             NUM,
         )
+
+
+def check_periods(periods: int) -> None:
+    if periods > MOST_PERIODS:
+        problem = f"The groups have {periods:,} periods in all, which is over the limit of {MOST_PERIODS:,}."
+        raise InputError(problem, "Give fewer groups or less history, or use longer periods with per=.", NUM)
+
+
+def check_ahead(steps: NDArray[Any]) -> NDArray[Any]:
+    if steps.max(initial=0) > MOST_AHEAD:
+        problem = f"{steps.max():,.0f} periods ahead is over the limit of {MOST_AHEAD:,}."
+        raise InputError(problem, "Ask for nearer periods, or use longer ones with per=.", NUM)
+    return steps
 
 
 def check_degree(degree: int) -> int:

@@ -109,7 +109,8 @@ class Sample(NamedTuple):
         commonest = sorted(self.left_out.items(), key=lambda item: -len(item[1]))[:3]
         reasons = [f"{self.name_rows(rows, 3)} ({reason})" for reason, rows in commonest]
         more = "; and others" if len(self.left_out) > 3 else ""
-        return f"{counted(self.left_out_count, self.sheet.y.line)} left out: {'; '.join(reasons)}{more}."
+        count = sum(map(len, self.left_out.values()))
+        return f"{counted(count, self.sheet.y.line)} left out: {'; '.join(reasons)}{more}."
 
 
 def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Options = DEFAULTS) -> Sample:

@@ -30,6 +30,8 @@ class Option(NamedTuple):
     """Why it has none for the other methods."""
     always_suits: tuple[object, ...] = ()
     """Values, besides the default, that suit every method."""
+    only_for: tuple[str, ...] = ()
+    """For an option that every other function refuses."""
 
     def allows(self, value: object, method: Estimator) -> bool:
         return self.suits(method) or value in self.always_suits
@@ -44,6 +46,21 @@ _ONLY_LEAST_SQUARES = {
     "LINSUMMARY": "it is the Analysis ToolPak's least-squares report",
     "LINRANK": "it ranks by differences in the average, from least squares",
 }
+_FORECASTS = ("LINFORECAST",)
+_PERIODS = ("day", "week", "month", "quarter", "year")
+_SHARED_WITH_FORECASTS = (
+    "terms",
+    "level",
+    "headings",
+    "totals",
+    "doubts",
+    "missing",
+    "gaps",
+    "time",
+    "decimal",
+    "dates",
+    "show",
+)
 _WITH_INTERVALS = ("LINPREDICT", "LINSOLVE")
 
 
@@ -130,6 +147,36 @@ class Options:
             readers.as_text,
             "none; a column, or `After*Pilot`",
             "The effect that LINEXPLAIN leads with. It is added to the terms if they lack it.",
+        ),
+    )
+
+    # Forecasting
+    by: tuple[str, ...] = _declare(
+        (), Option(readers.as_list, "none; columns", "Forecasts each group: `by=Product`.", only_for=_FORECASTS)
+    )
+    per: str | None = _declare(
+        None,
+        Option(
+            readers.one_of(*_PERIODS, daily="day", **{f"{each}ly": each for each in _PERIODS[1:]}),
+            "none; " + ", ".join(f"`{each}`" for each in _PERIODS),
+            "Adds up a list of orders into periods first.",
+            only_for=_FORECASTS,
+        ),
+    )
+    season: tuple[float, ...] | None = _declare(
+        None,
+        Option(readers.cycles, "from the dates; `none`; a number", "The periods in a cycle.", only_for=_FORECASTS),
+    )
+    holidays: str | None = _declare(
+        None, Option(readers.as_text, "none; `US`, `GB-SCT`", "Allows for public holidays.", only_for=_FORECASTS)
+    )
+    view: str = _declare(
+        "forecast",
+        Option(
+            readers.one_of("forecast", "history", "accuracy", "summary"),
+            "`forecast`, `history`, `accuracy`, `summary`",
+            "[What LINFORECAST shows](forecasting.md#can-i-trust-it).",
+            only_for=_FORECASTS,
         ),
     )
 
@@ -221,7 +268,7 @@ class Options:
             readers.yes_or_no,
             "`no`, `yes`",
             "Gives [the sum of the new cases](#totals-of-predictions) in one row, with its own interval.",
-            used_by=("LINPREDICT",),
+            used_by=("LINPREDICT", *_FORECASTS),
             suits=lambda method: method.loss.predicts_mean,
             unsuited="a sum of medians or quantiles is not the median or quantile of the total",
         ),
@@ -301,6 +348,11 @@ def refuse_meaningless_pairs(options: Options, function: str) -> None:
     for key, option, value in options.changed():
         if option.used_by and function not in option.used_by:
             continue
+        if option.only_for and function not in option.only_for:
+            fix = "It goes in terms=, as in terms=trend(Date) + month(Date)." if key == "season" else f"Remove {key}=."
+            raise InputError(f"{key}= is an option of {option.only_for[0]}, and not of {function}.", fix)
+        if function in _FORECASTS and not (option.only_for or option.used_by or key in _SHARED_WITH_FORECASTS):
+            raise InputError(f"{function} cannot use this {key}=, because it chooses its own model.", f"Remove {key}=.")
         if function in option.refused_by:
             raise InputError(
                 f"{function} cannot use this {key}=, because {option.refused_by[function]}.",

@@ -17,7 +17,7 @@ _INSTEAD = {
     "lag": A_LAG,
     "kink step": "It goes in terms=, as in terms=kink(Hours, 8) + step(Hours, 4).",
     "carryover adstock": "It goes in terms=, as in terms=carryover(TV, 0.5).",
-    "trend season seasonality month quarter weekday": "It goes in terms=, as in terms=trend(Date) + month(Date).",
+    "trend seasonality month quarter weekday": "It goes in terms=, as in terms=trend(Date) + month(Date).",
     "category ln sqrt": "It goes in terms=, as in terms=category(Zone) + ln(Miles).",
 }
 _BY_WORD = {word: advice for words, advice in _INSTEAD.items() for word in words.split()}

@@ -97,6 +97,15 @@ def penalty(key: str, text: str) -> float | None:
     return number
 
 
+def cycles(key: str, text: str) -> tuple[float, ...]:
+    if text.lower() in ("none", "no", "false", "0", "1"):
+        return ()
+    lengths = [option_number(text)] if option_number(text) >= 2 else sorted(map(option_number, as_list(key, text)))
+    if not (0 < len(lengths) <= 2 and all(2 <= length < 1e6 for length in lengths)):
+        raise wrong_value(key, text, "Use the number of periods in a cycle, such as 12, or none.")
+    return tuple(lengths)
+
+
 def term_names(_key: str, text: str) -> tuple[str, ...]:
     """A comma inside a term, as in lag(TV, 2), does not end it."""
     names = split_outside(text, ",", rf"{BRACKETED}|\((?:{BRACKETED}|[^()\[])*+\)")

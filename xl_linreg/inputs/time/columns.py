@@ -17,7 +17,7 @@ from xl_linreg.inputs.time.period_counts import months_or_quarters
 from xl_linreg.inputs.time.step import YEARS, Step, commonest
 from xl_linreg.inputs.values.columns import as_times
 from xl_linreg.inputs.values.conversion import read_column
-from xl_linreg.inputs.values.dates import serial_days
+from xl_linreg.inputs.values.dates import named_period, serial_days
 from xl_linreg.model.arrays import Floats, Mask
 
 SERIAL_DAYS = (10_000, 73_000)  # from 1927 to 2099
@@ -40,6 +40,8 @@ class TimeColumn(NamedTuple):
     is_sure: bool = True
     """False for plain numbers that are only of the size of dates or years, and spaced like them."""
     year: Source | None = None
+    months_in_a_count: int = 1
+    """1 for Month, and 3 for Quarter."""
     first_month: int = 0
     """Of a fiscal year, from 0 for January. The times take a year to be named after its end."""
 
@@ -79,6 +81,16 @@ def time_columns(sheet: Sheet, options: Options, set_aside: Mask | None) -> list
     return [*real, *named, *filter(None, [paired]), *years, *unsure]
 
 
+def refuse_unreadable_times(sheet: Sheet, columns: list[int], options: Options, set_aside: Mask | None) -> None:
+    """Where no column gives the time, one that was meant to must not be passed over for a slip in one cell."""
+    for at in columns:
+        if len(columns) == 1 or _TIME_HEADING.fullmatch(sheet.x[at].name) or sheet.x[at].column.dates:
+            reading = read_column(sheet.x[at], options)
+            texts = (cell for cell in reading.source.column.others if isinstance(cell, str))
+            if reading.doubt or (reading.values > YEARS[0]).any() or any(named_period(text) > 0 for text in texts):
+                as_times(reading, set_aside)
+
+
 def _all_within(numbers: Floats, bounds: tuple[int, int]) -> bool:
     return bool(len(numbers) and bounds[0] <= np.fmin.reduce(numbers) and np.fmax.reduce(numbers) <= bounds[1])
 
@@ -99,10 +111,17 @@ def _with_months(years: TimeColumn, sheet: Sheet) -> TimeColumn | None:
         return None
     known = ~np.isnan(months)
     first = _first_month(years.values[known], months[known], length)
-    since_1970 = 12 * (years.values[known] - 1970 - (months[known] >= (first or 12))) + months[known]
-    values = np.full(len(months), np.nan)
-    values[known] = serial_days(since_1970.astype(np.int64).astype("datetime64[M]"))
-    return TimeColumn(found.source, values, True, None, year=years.source, first_month=first)
+    values = from_years_and_months(years.values, months, first)
+    return TimeColumn(found.source, values, True, None, True, years.source, length, first)
+
+
+def from_years_and_months(years: Floats, months: Floats, first_month: int = 0) -> Floats:
+    """The serial day on which each month starts. Months count from 0 for January."""
+    since_1970 = 12 * (years - 1970 - (months >= (first_month or 12))) + months
+    is_month = (np.abs(since_1970) < 1e5) & (months >= 0) & (months < 12)
+    return np.where(
+        is_month, serial_days(np.where(is_month, since_1970, 0).astype(int).astype("datetime64[M]")), np.nan
+    )
 
 
 def _first_month(years: Floats, months: Floats, length: int) -> int:

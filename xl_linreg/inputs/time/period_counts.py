@@ -96,12 +96,16 @@ def _mostly_one_way(values: Floats) -> bool:
     return bool(max(rises, falls) >= 3 * min(rises, falls))
 
 
-def _counts(source: Source) -> Floats:
+def counts_in(source: Source) -> Floats:
     column = source.column
-    values = column.numbers
-    if column.codes is not None:
-        named = np.array([*(_count_in(label(cell).strip().lower()) for cell in column.others), np.nan])[column.codes]
-        values = np.where(np.isnan(values), named, values)
+    if column.codes is None:
+        return column.numbers
+    named = np.array([*(_count_in(label(cell).strip().lower()) for cell in column.others), np.nan])[column.codes]
+    return np.where(np.isnan(column.numbers), named, column.numbers)
+
+
+def _counts(source: Source) -> Floats:
+    values = counts_in(source)
     known = values[~np.isnan(values)]
     are_counts = np.isfinite(known).all() and (known % 1 == 0).all() and len(np.unique(known)) > 1
     return values if are_counts else np.full(len(values), np.nan)

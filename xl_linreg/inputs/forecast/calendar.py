@@ -1,0 +1,265 @@
+"""The periods of a table, numbered from 0, and the period of each row."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+
+from xl_linreg.errors import InputError
+from xl_linreg.inputs.options import bracketed
+from xl_linreg.inputs.sheet import Sheet
+from xl_linreg.inputs.terms.calendar import Month, Quarter
+from xl_linreg.inputs.time.columns import TimeColumn, from_years_and_months, read_times, refuse_unreadable_times
+from xl_linreg.inputs.time.index import TimeIndex, may_be_times
+from xl_linreg.inputs.time.period_counts import PeriodCount, shortest_period
+from xl_linreg.inputs.time.step import EVERY_DAY, YEARS, Step, months_of
+from xl_linreg.inputs.values.dates import calendar_days, serial_day, serial_days
+from xl_linreg.model.arrays import Floats, Ints, Mask
+from xl_linreg.wording import short
+
+_PER = {
+    "day": Step("day"),
+    "week": Step("day", 7.0),
+    "month": Step("month"),
+    "quarter": Step("month", 3.0),
+    "year": Step("month", 12.0),
+}
+_CYCLES_OF_COUNTS = {"hour": 24.0, "day": 7.0, "week": 52.1775, "month": 12.0, "quarter": 4.0}
+_NAMES_OF_COUNTS = {"month": Month.periods, "quarter": Quarter.periods}
+
+
+class Calendar(NamedTuple):
+    step: Step
+    anchor: float
+    """The time of the period `anchor_place`."""
+    anchor_place: int
+    column: TimeColumn | None
+    """None where the rows are the periods."""
+    period: str
+    """As in "month"."""
+    cycles: tuple[float, ...]
+    adds_up: bool = False
+    """Any time within a period belongs to it, as with `per=`."""
+    names: Sequence[str] = ()
+    """Of a count that starts again with no year beside it, such as Jan to Dec."""
+
+    def places(self, times: Floats) -> Ints:
+        periods = self.step.between(np.array(self.anchor), times)
+        return np.asarray(np.floor(periods + (1e-9 if self.adds_up else 0.5)).astype(np.intp) + self.anchor_place)
+
+    def times(self, places: Ints) -> Floats:
+        return self.step.after(self.anchor, places - self.anchor_place)
+
+    def labels(self, places: Ints) -> list[str]:
+        times = self.times(places)
+        if self.names:
+            return [self.names[int(time - 1) % len(self.names)] for time in times.tolist()]
+        if self.column and (first := self.column.first_month):
+            years = [f"FY{1971 + (month - first) // 12}" for month in months_of(times).tolist()]
+            months = [Month.periods[month % 12] for month in months_of(times).tolist()]
+            return years if self.period == "year" else list(map(" ".join, zip(years, months)))
+        return self.step.labels(times)
+
+    def columns(self, sheet: Sheet) -> list[int]:
+        """Those of known_x that give the time."""
+        sources = (self.column.source, self.column.year) if self.column else ()
+        return [at for at, each in enumerate(sheet.x) if any(source and source.name == each.name for source in sources)]
+
+    def label(self, place: int) -> str:
+        return self.labels(np.array([place]))[0]
+
+
+def read_calendar(index: TimeIndex, is_data: Mask, spare: list[int]) -> tuple[Calendar, Floats]:
+    """The calendar, and each row's time. `spare` is the columns of known_x that the formula uses for nothing else."""
+    per, count = index.options.per, None if index.follows_rows else shortest_period(index.sheet)
+    column = _time_column(index, spare, count)
+    if column is not None:
+        index.refuse_untimed(column)
+        column = _from_decimal_years(column)
+    if per and not (column and (column.dates or per == "year")):
+        raise InputError(f"per={per} needs dates, and known_x has none.", "Include them, or name them with time=.")
+    times = _numbered_rows(index, is_data, count) if column is None else column.values
+    known = times if index.used is None else times[index.used]
+    step = Step() if column is None else index.step_of(column)
+    if per and column and column.dates:
+        step, anchor = _period_that_holds(float(known.min()), per, step, column)
+        calendar = Calendar(step, anchor, 0, column, per, step.cycles, adds_up=True)
+    else:
+        # Closed days are periods like any other, which `open_periods` passes over.
+        step = step._replace(weekdays=EVERY_DAY, size=1.0 if step.unit == "day" and step.size in (2, 3) else step.size)
+        calendar = Calendar(step, float(known.max()), 0, column, step.period, step.cycles, adds_up=bool(per))
+        calendar = calendar._replace(anchor_place=-int(calendar.places(known.min(keepdims=True))[0]))
+    if count and step.unit == "number" and step.size == 1 and count.unit.name in _CYCLES_OF_COUNTS:
+        unit, starts_again = count.unit.name, column is None and np.nanmax(count.values) <= 12
+        names = _NAMES_OF_COUNTS.get(unit, ()) if starts_again else ()
+        calendar = calendar._replace(period=unit, cycles=(_cycle_of(count, column is None),), names=names)
+    if index.options.season is not None:
+        calendar = calendar._replace(cycles=index.options.season)
+    return calendar, times
+
+
+def _time_column(index: TimeIndex, spare: list[int], count: PeriodCount | None) -> TimeColumn | None:
+    sheet, options = index.sheet, index.options
+    if index.follows_rows or sheet.x_omitted:
+        return None
+    varied = [each for each in index.candidates if np.ptp(np.nan_to_num(each.values, nan=np.nanmin(each.values)))]
+    sure = [each for each in varied if each.is_sure or spare == [each.at]]
+    column = next(iter(sure), None) if options.per else index.column or next(iter(sure), None)
+    if column and (options.time or column.is_sure or column.dates or spare == [column.at]):
+        is_coarse = column.year or not column.dates
+        if not (is_coarse and count and count.source is not column.source and not index.moves(column).all()):
+            return column
+        if dated := _with_days_or_weeks(column, count):
+            return dated
+    refuse_unreadable_times(sheet, spare, options, index.set_aside)
+    if count and np.isfinite(count.values).any():
+        counted = TimeColumn(count.source, count.values, False, sheet.find(count.source.name))
+        return counted if index.moves(counted, by_time=True).all() and not _starts_again(index, count) else None
+    if doubtful := next((each for each in varied if each.at in spare), None):
+        raise may_be_times(doubtful)
+    if len(spare) == 1 and sheet.x[spare[0]].column.codes is None:
+        lone = read_times(sheet, spare[0], options, index.set_aside)
+        moves = index.moves(lone)
+        if lone.dates or (len(moves) and moves[0] > 0 and (moves == moves[0]).all()):
+            return lone
+    return None
+
+
+def _from_decimal_years(column: TimeColumn) -> TimeColumn:
+    """As statistical programs export them: 2024.25 is the second quarter."""
+    known = 12 * column.values[~np.isnan(column.values)]
+    are_years = not column.dates and 12 * YEARS[0] <= known.min() and known.max() <= 12 * YEARS[1]
+    if not (are_years and (known % 12).any() and np.allclose(known, known.round(), rtol=0, atol=0.07)):
+        return column
+    return column._replace(values=from_years_and_months(*np.divmod(np.round(12 * column.values), 12)), dates=True)
+
+
+def _with_days_or_weeks(column: TimeColumn, count: PeriodCount) -> TimeColumn | None:
+    """Year and Month beside the day of the month, or Year beside an ISO week."""
+    values = np.full(len(count.values), np.nan)
+    if count.unit.name == "day" and column.year and 28 <= np.nanmax(count.values, initial=0) <= 31:
+        values = column.values + count.values - 1
+    elif count.unit.name == "week" and not column.year:
+        with suppress(ValueError):  # such as a week 53 in a year of 52, which shows another way of counting
+            rows = np.flatnonzero(np.isfinite(column.values + count.values))
+            pairs = zip(column.values[rows].tolist(), count.values[rows].tolist())
+            values[rows] = [serial_day(date.fromisocalendar(int(year), int(week), 1)) for year, week in pairs]
+    return None if np.isnan(values).all() else TimeColumn(count.source, values, True, None, year=column.year)
+
+
+def _starts_again(index: TimeIndex, count: PeriodCount) -> bool:
+    earlier, later = index.neighbours(count.values)
+    moves = count.values[later] - count.values[earlier]
+    runs = count.runs_from(earlier, later) or count.runs_from(later, earlier)
+    return bool((runs and (moves > 0).any() and (moves < 0).any()) or count.source.column.codes is not None)
+
+
+def _cycle_of(count: PeriodCount, starts_again: bool) -> float:
+    """Weeks that run to 53 every year, and days that run to 5 every week, have a cycle of that length."""
+    known = count.values[~np.isnan(count.values)]
+    ends = np.maximum(known[:-1], known[1:])[np.abs(np.diff(known)) > np.ptp(known) / 2]
+    usual = _CYCLES_OF_COUNTS[count.unit.name]
+    return float(ends.mean() - known.min() + 1) if starts_again and len(ends) and usual in (7, 52.1775) else usual
+
+
+def _numbered_rows(index: TimeIndex, is_data: Mask, count: PeriodCount | None) -> Floats:
+    """1, 2, 3 and so on in each group, in time order. Months or quarters keep their numbers, and go on past 12 or 4."""
+    height = index.sheet.block.height
+    numbers, order = np.full(height, np.nan), np.arange(height) if index.order is None else index.order
+    groups = np.zeros(height, np.intp) if index.groups is None else index.groups
+    rows = order[is_data[order]]
+    rows = rows[np.argsort(groups[rows], kind="stable")]
+    firsts = np.searchsorted(groups[rows], groups[rows])
+    numbers[rows] = np.arange(1, len(rows) + 1) - firsts
+    if count is None or np.isnan(count.values).all():
+        return numbers
+    later = np.flatnonzero(numbers[rows] > 1)
+    if (breaks := count.breaks(rows[later - 1], rows[later])).any():
+        source = count.source
+        raise InputError(
+            f"{source.place(int(rows[later[breaks.argmax()]]))} is not the {count.unit.name} after the one before.",
+            f'Give dates, or add "by=" for several series, or "time=rows" if each {source.line} is a period.',
+        )
+    if count.unit.name in _NAMES_OF_COUNTS:
+        numbers[rows] += np.nan_to_num(count.values[rows[firsts]] - 1)
+    return numbers
+
+
+def _period_that_holds(time: float, per: str, own: Step, column: TimeColumn) -> tuple[Step, float]:
+    """The step of `per=`, and the time at which its first period starts."""
+    step = _PER[per]
+    if own.unit == "month" and own.is_whole_months and (step.unit == "day" or step.size < own.size):
+        raise InputError(
+            f"{short(column.name)} has a time for each {own.period}, which cannot be added up into {per}s.",
+            f'Remove per=, or write "per={own.period}".',
+        )
+    day = calendar_days(np.array(time))
+    if step.unit == "day":
+        start = np.busday_offset(day, 0, "backward", "1000000") if per == "week" else day
+        return step, float(serial_days(start))
+    into_period = (months_of(np.array(time)) - column.first_month) % int(step.size)
+    return step, float(serial_days(day.astype("datetime64[M]") - into_period))
+
+
+def whole_periods(calendar: Calendar, times: Floats) -> tuple[int, int]:
+    """The first and last period that the dates cover, allowing for their usual spacing."""
+    days = np.unique(np.floor(times))
+    first, last = calendar.places(days[[0, -1]]).tolist()
+    if not calendar.step.dates or len(days) < 2:
+        return first, last
+    if (own := Step.among(days, True)).unit == "month":
+        earliest, latest = own.after(days[0], np.array([-1]))[0], own.after(days[-1], np.array([1]))[0]
+    else:
+        spacing = np.quantile(np.diff(days), 0.9, method="higher")
+        earliest, latest = days[0] - spacing, days[-1] + spacing
+    before, after = calendar.places(np.array([earliest, latest])).tolist()
+    return first + (before == first), last - (after == last)
+
+
+def refuse_uneven(calendar: Calendar, index: TimeIndex, times: Floats) -> None:
+    """Without `per=`, each row must be one whole period. `times` is NaN for a row that is not used."""
+    earlier, later = index.neighbours(times, by_time=True)
+    if calendar.column is None or not len(later):
+        return
+    source, per = calendar.column.source, calendar.period if calendar.period in _PER else "month"
+    places = calendar.places(np.nan_to_num(times, nan=calendar.anchor))
+    apart = calendar.step.between(times[earlier], times[later])
+    # Closed hours and days may be most of a series. Periods in which no group has a row may not.
+    filled = len(np.unique(places)) / (places.max() + 1)
+    is_sparse = filled < (0.15 if calendar.period in ("hour", "period") or index.step.size in (2, 3) else 0.4)
+    if is_sparse and apart.max() > places.max() / 2:
+        row, before = int(later[apart.argmax()]), calendar.step.written(times[earlier[apart.argmax()]])
+        raise InputError(
+            f"{source.place(row)} is {calendar.step.written(times[row])}, and there is nothing else since {before}.",
+            f"Correct the time that is wrong, or leave the earlier {source.line}s out of the ranges.",
+        )
+    if (repeats := places[earlier] == places[later]).any():
+        row, names = int(later[repeats].min()), (each.name for each in index.sheet.x if each.column.codes is not None)
+        by = bracketed(next((name for name in names if name != source.name), "Product"))
+        raise InputError(
+            f"{source.place(row)} repeats the {calendar.period} {calendar.label(int(places[row]))}.",
+            f'Add "by={short(by)}" to forecast each group, or "per={per if per != "day" else "month"}" to add the '
+            f"{source.line}s up.",
+        )
+    if is_sparse or np.mean(np.abs(apart - apart.round()) > 0.3) > 0.2:
+        raise InputError(
+            f"The times in {short(calendar.column.name)} are not evenly spaced.",
+            f'Add "per=month" or "per=week" to add the {source.line}s up, or "time=rows" if each is one period.',
+        )
+
+
+def open_periods(calendar: Calendar, known: Ints, places: Ints) -> Mask:
+    """Which of `places` fall on a day of the week, or an hour, that has had rows lately. `known` is those with rows."""
+    may_close = calendar.step.unit == "day" and not calendar.adds_up and len(known)
+    cycles = (
+        [each for each in calendar.step.cycles if each % 1 == 0 and 1.5 * each <= np.ptp(known)] if may_close else []
+    )
+    if not cycles:
+        return np.ones(len(places), bool)
+    cycle = int(cycles[-1])
+    turns = min(8, (np.ptp(known) + 1) / cycle)
+    lately, latest = (np.bincount(known[known > known[-1] - n * cycle] % cycle, minlength=cycle) for n in (8, 4))
+    is_open = ((lately > lately.max() / 4) & (latest > 0)) | (lately.max() < 0.75 * turns)
+    return np.asarray(is_open[places % cycle])

@@ -1,0 +1,61 @@
+"""A country's public holidays, as columns of 0 and 1."""
+
+import re
+from collections import defaultdict
+from datetime import date
+
+import numpy as np
+
+from xl_linreg.errors import InputError
+from xl_linreg.inputs.forecast.calendar import Calendar
+from xl_linreg.inputs.values.dates import calendar_days, serial_day, serial_days
+from xl_linreg.model.arrays import Floats
+from xl_linreg.wording import quoted
+
+
+def holiday_columns(code: str, calendar: Calendar, periods: int) -> Floats:
+    """Periods × columns: each holiday and, for days and weeks, any holiday, and the periods before and after each.
+
+    A holiday that always falls in the same month is part of a monthly season already, and gets no column.
+    """
+    step = calendar.step
+    if not step.dates:
+        raise InputError("holidays= needs dates, and known_x has none.", "Include them, or remove holidays=.")
+    edges = calendar_days(calendar.times(np.arange(periods + 1)))
+    starts = serial_days(edges.astype("datetime64[M]") if step.unit == "month" else edges)
+    ends = np.maximum(starts[1:], starts[:-1] + 1)
+    years = edges[[0, -1]].astype("datetime64[Y]").astype(int) + 1970
+    named = _days_by_name(code, range(years[0] - 1, years[1] + 2))
+    if step.unit == "day":
+        reach = max(step.size, 1)
+        named = [
+            days + shift for days in [np.unique(np.concatenate([[], *named])), *named] for shift in (0, -reach, reach)
+        ]
+    columns = [np.searchsorted(days, ends) > np.searchsorted(days, starts[:-1]) for days in named]
+    year = max(round(12 / step.size), 1)
+    useful = [each for each in columns if (each.any() if step.unit == "day" else (each[year:] != each[:-year]).any())]
+    return np.unique(np.array(useful, float).reshape(-1, periods), axis=0).T
+
+
+def _days_by_name(code: str, years: range) -> list[Floats]:
+    """A day off in lieu counts as the holiday itself."""
+    try:
+        import holidays
+    except ImportError:
+        raise InputError(
+            "The calendars for holidays= are not part of the web add-in.",
+            "Add a column that is 1 on each holiday, past and future, and name it in terms=.",
+        ) from None
+    country, _, region = code.upper().partition("-")
+    try:
+        found = holidays.country_holidays(country, subdiv=region or None, years=years, language="en_US")
+    except (NotImplementedError, TypeError):
+        raise InputError(
+            f"There are no holidays for {quoted(code)}.",
+            "Use a country's code, as in holidays=US or holidays=DE, or add a region, as in holidays=GB-SCT.",
+        ) from None
+    days = defaultdict[str, list[date]](list)
+    for day in sorted(found):
+        for name in found.get_list(day):
+            days[re.sub(r" \(.*", "", name)].append(day)
+    return [np.array(list(map(serial_day, each))) for each in days.values()]
