@@ -13,6 +13,7 @@ from xl_linreg import CellError, call
 from xl_linreg.cli import app
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.inputs.terms import numeric, parser
+from xl_linreg.results.found_numbers import STATISTICS
 from xl_linreg.results.statistics import PER_DRIVER, PER_TERM, WHOLE_MODEL
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -54,7 +55,7 @@ def test_the_commands_of_the_everyday_jobs_run(tmp_path, monkeypatch):
 def test_each_of_linstats_names_is_explained():
     rows = re.findall(r"(?m)^\| (`.*?`) \|", read("words.md").partition("## LINSTAT's names")[2])
     explained = set(re.findall("`([^`:]*:?)[^`]*`", "".join(rows)))
-    assert explained == {*WHOLE_MODEL, *(f"{name}:" for name in (*PER_TERM, *PER_DRIVER))}
+    assert explained == {*WHOLE_MODEL, *(f"{name}:" for name in (*PER_TERM, *STATISTICS, *PER_DRIVER))}
 
 
 def test_the_python_examples_run():

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from xl_linreg.inputs.sample import ColumnKey, Sample
 from xl_linreg.inputs.scales import Scale, fixed_intercept_on, scale_for
 from xl_linreg.inputs.spec import cluster_column
 from xl_linreg.inputs.terms.encoding import Encoding, build_encoding
+from xl_linreg.inputs.terms.found_numbers import Found, find_numbers
 from xl_linreg.inputs.terms.opening_stock import with_opening_stocks
 from xl_linreg.inputs.terms.parser import Expression
 from xl_linreg.inputs.terms.signs import positive_columns
@@ -24,15 +25,18 @@ from xl_linreg.model.covariance import Covariance, Estimates
 from xl_linreg.model.design import Data, Design, Offset
 from xl_linreg.model.distributions import critical_t
 from xl_linreg.model.estimators.base import Estimator
+from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.estimators.penalised import is_penalised, with_constraints
 from xl_linreg.model.failures import FitFailure, NotConverged, OneOutcome, Separation
 from xl_linreg.model.families import Family
 from xl_linreg.model.fit import Fit
+from xl_linreg.model.profile import allowing_for_search
 from xl_linreg.model.work import Budget
 from xl_linreg.wording import counted, figure, joined, listing, short
 
 NO_INTERCEPT = "There is no intercept, so R² is measured about zero."
 _FEW_CLUSTERS = 10
+_FITS_IN_A_SEARCH = 80
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Problem:
     scale: Scale
     estimator: Estimator
     data: Data
+    found: tuple[Found, ...] = field(default=(), kw_only=True)
+    """The numbers that terms such as kink(Hours) left to be found."""
 
     @property
     def family(self) -> Family:
@@ -123,7 +129,9 @@ class Problem:
             fit = self.estimator.fit(self.data, budget)
         except FitFailure as failure:
             raise self.explain(failure) from None
-        return Model(self.sample, self.options, self.encoding, self.scale, self.estimator, self.data, fit)
+        return Model(
+            self.sample, self.options, self.encoding, self.scale, self.estimator, self.data, fit, found=self.found
+        )
 
     def explain(self, failure: FitFailure) -> InputError:
         y, line = short(self.sample.sheet.y.name), self.sample.sheet.y.line
@@ -169,7 +177,19 @@ class Model(Problem):
             raise InputError(
                 f"The option lags must be below the number of rows, {self.fit.count:,}.", "Use fewer lags.", NUM
             )
-        return options.se.covariance.of(self.fit, options.lags)
+        covariance = options.se.covariance.of(self.fit, options.lags)
+        for each in self.found:
+            added = self._errors_from_found_numbers[each.column]
+            covariance = allowing_for_search(covariance, each.column, each.profile.path_length, added)
+        return covariance
+
+    @cached_property
+    def _errors_from_found_numbers(self) -> Floats:
+        """What their uncertainty adds to each coefficient's standard error."""
+        shifts = [shift for each in self.found for shift in each.coefficient_shifts()]
+        errors = np.zeros(len(self.encoding.names))
+        errors[: len(errors) - self.encoding.nuisance_count] = np.linalg.norm(shifts, axis=0)
+        return errors
 
     def shown_with(self, options: Options) -> "Model":
         """The same fit, and all that it has worked out so far, under options with the same `model_key`."""
@@ -178,7 +198,7 @@ class Model(Problem):
         return model
 
     def estimates(self) -> Estimates:
-        return self.covariance.estimates(self.options.level)
+        return self.covariance.estimates(self.options.level, self._errors_from_found_numbers if self.found else None)
 
     def errors_in_y_units(self) -> Floats:
         return self.scale.errors(self.sample, self.fit)
@@ -233,6 +253,8 @@ def build_problem(
     """`enough_rows` is False for a model that is only one part, or one try, of a search."""
     if not len(sample.y):
         raise no_rows(sample)
+    if any(transform.learns_from_y for each in expressions for transform, _ in each.factors):
+        return _with_numbers_found(sample, expressions, options)
     encoding = build_encoding(expressions, sample, options)
     _refuse_y_as_predictor(sample, encoding)
     scale, estimator = scale_for(options), _estimator(options, encoding, sample)
@@ -256,6 +278,28 @@ def build_problem(
     )
     encoding, data = with_opening_stocks(encoding, sample, estimator, data)
     return Problem(sample, options, encoding, scale, estimator, data)
+
+
+def _with_numbers_found(sample: Sample, expressions: Sequence[Expression], options: Options) -> Problem:
+    budget = Budget()
+
+    def refit(terms: Sequence[Expression]) -> tuple[Encoding, Fit | None]:
+        problem = build_problem(sample, terms, options)
+        if problem.family.is_additive and problem.estimator != LEAST_SQUARES:
+            raise InputError(
+                "A term's number is found by least squares or likelihood, which this model does not use.",
+                "Let LINFIT find it without method= or positive=, and then type it after a comma.",
+            )
+        cost = 2 * problem.estimator.cost(len(sample.y), len(problem.encoding.names))
+        Budget().require(_FITS_IN_A_SEARCH * cost)
+        budget.spend(cost)
+        try:
+            return problem.encoding, problem.estimator.fit(problem.data, Budget())
+        except FitFailure:
+            return problem.encoding, None
+
+    expressions, found = find_numbers(expressions, sample, refit)
+    return replace(build_problem(sample, expressions, options), found=found)
 
 
 def _estimator(options: Options, encoding: Encoding, sample: Sample) -> Estimator:

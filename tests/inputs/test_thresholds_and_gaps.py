@@ -59,7 +59,7 @@ def test_a_minus_or_a_comma_in_a_heading_is_part_of_it():
         ("kink(a, 80)", "#NUM! A kink at 80 needs data on both sides, but a runs from"),
         ("step(day, 2025)", "runs from 2021-11-20 to 2024-08-19. Choose a date between those."),
         ("step(a, 2022-07-01)", "but step() needs a date"),
-        ("kink(a)", "kink() needs one number or date after the column. Write it as in kink(a, 8)"),
+        ("kink(a, many)", 'kink() needs one number or date after the column, not "many". Write it as in kink(a, 8)'),
         ("kink(a, 4, 8)", "For several, put + between them."),
         ("kink(a,4,8)", "For several, put + between them."),
         ("kink(b, 1,000)", "could be 1000 or 1.000"),

@@ -59,8 +59,9 @@ class Covariance(NamedTuple):
     def critical_value(self, level: float) -> float:
         return critical_t(level, self.df)
 
-    def estimates(self, level: float) -> Estimates:
+    def estimates(self, level: float, added_errors: Floats | None = None) -> Estimates:
         coefficients, errors = self.fit.coefficients, self.standard_errors()
+        errors = errors if added_errors is None else np.hypot(errors, added_errors)
         t = coefficients / errors if errors.all() else np.where(errors == 0, np.nan, coefficients / errors)
         margins = errors * self.critical_value(level)
         return Estimates(

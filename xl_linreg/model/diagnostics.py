@@ -99,6 +99,24 @@ def gains_from_kinks(scores: Scores, values: Floats, places: Floats) -> Floats:
     return np.where(leftovers > 1e-9 * squares, effects**2 / leftovers / scores.misfit, 0.0)
 
 
+def best_step(scores: Scores, time_order: Ints, times: Floats) -> tuple[float, Test]:
+    """The time from which a new level would fit best. Its p-value is multiplied by 40, about the cost of the search."""
+    latest_first, count = time_order[::-1], len(time_order)
+    ones, times = scores.weighted(np.ones(count))[latest_first], times[latest_first]
+    shared = np.cumsum(scores.coordinates[:, latest_first] * ones, axis=1)
+    leftovers = np.cumsum(ones**2) - np.vecdot(shared.T, shared.T)
+    effects = np.cumsum(ones * scores.values[latest_first]) - (scores.coordinates @ scores.values) @ shared
+    is_start = np.append(times[1:] < times[:-1], False) & (leftovers > 1e-9 * (ones @ ones))
+    is_start[:2] = is_start[-3:] = False  # a row or two are outliers, and no new level
+    if not is_start.any():
+        return math.nan, UNTESTED
+    last = first_largest(np.where(is_start, effects**2 / leftovers, 0.0))
+    column = np.zeros(count)
+    column[latest_first[: last + 1]] = ones[: last + 1]
+    test = added_column(scores, column)
+    return float(times[last]), Test(test.statistic, min(1.0, 40 * test.p), test.size)
+
+
 def curvature(scores: Scores, values: Floats, power: int) -> Test:
     """Would this power of the values improve the fit?"""
     centred = values - mean(values) if scores.fit.design.intercept else values

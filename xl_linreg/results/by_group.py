@@ -6,7 +6,7 @@ from xl_linreg.inputs.values.cells import NUMBER_TYPES, as_float, label
 from xl_linreg.inputs.values.columns import Categories
 from xl_linreg.model.resampling import RowSets, summarise_fits
 from xl_linreg.problem import Problem
-from xl_linreg.results.many_fits import fit_figures, fit_headings, fit_notes
+from xl_linreg.results.many_fits import fit_figures, fit_headings, fit_notes, refuse_found_numbers
 from xl_linreg.results.table import Table
 
 
@@ -15,6 +15,7 @@ def group_table(problem: Problem) -> Table:
     groups = groups_of(problem)
     limits.check_cells(len(groups.keys), 2 * len(names))
     sets = RowSets.of_groups(sample.take(groups.codes), len(groups.keys))
+    refuse_found_numbers(problem)
     fits = summarise_fits(problem.estimator, problem.data, sets, options.se.covariance, options.lags)
     labels = group_labels(groups)
     notes = fit_notes(problem, sets, fits)

@@ -5,8 +5,10 @@ import math
 import numpy as np
 
 from xl_linreg.problem import Model
+from xl_linreg.results.found_numbers import found_remark
 from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import Table
+from xl_linreg.wording import joined
 
 HEADINGS = ("Term", "Coefficient", "Std error", "t", "p-value", "Lower", "Upper", "Note")
 
@@ -18,6 +20,8 @@ def coefficient_table(model: Model) -> Table:
         notes = [why if math.isnan(error) else "" for error in estimates.standard_errors]
     for column in range(len(names) - model.encoding.nuisance_count, len(names)):
         notes[column] = "This allows for the carry-over from before the first row. It is no driver."
+    for found in model.found:
+        notes[found.column] = joined(found_remark(model, found), notes[found.column])
     for column, remark in method.term_remarks().items():
         notes[column] = remark
     for column in model.fit.redundant:

@@ -69,9 +69,11 @@ class Estimate:
 
     def errors(self, model: Model) -> Floats:
         """Standard errors. An outcome's is classic: it needs an even spread, which the others do without."""
-        if not np.any(self.noise):
-            return model.covariance.standard_errors_of(self.gradient.T)
-        return np.hypot(classic_covariance(model.fit).standard_errors_of(self.gradient.T), self.noise)
+        covariance = classic_covariance(model.fit) if np.any(self.noise) else model.covariance
+        of_fit, of_search = np.split(self.gradient, [model.fit.rank])
+        return np.hypot(
+            np.hypot(covariance.standard_errors_of(of_fit.T), np.linalg.norm(of_search, axis=0)), self.noise
+        )
 
     def margins(self, model: Model, also: float = 0.0) -> Floats:
         """Half of the width of each interval. `also` is the standard error of anything else that they rest on."""
@@ -92,8 +94,13 @@ class Estimate:
 
 
 def gradients_of(model: Model, variables: Floats) -> Floats:
-    """k × cases: how each encoded case's linear predictor moves with the fit's components."""
-    return model.fit.coordinates_of(variables)
+    """k × cases: how each encoded case's linear predictor moves with the fit's components.
+
+    Further rows are the independent errors that come from each number that was searched for.
+    """
+    gradients = model.fit.coordinates_of(variables)
+    shifts = [shift for each in model.found for shift in each.prediction_shifts(model.encoding, variables)]
+    return np.vstack([gradients, *shifts]) if shifts else gradients
 
 
 def predict(model: Model, variables: Floats) -> Estimate:

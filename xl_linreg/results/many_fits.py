@@ -12,6 +12,11 @@ from xl_linreg.results.table import no_notes
 from xl_linreg.wording import counted, listing, quoted, short
 
 
+def refuse_found_numbers(problem: Problem) -> None:
+    if problem.found:
+        raise problem.found[0].term.needs_number("for each of many fits")
+
+
 def _shown(problem: Problem) -> int:
     return len(problem.encoding.names) - problem.encoding.nuisance_count
 

@@ -13,7 +13,7 @@ from xl_linreg.model.arrays import Ints, Mask
 from xl_linreg.model.rolling import summarise_windows, window_sets
 from xl_linreg.model.work import TooMuchWork
 from xl_linreg.problem import Problem
-from xl_linreg.results.many_fits import fit_figures, fit_headings, fit_notes
+from xl_linreg.results.many_fits import fit_figures, fit_headings, fit_notes, refuse_found_numbers
 from xl_linreg.results.table import Beside, Table, no_notes
 from xl_linreg.wording import counted, quoted
 
@@ -38,6 +38,7 @@ def read_window(argument: object) -> int | None:
 
 def rolling_table(problem: Problem, window: int | None) -> Table:
     sample, options, sheet = problem.sample, problem.options, problem.sample.sheet
+    refuse_found_numbers(problem)
     limits.check_cells(sheet.block.height, 2 * len(problem.encoding.names))
     sample.time_index.require_order()
     series = _series(sample)

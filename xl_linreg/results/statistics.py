@@ -15,6 +15,7 @@ from xl_linreg.model import diagnostics, influence
 from xl_linreg.model.arrays import Floats, mean, ratio, root_mean_square, square
 from xl_linreg.model.covariance import Estimates, WaldTest
 from xl_linreg.problem import Model
+from xl_linreg.results import found_numbers
 from xl_linreg.results.drivers import driver_test, rank_drivers, terms_by_driver
 from xl_linreg.results.effects.averages import elasticity, named_effect
 from xl_linreg.results.equations import equation, formula, read_inputs
@@ -126,6 +127,8 @@ class _Lookup:
         key = _statistic_key(kind)
         if colon and key in ("effect", "percent") and _find(term, list(self.drivers)) is None and ":" in term:
             return self._effect_of_a_value(key, term)
+        if colon and key in found_numbers.STATISTICS:
+            return found_numbers.term_number(self.model, key, unbracketed(term))
         if colon and key in PER_DRIVER and (key not in _PER_TERM or self._names_only_a_driver(term)):
             return PER_DRIVER[key](self, self.driver(term))
         if colon and key in _PER_TERM:

@@ -1,5 +1,6 @@
 """An effect that lingers: the carry-over of all earlier rows (geometric adstock), and its opening stock."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -10,15 +11,17 @@ from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.terms.arguments import number_after_comma
 from xl_linreg.inputs.terms.lags import SeriesTransform, timeline_of
+from xl_linreg.inputs.terms.searchable import Searchable
 from xl_linreg.inputs.terms.transform import Names, NumericTransform
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import Floats, Ints, Mask
+from xl_linreg.model.profile import Candidates
 from xl_linreg.wording import quoted, short
 
 
 @dataclass(frozen=True)
-class Carryover(SeriesTransform):
+class Carryover(SeriesTransform, Searchable):
     """`carryover(TV, 0.5)`: cₜ = xₜ + rate × cₜ₋₁.
 
     A stock S from before the data adds S × rateᵗ to cₜ. Where the model is linear in c, that is just one more term,
@@ -30,11 +33,14 @@ class Carryover(SeriesTransform):
     """The S inside c, for each series in turn. Empty for 0."""
 
     keyword = "carryover"
+    statistic = "decay"
 
     @classmethod
     def parse(cls, inside: str, names: Names) -> "Carryover":
         text, argument = names.column_and_argument(inside)
         column, heading = names.column(text)
+        if not argument.strip():
+            return cls(column, heading, lacks_number=True)
         if not 0 <= (rate := number_after_comma(argument)) < 1:
             raise InputError(
                 f"carryover() needs the share that lasts into the next row, from 0 to below 1, not {quoted(argument)}.",
@@ -45,6 +51,22 @@ class Carryover(SeriesTransform):
     @property
     def call(self) -> str:
         return f"carryover({self.heading}, {label(self.rate)})"
+
+    @property
+    def number(self) -> float:
+        return self.rate
+
+    def candidates(self, sample: Sample) -> Candidates:
+        return Candidates(np.linspace(0.01, 0.99, 15).round(4), lambda rates: rates.round(4))
+
+    def with_number(self, number: float, sample: Sample) -> Self:
+        return replace(self, rate=number, lacks_number=False)
+
+    def as_if(self, number: float, variables: Mapping[str, Floats]) -> Floats:
+        """It is exact for steady spending, which builds up to x/(1 − rate)."""
+        values = variables[self.name]
+        stock = values if self.log_shift is None else np.exp(values) - self.log_shift
+        return self.finished(stock * (1 - self.rate) / (1 - number))
 
     def nuisance_terms(self) -> tuple[NumericTransform, ...]:
         logged = None if self.log_shift is None else self

@@ -19,6 +19,7 @@ from xl_linreg.inputs.sample import ColumnKey, Columns, Sample
 from xl_linreg.inputs.scales import scale_for
 from xl_linreg.inputs.terms import gaps
 from xl_linreg.inputs.terms.parser import Expression
+from xl_linreg.inputs.terms.searchable import Searchable
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, Predictor, Transform
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import Floats
@@ -230,6 +231,8 @@ def _crossed_predictors(
 
 def _learn(transform: Transform, sample: Sample, options: Options) -> Predictor:
     """`log=x` takes the log of each numeric column but 0/1 flags, and `log=y` that of y's lags."""
+    if isinstance(transform, Searchable) and transform.lacks_number:
+        raise transform.needs_number("in this function")
     predictor = transform.learn(sample)
     is_logged = scale_for(options).is_relative if predictor.reads_y else options.logs_x
     if is_logged and isinstance(predictor, NumericTransform) and not predictor.is_flag(sample):

@@ -1,6 +1,7 @@
 """Transforms at a threshold: a kink changes the slope there, and a step changes the level."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -13,6 +14,7 @@ from xl_linreg.inputs.terms.arguments import number_after_comma, typed_date
 from xl_linreg.inputs.terms.calendar import dates_used
 from xl_linreg.inputs.terms.date_formulas import REAL_DATES, DateFormula
 from xl_linreg.inputs.terms.numeric import AsItIs, log_or_nan, signed
+from xl_linreg.inputs.terms.searchable import Searchable
 from xl_linreg.inputs.terms.transform import Names, NumericTransform, Transform
 from xl_linreg.inputs.time.step import is_serial_day
 from xl_linreg.inputs.values.cells import label
@@ -20,11 +22,12 @@ from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.dates import from_serial_day, numbered_periods
 from xl_linreg.inputs.values.suspects import refuse_periods_as_numbers
 from xl_linreg.model.arrays import Floats
+from xl_linreg.model.profile import Candidates
 from xl_linreg.wording import figure, quoted, short
 
 
 @dataclass(frozen=True)
-class Threshold(NumericTransform):
+class Threshold(Searchable):
     at: float = 0.0
     is_date: bool = False
     dates: DateFormula = REAL_DATES
@@ -36,13 +39,14 @@ class Threshold(NumericTransform):
     def parse(cls, inside: str, names: Names) -> Self:
         text, argument = names.column_and_argument(inside)
         column, heading = names.column(text)
+        if not argument.strip():
+            return cls(column, heading, lacks_number=True)
         if not math.isnan(day := typed_date(argument)):
             return cls(column, heading, day, is_date=True)
         if math.isnan(at := number_after_comma(argument)):
             example = f"{cls.keyword}({short(bracketed(heading))}, "
-            given = f", not {quoted(argument)}" if argument.strip() else ""
             raise InputError(
-                f"{cls.keyword}() needs one number or date after the column{given}.",
+                f"{cls.keyword}() needs one number or date after the column, not {quoted(argument)}.",
                 f"Write it as in {example}8) or {example}2025-07-01). For several, put + between them.",
             )
         return cls(column, heading, at)
@@ -54,6 +58,34 @@ class Threshold(NumericTransform):
     @property
     def breakpoints(self) -> tuple[float, ...]:
         return (self.at,)
+
+    @property
+    def number(self) -> float:
+        return self.at
+
+    def candidates(self, sample: Sample) -> Candidates:
+        """A fortieth of the rows, and at least two, must lie on each side."""
+        values = np.sort(sample.take(self.numbers_in(sample).values))
+        margin = max(2, len(values) // 40)
+        inner = values[margin : len(values) - margin + self.may_be_highest]
+        inner = inner[(inner > values[0]) & ((inner < values[-1]) | self.may_be_highest)]
+        if not len(inner):
+            raise InputError(
+                f"{short(self.heading)} has too few different values to find a {self.keyword} among them.",
+                f"Add data, or use {short(bracketed(self.heading))} as it is.",
+                NUM,
+            )
+        return self._candidates(inner, self._holds_dates(sample))
+
+    def _candidates(self, values: Floats, are_dates: bool) -> Candidates:
+        raise NotImplementedError
+
+    def _holds_dates(self, sample: Sample) -> bool:
+        column, time = self.numbers_in(sample), sample.time_index
+        return column.dates or column.periods or (time.name == self.heading and time.dates)
+
+    def with_number(self, number: float, sample: Sample) -> Self:
+        return replace(self, at=number, is_date=self._holds_dates(sample), lacks_number=False)
 
     def written(self, value: float) -> str:
         return label(from_serial_day(value) if self.is_date else value)
@@ -89,7 +121,16 @@ class Kink(Threshold):
     is_logged: bool = False
     """The line that bends is on ln x."""
 
-    keyword = "kink"
+    keyword = statistic = "kink"
+
+    def _candidates(self, values: Floats, are_dates: bool) -> Candidates:
+        """Five digits of their range, or whole days."""
+        decimals = 0 if are_dates else 4 - math.floor(math.log10(np.ptp(values) or abs(values[0]) or 1.0))
+
+        def nearest(places: Floats) -> Floats:
+            return np.clip([round(place, decimals) for place in places.tolist()], values[0], values[-1])
+
+        return Candidates(np.unique(nearest(np.quantile(values, np.linspace(0, 1, 33)))), nearest)
 
     @property
     def name(self) -> str:
@@ -101,6 +142,11 @@ class Kink(Threshold):
 
     def parts(self) -> tuple[Transform, ...]:
         return AsItIs(self.column, self.heading), self
+
+    def as_if(self, number: float, variables: Mapping[str, Floats]) -> Floats:
+        if self.is_logged:
+            return np.maximum(variables[f"ln({self.heading})"] - math.log(number), 0.0)
+        return np.maximum(variables[self.heading] - number, 0.0)
 
     def in_logs(self) -> NumericTransform:
         return replace(self, is_logged=True)
@@ -116,9 +162,14 @@ class Kink(Threshold):
 class Step(Threshold):
     """1 from the threshold on, and 0 before it."""
 
-    keyword = "step"
+    keyword = statistic = "step"
     may_be_highest = True
     is_part_of_curve = False
+
+    def _candidates(self, values: Floats, are_dates: bool) -> Candidates:
+        """The first value of the new level."""
+        grid = np.unique(np.quantile(values, np.linspace(0, 1, 100), method="nearest"))
+        return Candidates(grid, lambda places: values[np.searchsorted(values, places, "right") - 1], is_smooth=False)
 
     @property
     def name(self) -> str:

@@ -9,9 +9,12 @@ from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.terms.calendar import Month, Quarter, Trend, Weekday, are_dates, calendar_months
 from xl_linreg.inputs.time.index import TimeIndex
+from xl_linreg.inputs.values.cells import label
+from xl_linreg.inputs.values.dates import from_serial_day
 from xl_linreg.model import diagnostics
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.diagnostics import Scores
+from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.ordering import first_largest
 from xl_linreg.results.checks.advice import Advice, Advisor, Remedy, advised, sentence
 from xl_linreg.results.checks.columns import is_named_like_a_code
@@ -20,6 +23,7 @@ from xl_linreg.wording import short
 
 AUTOCORRELATION = "Autocorrelation"
 _LARGE_WITHOUT_TIMES = 0.1
+_BENDS = np.linspace(0.1, 0.9, 9)
 _FEWEST_CLUSTERS = 10
 _MOST_COLUMNS_TRIED = 20
 
@@ -28,6 +32,25 @@ def findings(advisor: Advisor, scores: Scores, groups: list[Finding]) -> Iterato
     yield from _order(advisor, scores, bool(groups) or advisor.model.options.se.covariance.uses_clusters)
     yield from _seasons(advisor, scores)
     yield from groups
+
+
+def jump(advisor: Advisor, scores: Scores) -> Finding | None:
+    """A new level from some time on, where that explains the errors better than a drift, a bend or their own past."""
+    model, time = advisor.model, advisor.model.sample.time_index
+    if time.times is None or np.isnan(times := model.sample.take(time.times)).any():
+        return None
+    start, test = diagnostics.best_step(scores, model.time_order, times)
+    if not matters(scores, test):
+        return None
+    rivals = [diagnostics.autocorrelation(scores, model.time_order), diagnostics.drift(scores, model.time_order)]
+    sizes = [each.size for each in (*rivals, diagnostics.curvature(scores, times, 2))]
+    if test.size <= np.nanmax([*sizes, *diagnostics.gains_from_kinks(scores, times, np.quantile(times, _BENDS))]):
+        return None
+    name, when = bracketed(time.name), label(from_serial_day(start) if time.dates else start)
+    can_search = model.estimator == LEAST_SQUARES or not model.family.is_additive
+    advice = sentence(advisor.add_terms(f"step({name})" if can_search else f"step({name}, {when})"))
+    found = f"{advisor.y_name} jumps to a new level from about {when}, which the model misses"
+    return tested(model, "Warning", "Jump", found, advised(advice, "Ask what changed then."), test)
 
 
 def _order(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Finding]:

@@ -23,7 +23,7 @@ _MEND_FIRST = (
     *("Missing-value code", "Two values", "Enough rows", "Events per term", "Rows in the tail", "Near separation"),
     *("Relationship", "Rows left out", "Category lost", "Many zeros"),
     # Wrong predictions
-    *("Zero intercept", "Penalty", "Code column", "Season", "Curvature", "Outliers", "Rows weighted down"),
+    *("Zero intercept", "Penalty", "Code column", "Jump", "Season", "Curvature", "Outliers", "Rows weighted down"),
     *("Influential rows", "Coverage", "Calibration"),
     # Wrong uncertainty
     *("Autocorrelation", "Groups", "Collinearity", "Uneven spread", "Normality"),

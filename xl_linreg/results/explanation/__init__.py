@@ -11,6 +11,7 @@ from xl_linreg.problem import Model
 from xl_linreg.results.explanation import whole_model
 from xl_linreg.results.explanation.drivers import Drivers
 from xl_linreg.results.explanation.focus import focus_paragraphs
+from xl_linreg.results.found_numbers import found_remark
 from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import LONGEST_TEXT, Table
 
@@ -22,8 +23,9 @@ def explanation_table(model: Model) -> Table:
     drivers = Drivers(model, wording)
     focus = [row for paragraph in focus_paragraphs(model, wording) for row in _rows(paragraph)]
     details = drivers.paragraphs() or ([] if focus else [whole_model.fixed_part(model, wording)])
+    searches = [found_remark(model, each) for each in model.found]
     answer = [
-        [] if focus else details.pop(0),
+        searches if focus else [*searches, *details.pop(0)],
         drivers.next_in_order(),
         whole_model.share_explained(model, wording),
         whole_model.accuracy(model, wording),

@@ -131,6 +131,9 @@ class Method:
             yield from unusual_rows.alone(model)
         if scores is None:
             return
+        if jump := dependence.jump(advisor, scores):  # every test of a pattern would only find it again
+            yield jump
+            return
         yield from shape.curvature(advisor, scores)
         groups = list(dependence.group_findings(advisor, scores))
         if self.assumes_even_spread and model.gives_p_values:
