@@ -34,7 +34,8 @@ class CaseNotes:
         if model.encoding.uses_other_rows:
             self._add(~self.known & (self.notes == ""), "It needs an earlier value that is missing or unusable.")
         if len(cases.places) > 1:
-            distances = np.vecdot(predicted.coordinates.T, predicted.coordinates.T)
+            coordinates = predicted.coordinates[: model.fit.rank].T
+            distances = np.vecdot(coordinates, coordinates)
             unusual = self.known & ~outside & (distances > model.fit.largest_distance * (1 + 1e-9))
             self._add(unusual, "Each value is in range, but the combination is outside the data: no row is like it.")
         if model.is_line_through_outcomes:
