@@ -1,6 +1,7 @@
 """Each method's coefficients from a plain design matrix, found with none of the package's code."""
 
 import numpy as np
+import statsmodels.api as sm
 from scipy import optimize, special
 
 L1_SHARES = {"ridge": 0.0, "lasso": 1.0, "elastic net": 0.5}
@@ -15,6 +16,8 @@ def reference_coefficients(method, design, y, weights, *, intercept, penalty, po
         return _linear_programme(design, y, weights, QUANTILES[method])
     if method == "logistic":
         return _newton(design, y, weights)
+    if method == "poisson":
+        return sm.GLM(y, design, sm.families.Poisson(), var_weights=weights).fit(tol=1e-13).params
     design, y = design * np.sqrt(weights)[:, None], y * np.sqrt(weights)
     if method == "huber":
         return _reweighted(design, y)

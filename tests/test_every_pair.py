@@ -18,7 +18,8 @@ from xl_linreg.inputs.options import DECLARED
 from xl_linreg.model.estimators import ESTIMATORS
 
 ROWS, PENALTY = 103, 0.02
-METHODS = ["least squares", "logistic", "huber", *QUANTILES, *L1_SHARES]
+METHODS = ["least squares", "logistic", "poisson", "huber", *QUANTILES, *L1_SHARES]
+LINKED = ("logistic", "poisson")
 _random = np.random.default_rng(8)
 A, B, WEIGHTS = _random.uniform(1, 9, ROWS), _random.uniform(2, 6, ROWS), _random.uniform(0.5, 2, ROWS)
 AMOUNT = 60 + 4 * A - 3 * B + 2 * _random.standard_t(3, ROWS)
@@ -55,10 +56,10 @@ VARIANTS = {
     "plain": Variant(""),
     "weights": Variant(""),
     "degree": Variant("degree=2", lambda a, b: [a, a**2, b, b**2]),
-    "log y": Variant("log=y", logs_y=True, refused_by=("logistic",)),
+    "log y": Variant("log=y", logs_y=True, refused_by=LINKED),
     "log x": Variant("log=x", lambda a, b: [np.log(a), np.log(b)]),
     "intercept": Variant("intercept=no", intercept=False),
-    "fixed intercept": Variant("fixed intercept=50", intercept=False, level=50, refused_by=("logistic",)),
+    "fixed intercept": Variant("fixed intercept=50", intercept=False, level=50, refused_by=LINKED),
     "terms": Variant("terms=kink(a, 5) + step(b, 4)", lambda a, b: [a, np.maximum(a - 5, 0), 1.0 * (b >= 4)]),
     "carryover": Variant(
         "terms=a + carryover(b, 0.5)",
@@ -78,6 +79,7 @@ VARIANTS = {
     "positive": Variant("positive=all", positive=(1, 2), refused_by=others_than("least squares", *L1_SHARES)),
     "penalty": Variant(f"penalty={PENALTY}", refused_by=others_than(*L1_SHARES)),
     "event": Variant("event=0", refused_by=others_than("logistic")),
+    "exposure": Variant("exposure=size", refused_by=others_than("poisson"), changes={"size": WEIGHTS}),
 }
 
 
@@ -91,6 +93,8 @@ class Walk:
         self.weights = WEIGHTS if name == "weights" else None
         self.options = f"method={method}; {variant.options}; " + (f"penalty={PENALTY}" if method in L1_SHARES else "")
         self.y = 1 - WON if name == "event" else self.frame.y.to_numpy()
+        self.offset = np.log(WEIGHTS) if name == "exposure" else np.zeros(ROWS)
+        self.others = {"b": 3, "size": 1} if name == "exposure" else {"b": 3}
         self.design = self.rows_of(variant.columns(A, self.frame.b.to_numpy()))
         self.is_least_squares = method == "least squares" and not variant.positive
         self.new_row = self.rows_of(variant.new_row or variant.columns(np.array(NEW_A), np.array(3.0)))[0]
@@ -102,18 +106,22 @@ class Walk:
         variant, weights = self.variant, np.ones(ROWS) if self.weights is None else self.weights
         response = np.log(self.y) if variant.logs_y else self.y - variant.level
         settings = {"intercept": variant.intercept, "penalty": PENALTY, "positive": variant.positive}
+        if self.method == "poisson":  # a count with an exposure is its rate, weighted by that exposure
+            response, weights = response / np.exp(self.offset), weights * np.exp(self.offset)
         return reference_coefficients(self.method, self.design[rows], response[rows], weights[rows], **settings)
 
     def in_y_units(self, eta):
-        return special.expit(eta) if self.binary else np.exp(eta) if self.variant.logs_y else eta + self.variant.level
+        if self.variant.logs_y or self.method == "poisson":
+            return np.exp(eta)
+        return special.expit(eta) if self.binary else eta + self.variant.level
 
     def call(self, name, *middle, options=""):
         return getattr(xl, name)("y", self.frame, *middle, options=f"{self.options}; {options}", weights=self.weights)
 
     def arguments(self, name):
         middle = {
-            "linpredict": [{"a": NEW_A, "b": 3}],
-            "linsolve": [0.5, {"b": 3}],
+            "linpredict": [{"a": NEW_A} | self.others],
+            "linsolve": [0.5, self.others],
             "linstat": ["r2"],
             "lincompare": [None],
             "linfitby": [np.zeros(ROWS)],
@@ -143,7 +151,7 @@ class Walk:
 
     def linsolve(self):
         target = self.in_y_units(self.new_row @ self.wanted)
-        return equal(self.call("linsolve", target, {"b": 3})[0], NEW_A)
+        return equal(self.call("linsolve", target, self.others)[0], NEW_A)
 
     def linresid(self):
         rows = self.call("linresid")
@@ -159,6 +167,10 @@ class Walk:
             return 1 - (weights @ special.log_expit(eta * (2 * response - 1))) / (
                 weights @ np.log(np.where(response, null, 1 - null))
             )
+        if self.method == "poisson":
+            sizes = np.exp(self.offset)
+            null = sizes * (weights @ response / (weights @ sizes) if self.variant.intercept else 1)
+            return 1 - weights @ special.kl_div(response, self.fitted) / (weights @ special.kl_div(response, null))
         if self.method in QUANTILES:
             share = QUANTILES[self.method]
             losses = [
@@ -212,7 +224,7 @@ class Walk:
         assert self.call("linroll", ROWS).iloc[-1, 3 : 3 + len(self.shown)].tolist() == close_to(self.shown)
 
     def lindrivers(self):
-        if not (self.is_least_squares or self.binary):
+        if not (self.is_least_squares or self.method in LINKED):
             return self.refuses("lindrivers", "method=|positive=")
         unranked = 0.0
         if self.variant.has_nuisance:
@@ -231,7 +243,7 @@ class Walk:
     def linexplain(self):
         sentences = self.call("linexplain").tolist()
         assert sentences and not any("nan" in sentence.split() for sentence in sentences)
-        if not self.is_least_squares and not self.binary:
+        if not self.is_least_squares and self.method not in LINKED:
             plain = "; ".join(
                 part for part in self.variant.options.split(";") if not part.startswith(("positive", "penalty"))
             )
@@ -246,13 +258,24 @@ def equal(found, wanted):
     assert found == close_to(wanted)
 
 
-WITH_OPTIONS = [name.lower() for name, each in FUNCTIONS.items() if "options" in (p.name for p in each.parameters)]
+WITH_OPTIONS = [name.lower() for name, each in FUNCTIONS.items() if "known_y" in (p.name for p in each.parameters)]
 WITH_OPTIONS.remove("linforecast")  # it chooses its own model
 
 
 def test_the_walk_covers_every_method_and_model_option():
     assert {method.partition("(")[0] for method in METHODS} == set(ESTIMATORS)
-    reading_or_output = {"headings", "totals", "missing", "time", "decimal", "show", "level", "method"}
+    reading_or_output = {
+        "headings",
+        "totals",
+        "doubts",
+        "dates",
+        "missing",
+        "time",
+        "decimal",
+        "show",
+        "level",
+        "method",
+    }
     model_options = {
         key for key, option in DECLARED.items() if not (option.used_by or option.only_for)
     } - reading_or_output
@@ -269,6 +292,6 @@ def test_every_function_answers_or_refuses(method, variant):
             walk.refuses(name, "has no meaning with method=|cannot use this")
         return
     walk.wanted = walk.reference()
-    walk.fitted = walk.in_y_units(walk.design @ walk.wanted)
+    walk.fitted = walk.in_y_units(walk.design @ walk.wanted + walk.offset)
     for name in WITH_OPTIONS:
         getattr(walk, name)()

@@ -1,21 +1,27 @@
-"""What docs/architecture.md promises: a new estimator or covariance is one definition and one line."""
+"""What docs/architecture.md promises: a new estimator, family or covariance is one definition and one line."""
 
 import ast
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
+from scipy import stats
 
 import xl_linreg
 from xl_linreg import call
 from xl_linreg.errors import NA, CellError
 from xl_linreg.functions import FUNCTIONS
+from xl_linreg.model import families
 from xl_linreg.model.covariance import COVARIANCES, Covariance, CovarianceType
 from xl_linreg.model.estimators import ESTIMATORS
 from xl_linreg.model.estimators.base import Estimator
+from xl_linreg.model.estimators.glm import Glm
 from xl_linreg.model.estimators.least_squares import least_squares
 from xl_linreg.model.fit import Fit
 from xl_linreg.model.linalg.solution import Solution
+from xl_linreg.results.methods.base import Method
 
 _random = np.random.default_rng(1)
 A, B = _random.uniform(1, 9, (2, 40))
@@ -32,7 +38,7 @@ OWN_ARGUMENTS = {
     "LINRANK": [[["Shop"], *[["North"], ["South"]] * 20]],
     "LINROLL": [20.0],
 }
-WITH_OPTIONS = [name for name, each in FUNCTIONS.items() if "options" in each.signature and name != "LINFORECAST"]
+WITH_OPTIONS = [name for name, each in FUNCTIONS.items() if "known_y" in each.signature and name != "LINFORECAST"]
 
 
 class Raised(Estimator):
@@ -49,6 +55,22 @@ class Raised(Estimator):
         return Fit(data, Solution.from_coefficients(data.design, coefficients))
 
 
+class GammaFamily(families.Family):
+    link = families.LOG
+    lowest = 0.0
+
+    def variance(self, mean):
+        return mean**2
+
+    def deviances(self, y, eta):
+        return 2 * (y / np.exp(eta) - np.log(y) + eta - 1)
+
+
+class Gamma(Glm):
+    name = "gamma"
+    family = GammaFamily()
+
+
 def doubled_covariance(fit, lags):
     return Covariance(fit, fit.inference_df, 4 * np.eye(fit.rank))
 
@@ -56,6 +78,7 @@ def doubled_covariance(fit, lags):
 @pytest.fixture(autouse=True)
 def registered(monkeypatch):
     monkeypatch.setitem(ESTIMATORS, "raised", Raised())
+    monkeypatch.setitem(ESTIMATORS, "gamma", Gamma())
     monkeypatch.setitem(COVARIANCES, "doubled", CovarianceType(doubled_covariance, "doubled"))
 
 
@@ -102,6 +125,43 @@ def test_a_new_estimator_gives_its_own_figures_and_no_others():
 
 
 @pytest.mark.parametrize("function", WITH_OPTIONS)
+def test_a_new_family_is_answered_or_refused(function):
+    table = answer(function, "method=gamma; interval=prediction")
+    is_refused = isinstance(table[0][0], CellError) and len(table[0]) == 2
+    assert is_refused == (function in ("LINSUMMARY", "LINDESCENT", "LINRANK"))
+    for untrue in ("fault of its own", "nan", "(R²)", "chance that", "median", "ln(Cost)"):
+        assert untrue not in words(table)
+
+
+def test_a_new_family_is_predicted_explained_and_checked_through_its_link():
+    family, options = sm.families.Gamma(sm.families.links.Log()), "method=gamma"
+    wanted = sm.GLM(COST, DESIGN, family).fit(use_t=True, tol=1e-14)
+    table = answer("LINFIT", options)
+    assert column(table, "Coefficient") == pytest.approx(wanted.params)
+    assert column(table, "Std error") == pytest.approx(wanted.bse)
+    eta, error = wanted.params @ [1, 5, 5], wanted.t_test([1, 5, 5]).conf_int()[0]
+    assert answer("LINPREDICT", f"{options}; interval=mean")[0][:3] == pytest.approx(np.exp([eta, *error]))
+    _, lower, upper, _ = answer("LINPREDICT", f"{options}; interval=prediction")[0]
+    shape = 1 / wanted.scale  # the interval is a little wider than the fitted gamma's own, for the error of the fit
+    assert [lower, upper] == pytest.approx(stats.gamma.interval(0.95, shape, scale=np.exp(eta) / shape), rel=0.02)
+    assert call("LINPREDICT", Y, X, X, f"{options}; total=yes") == [[pytest.approx(wanted.mu.sum())]]
+    assert answer("LINSOLVE", options)[0] == pytest.approx(
+        [(np.log(30) - wanted.params @ [1, 0, 3]) / wanted.params[1]]
+    )
+    assert column(answer("LINRESID", options), "Residual") == pytest.approx(COST - wanted.mu)
+    assert column(answer("LINFITBY", options), "A")[0] == pytest.approx(
+        sm.GLM(COST[::2], DESIGN[::2], family).fit().params[1]
+    )
+    explained = 1 - wanted.deviance / wanted.null_deviance
+    assert sum(column(answer("LINDRIVERS", options), "R² part")) == pytest.approx(explained)
+    assert column(call("LINCOMPARE", Y, X, options), "Fit RMSE")[0] == pytest.approx(
+        np.mean((COST - wanted.mu) ** 2) ** 0.5
+    )
+    assert f"Cost is on average {100 * np.expm1(wanted.params[1]):.3g}% higher" in words(answer("LINEXPLAIN", options))
+    assert "The data curves" in words(answer("LINCHECK", options))  # Cost is a straight line, which a log link misses
+
+
+@pytest.mark.parametrize("function", WITH_OPTIONS)
 def test_every_function_takes_a_new_covariance(function):
     assert isinstance(answer(function, "se=doubled")[-1][0], CellError) == (function == "LINRANK")
 
@@ -137,3 +197,23 @@ def test_only_the_model_package_touches_a_fits_solution():
         and any(isinstance(node, ast.Attribute) and node.attr == "solution" for node in ast.walk(ast.parse(source)))
     }
     assert users == {"model"}
+
+
+def test_only_the_methods_folder_asks_what_kind_of_fit_it_has():
+    """An estimator's own module may. All else asks the family, the scale or the method for what it needs."""
+    package = Path(xl_linreg.__file__).parent
+    kinds = {kind.__name__ for base in (Fit, Estimator, families.Family, Method) for kind in descendants(base)}
+    askers = set()
+    for path in package.rglob("*.py"):
+        lines = [
+            line
+            for line in path.read_text("utf-8").splitlines()
+            if re.search(r"\b(isinstance|issubclass|type)\(", line)
+        ]
+        if any(kinds & set(re.findall(r"\w+", line)) for line in lines):
+            askers.add(path.parent.relative_to(package).as_posix())
+    assert askers == {"results/methods", "model/estimators"}
+
+
+def descendants(kind):
+    return [each for child in kind.__subclasses__() for each in (child, *descendants(child))]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.sheets import X, Y, column, refusal, statistic, table
+from tests.sheets import X, Y, refusal, statistic, table
 from xl_linreg import call
 
 PAY = table(Gender=["Female", "Male"] * 4, Years=[1, 2, 3, 5, 8, 9, 4, 7], Pay=[30, 36, 35, 44, 49, 55, 37, 50])
@@ -51,12 +51,6 @@ def test_lags_may_stay_in_a_sheet_that_switches_its_standard_errors():
 def test_options_in_another_argument_are_named_as_the_cause(function, arguments, parameter):
     message = refusal(*arguments, function=function)
     assert f"{parameter} holds" in message and "belongs in options" in message and f"{function}(known_y" in message
-
-
-@pytest.mark.parametrize("actual", [("No", "Yes", "No", "Yes"), (1, 2, "TBC", 4), ("1,200", "1,300", "1,400", "1,500")])
-def test_linscore_advises_no_option_since_it_takes_none(actual):
-    message = refusal(column("Actual", *actual), column("Guess", 1, 2, 3, 5), function="LINSCORE")
-    assert "Actual" in message and "LINSCORE needs plain numbers" in message and "options" not in message
 
 
 @pytest.mark.parametrize("term", ["Gender: Female", "gender"])

@@ -217,7 +217,7 @@ def lindrivers(known_y: KnownY, known_x: KnownX, options: OptionCells = None, we
       credit, so both can have a large share. Either can be dropped while the other stays, so both can have a large
       p-value too. Their directions can surprise, since each is the effect with the other held still.
     - For one figure in one cell, ask LINSTAT for `share:Type`, `f:Type` or `p:Type`.
-    - It takes least squares or `method=logistic`, and no `positive=`, because the other fits do not aim at R².
+    - It takes least squares, `logistic` or `poisson`, and no `positive=`, because the other fits do not aim at R².
     """
     from xl_linreg.results.drivers import driver_table
 
@@ -298,16 +298,19 @@ def linroll(
 
 
 @worksheet_function(example="=LINSCORE(B2:B13, 100*A2:A13)")
-def linscore(actual: Actual, predicted: Predicted) -> Table:
+def linscore(actual: Actual, predicted: Predicted, options: OptionCells = None) -> Table:
     """Scores any set of predictions against what happened, wherever the predictions came from.
 
     A rule of 100 an hour misses by 14.60 on average (`MAE`), or by 4.2% (`MAPE`, which is `#N/A` if an actual value is
     0). `Bias` is the average of actual less predicted, so this rule runs 2.81 too low. R² is negative for predictions
     that do worse than the average would.
+
+    - If `actual` is Yes and No, or 1 and 0, it adds `AUC` and `Log loss`. Any other two outcomes need `event=`.
+    - `bands=10` gives [a gains table](jobs.md#where-should-the-cut-off-be) instead, with the highest scores first.
     """
     from xl_linreg.results.scores import score_table
 
-    return score_table(actual, predicted)
+    return score_table(actual, predicted, options)
 
 
 @worksheet_function(example='=LINDESCENT(B1:B13, A1:A13, "steps=4")')

@@ -11,6 +11,10 @@ from xl_linreg.inputs.sheet import read_sheet
 from xl_linreg.inputs.spec import expressions_for, sample_for
 from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model, Problem, build_problem
+from xl_linreg.wording import match_key
+
+_NEED_NO_EVENT = ("RSQUARED", "LINSTAT", "LINCHECK", "LINEXPLAIN", "LINDRIVERS")
+_NAME_THE_EVENT_IN_A_NOTE = ("LINFIT", "LINRESID", "LINFITBY", "LINROLL")
 
 
 def options_for(function: str, argument: object) -> Options:
@@ -29,7 +33,20 @@ _typed_options = lru_cache(maxsize=64)(_checked_options)
 def read_problem(
     function: str, known_y: object, known_x: object, options: object, weights: object, groups: object = None
 ) -> Problem:
-    return _problem(known_y, known_x, options_for(function, options), weights, groups)
+    problem = _problem(known_y, known_x, options_for(function, options), weights, groups)
+    _require_event(function, problem)
+    return problem
+
+
+def _require_event(function: str, problem: Problem) -> None:
+    """Unless the result names its outcome, or is the same for both. LINSTAT judges each statistic itself."""
+    if not problem.has_two_values or function in _NEED_NO_EVENT:
+        return
+    options = problem.options
+    has_note = options.show is None or "note" in map(match_key, options.show.split(","))
+    is_total = function == "LINPREDICT" and options.total and not options.predicts_bare
+    if not (has_note and (is_total or function in _NAME_THE_EVENT_IN_A_NOTE)):
+        problem.require_event()
 
 
 def _problem(known_y: object, known_x: object, options: Options, weights: object, groups: object = None) -> Problem:
@@ -46,9 +63,11 @@ _fits = ContextVar("fits", default=_SHARED_FITS)
 def fit_model(function: str, known_y: object, known_x: object, options: object, weights: object) -> Model:
     """The model may be shared with other calls, so nothing may change it."""
     chosen = options_for(function, options)
-    return _fits.get().model(
+    model = _fits.get().model(
         (known_y, known_x, weights), chosen, lambda: _problem(known_y, known_x, chosen, weights).fitted(Budget())
     )
+    _require_event(function, model)
+    return model
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from xl_linreg.inputs.terms.parser import Expression
 from xl_linreg.inputs.terms.signs import positive_columns
 from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.columns import Categories, Numbers
+from xl_linreg.inputs.values.outcomes import NO_OUTCOMES, require_event
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.covariance import Covariance, Estimates
 from xl_linreg.model.design import Data, Design, Offset
@@ -61,10 +62,10 @@ class Problem:
         """On the scale of the fit. It is part of the offset, and the design then has no intercept."""
         return None if self.options.fixed_intercept is None else self.data.offset.constant
 
-    @cached_property
+    @property
     def has_two_values(self) -> bool:
         """Each y is one of two outcomes, and the model is of their chance."""
-        return self.family.is_chance and is_flag(self.sample.y)
+        return self.family.is_chance and self.sample.outcomes != NO_OUTCOMES
 
     @property
     def design(self) -> Design:
@@ -124,6 +125,9 @@ class Problem:
             return f"With only {count} clusters, the standard errors are rough."
         return ""
 
+    def require_event(self) -> None:
+        require_event(self.sample.sheet.y.name, self.sample.outcomes, self.options.event)
+
     def fitted(self, budget: Budget) -> "Model":
         try:
             fit = self.estimator.fit(self.data, budget)
@@ -138,7 +142,8 @@ class Problem:
         if isinstance(failure, Separation):
             return self._separation(failure.columns)
         if isinstance(failure, OneOutcome):
-            return InputError(f"{y} is the same in every {line} used.", f"Include {line}s of both outcomes.", NUM)
+            wanted = "of both outcomes" if self.family.is_chance else "in which something happened"
+            return InputError(f"{y} is the same in every {line} used.", f"Include {line}s {wanted}.", NUM)
         if isinstance(failure, NotConverged):
             return InputError(
                 f"method={self.estimator.name} did not settle on an answer for this data.",
@@ -154,10 +159,13 @@ class Problem:
         leave_out = (
             f"Leave it out with terms=-{short(bracketed(headings[0]))}" if len(headings) == 1 else "Use fewer terms"
         )
+        y = self.sample.sheet.y
+        foretold = f"{short(y.name)} without fail in some or all"
+        if not self.family.is_chance:
+            foretold = f"that {short(y.name)} is 0 in some"
         return InputError(
-            f"{listing(names, 3)} {'foretells' if len(names) == 1 else 'together foretell'} "
-            f"{short(self.sample.sheet.y.name)} without fail in some or all {self.sample.sheet.y.line}s (separation), "
-            "so the effect has no finite size.",
+            f"{listing(names, 3)} {'foretells' if len(names) == 1 else 'together foretell'} {foretold} {y.line}s "
+            "(separation), so the effect has no finite size.",
             f"{leave_out}, merge small categories, or add data.",
             NUM,
         )
@@ -253,12 +261,13 @@ def build_problem(
     """`enough_rows` is False for a model that is only one part, or one try, of a search."""
     if not len(sample.y):
         raise no_rows(sample)
+    _refuse_unsuited(sample, expressions, options.method)
     if any(transform.learns_from_y for each in expressions for transform, _ in each.factors):
         return _with_numbers_found(sample, expressions, options)
     encoding = build_encoding(expressions, sample, options)
     _refuse_y_as_predictor(sample, encoding)
     scale, estimator = scale_for(options), _estimator(options, encoding, sample)
-    y, offset = scale.response(sample), Offset(fixed_intercept_on(scale, options))
+    y, offset = scale.response(sample), Offset(fixed_intercept_on(scale, options), encoding.exposure is not None)
     if enough_rows and estimator.needs_full_rank and len(y) < len(encoding.names):
         rows = counted(len(y), f"usable {sample.sheet.y.line}")
         raise InputError(
@@ -300,6 +309,26 @@ def _with_numbers_found(sample: Sample, expressions: Sequence[Expression], optio
 
     expressions, found = find_numbers(expressions, sample, refit)
     return replace(build_problem(sample, expressions, options), found=found)
+
+
+def _refuse_unsuited(sample: Sample, expressions: Sequence[Expression], estimator: Estimator) -> None:
+    """What a family that is not additive cannot model."""
+    family, y = estimator.family, sample.sheet.y
+    if family.is_additive:
+        return
+    if (below := sample.y < family.lowest).any():
+        at = int(below.argmax())
+        raise InputError(
+            f"{y.place(sample.sheet_rows(at))} is {figure(sample.y[at])}, and method={estimator.name} needs "
+            f"{figure(family.lowest)} or more.",
+            "Correct it, or use another method.",
+            NUM,
+        )
+    if sample.outcomes == NO_OUTCOMES and any(factor.reads_y for each in expressions for factor, _ in each.factors):
+        raise InputError(
+            f"method={estimator.name} cannot take a lag of {short(y.name)}, which is a count, an amount or a share.",
+            "Use a trend and seasons, or use least squares.",
+        )
 
 
 def _estimator(options: Options, encoding: Encoding, sample: Sample) -> Estimator:

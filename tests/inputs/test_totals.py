@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tests.sheets import COSTS, HOURS, LINE, fitted, refusal, statistic, table
+from xl_linreg import call
 
 HEADINGS = ["Who", "Hours", "Cost"]
 JOBS = [["North" if at < 6 else "South", *job] for at, job in enumerate(zip(HOURS, COSTS))]
@@ -253,10 +254,11 @@ def test_a_count_under_two_words_is_a_total_but_a_stray_number_is_not():
         assert "has 3" in refusal([*y, [stray]], x, "method=logistic")
 
 
-def test_linscore_advises_no_option():
+def test_linscore_takes_the_option_that_it_advises():
     actual = [[cost] for cost in [*COSTS, 6000]]
     message = refusal(actual, [[cost + 1] for cost in [*COSTS, 70]], function="LINSCORE")
-    assert "may be a total" in message and "totals=" not in message
+    assert "may be a total" in message and "totals=drop" in message
+    assert call("LINSCORE", actual, [[cost + 1] for cost in [*COSTS, 70]], "totals=drop")[0] == ["Rows", len(COSTS)]
 
 
 def test_values_that_tie_to_nine_digits_are_not_sums_of_each_other():

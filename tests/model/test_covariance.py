@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy import stats
 
 import xl_linreg as xl
 from tests.sheets import NA, X, Y, cells_of, fitted, random_jobs, refusal
@@ -33,7 +34,33 @@ def test_the_cluster_column_is_a_predictor_only_if_it_is_listed():
 def test_a_term_that_only_compares_whole_clusters_has_no_clustered_error():
     fit = fitted("y", cells_of(JOBS), "terms=kind; se=cluster(kind)")
     assert fit["Std error"] == [NA] * 3
-    assert "whole clusters" in fit["Note"][1]
+    assert "compares single clusters" in fit["Note"][1]
+
+
+def pilot(seed, pilots, stores=26):
+    """Each store has a level and a change of its own, and the pilot does nothing."""
+    random, store, after = (
+        np.random.default_rng(seed),
+        np.repeat(np.arange(stores), 6),
+        np.tile([0, 0, 0, 1, 1, 1], stores),
+    )
+    y = random.normal(size=(stores, 2))[store, after] + random.normal(size=6 * stores) / 2
+    table = pd.DataFrame({"store": store, "after": after, "pilot": (store < pilots) * 1, "y": y})
+    return xl.linfit("y", table, terms="after*pilot", se="cluster(store)")
+
+
+def test_a_term_that_rests_on_one_cluster_has_no_error_and_on_two_has_a_wide_interval():
+    one, two = pilot(0, 1), pilot(0, 2).iloc[-1]
+    assert one["Std error"].isna().tolist() == [False, False, True, True]
+    assert "rests on one cluster alone" in one.Note.iloc[-1]
+    assert (two.Upper - two.Coefficient) / two["Std error"] > stats.t.ppf(0.975, 2) and "widened" in two.Note
+    assert not pilot(0, 13).Note.any()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pilots", [2, 3, 5])
+def test_the_interval_of_a_few_pilot_clusters_holds(pilots):
+    assert 0.93 <= np.mean([pilot(seed, pilots)["p-value"].iloc[-1] > 0.05 for seed in range(600)]) <= 0.99
 
 
 @pytest.mark.parametrize(

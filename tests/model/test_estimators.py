@@ -33,6 +33,8 @@ def data(estimator):
     random = np.random.default_rng(11)
     x = random.normal(size=(120, 3)) * [1, 2, 0.5] + [0, 5, -3]
     y = 1 + x @ [1.0, -0.5, 2.0] + random.standard_t(4, 120)
+    if estimator.name == "poisson":
+        return Data(design_of(x), random.poisson(np.exp(3 + 0.3 * (x @ [1.0, -0.5, 2.0]))) * 1.0)
     return Data(design_of(x), (y > np.median(y)) * 1.0 if estimator.family.is_chance else y)
 
 
@@ -45,9 +47,8 @@ def test_predictions_and_residuals_follow_from_the_coefficients(estimator, data)
     eta = fit.coefficients[0] + x @ fit.coefficients[1:]
     assert fit.predict(x) == pytest.approx(eta, abs=1e-11)
     assert fit.linear_predictor == pytest.approx(eta, abs=1e-11)
-    assert fit.residuals == pytest.approx(
-        data.y - (1 / (1 + np.exp(-eta)) if estimator.family.is_chance else eta), abs=1e-11
-    )
+    means = {"logistic": 1 / (1 + np.exp(-eta)), "poisson": np.exp(eta)}.get(estimator.name, eta)
+    assert fit.residuals == pytest.approx(data.y - means, abs=1e-11)
 
 
 def test_it_finds_the_signal(estimator, data):

@@ -9,6 +9,7 @@ from scipy import special, stats
 import xl_linreg as xl
 from tests.sheets import NA, cells_of, column, fitted, random_jobs, refusal, statistic, table
 from xl_linreg import call
+from xl_linreg.errors import CellError
 
 LOGISTIC = "method=logistic"
 
@@ -195,3 +196,25 @@ def test_a_category_too_rare_for_the_starting_sample_is_still_fitted():
     y = np.append([0, 1, 0, 1], random.logistic(size=19_996) < x[4:, 0]) * 1.0
     wanted, fit = reference(y, sm.add_constant(x)), xl.linfit(y, x, method="logistic")
     assert [*fit.Coefficient, *fit["Std error"]] == pytest.approx([*wanted.params, *wanted.bse], rel=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("function", "middle", "options"),
+    [("LINPREDICT", [5], ""), ("LINPREDICT", [5], "interval=mean"), ("LINSOLVE", [0.5, None], ""),
+     ("LINSTAT", ["slope"], ""), ("LINFIT", [], "show=Term, Coefficient"), ("LINRESID", [], "show=Fitted")],
+)  # fmt: skip
+def test_a_result_that_cannot_name_its_outcome_needs_the_event(function, middle, options):
+    hours, pattern = [[hour] for hour in range(10)], [0, 0, 1, 0, 0, 1, 0, 1, 1, 1]
+
+    def answer(outcomes, more=""):
+        return call(function, [[outcomes[at]] for at in pattern], hours, *middle, f"method=logistic; {options}; {more}")
+
+    assert answer(("Churned", "Stayed"))[0][0] == answer((1, 2))[0][0] == CellError("#VALUE!")
+    assert answer(("Churned", "Stayed"), "event=Stayed") == answer(("No", "Yes")) == answer((0, 1))
+
+
+def test_a_result_that_names_its_outcome_or_suits_both_needs_no_event():
+    table = pd.DataFrame({"hours": range(10), "y": np.array(["Churned", "Stayed"])[[0, 0, 1, 0, 0, 1, 0, 1, 1, 1]]})
+    assert "chance that y is Stayed" in xl.linfit("y", table, method="logistic").Note.iloc[0]
+    assert "chance that y is Stayed" in xl.linexplain("y", table, method="logistic").iloc[0]
+    assert xl.linstat("y", table, "auc", method="logistic") == pytest.approx(21 / 25)

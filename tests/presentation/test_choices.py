@@ -69,15 +69,17 @@ def test_gaps_are_kept_when_they_would_cost_over_a_tenth(gaps, options):
     assert chosen({"Hours": [*[None] * gaps, *HOURS[gaps:]]}).options == options
 
 
-@pytest.mark.parametrize("y", [LATE, LATE * 1.0, np.where(LATE, "Late", "On time")])
-def test_a_y_of_two_values_is_logistic(y):
-    assert chosen({"Hours": HOURS}, y=y).options == "method=logistic"
+@pytest.mark.parametrize(
+    ("y", "event"), [(LATE, ""), (LATE * 1.0, ""), (np.where(LATE, "Late", "On time"), "; event=On time")]
+)
+def test_a_y_of_two_values_is_logistic(y, event):
+    assert chosen({"Hours": HOURS}, y=y).options == f"method=logistic{event}"
 
 
 def test_a_category_in_which_only_one_outcome_occurs_is_left_out_of_a_logistic_model():
     depots = np.where(np.arange(COUNT) == 0, "Island", ["North", "South"] * (COUNT // 2))
     choices = chosen({"Hours": HOURS, "Depot": depots}, y=np.where(LATE, "Late", "On time"))
-    assert choices.options == "terms=-Depot; method=logistic" and "without fail" in choices.reasons[1]
+    assert choices.options == "terms=-Depot; method=logistic; event=On time" and "without fail" in choices.reasons[1]
 
 
 def test_two_numbers_that_hours_foretell_are_fitted_by_a_line_and_it_is_said():

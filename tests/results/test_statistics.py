@@ -48,7 +48,7 @@ def test_every_statistic_agrees_with_statsmodels(model):
         "standardized:a": fit.params[at]
         * math.sqrt(np.cov(design[:, at], aweights=weights) / np.cov(y, aweights=weights)),
     }
-    of_other_methods = {"auc", "deviance", "penalty", "odds ratio:a"}
+    of_other_methods = {"auc", "deviance", "penalty", "odds ratio:a", "rate ratio:a", "dispersion"}
     assert {*wanted, *of_other_methods, "slope", "equation", "formula"} == {
         *WHOLE_MODEL,
         *(f"{name}:a" for name in PER_TERM),

@@ -301,13 +301,17 @@ def linroll(
 
 
 @documented
-def linscore(actual: DataLike, predicted: DataLike) -> pd.Series:
-    """A Series of scores.
+def linscore(
+    actual: DataLike, predicted: DataLike, options: str | None = None, **keywords: Unpack[Keywords]
+) -> pd.Series | pd.DataFrame:
+    """A Series of scores, or with `bands` a DataFrame with a row for each band.
 
     >>> float(linscore(jobs["Cost"], 100 * jobs["Hours"])["MAE"])
     10.0
     """
-    return to_frame(*evaluate("LINSCORE", {}, actual, predicted)).iloc[:, 0]
+    table, index = evaluate("LINSCORE", keywords, actual, predicted, options)
+    frame = to_frame(table, index)
+    return frame.iloc[:, 0] if table.bare else frame
 
 
 @documented

@@ -21,6 +21,7 @@ class Keywords(TypedDict, total=False):
     penalty: float | str
     positive: str | Sequence[str]
     event: str | float | bool
+    exposure: str
     focus: str
     by: str | Sequence[str]
     per: Literal["day", "week", "month", "quarter", "year"]
@@ -43,6 +44,7 @@ class Keywords(TypedDict, total=False):
     missing: str | float | Sequence[str | float]
     time: str
     gaps: Literal["drop", "keep", "fill down"]
+    bands: int
     inputs: str | Sequence[str]
     start: str | Sequence[float]
     rate: float

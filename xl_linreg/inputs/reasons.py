@@ -16,6 +16,7 @@ class Cause(Enum):
     NO_EARLIER = "no earlier {column}"
     """A lag reaches back before the data, or to a gap."""
     ZERO_WEIGHT = "weight 0"
+    ZERO_EXPOSURE = "exposure 0"
 
 
 NOT_DATA = (Cause.TOTAL, Cause.MEANS, Cause.SUMMARY, Cause.HEADINGS)

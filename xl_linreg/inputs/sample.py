@@ -20,7 +20,7 @@ from xl_linreg.inputs.values import suspects
 from xl_linreg.inputs.values.cells import Kind, is_blank
 from xl_linreg.inputs.values.columns import Categories, Numbers, as_numbers, as_times, is_numeric
 from xl_linreg.inputs.values.conversion import Reading, read_column
-from xl_linreg.inputs.values.outcomes import as_outcomes, refuse_two_texts
+from xl_linreg.inputs.values.outcomes import NO_OUTCOMES, as_outcomes, holds_shares, refuse_two_texts
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.wording import counted, figure, short
 
@@ -135,7 +135,7 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
         not_data = headings | not_data | dict.fromkeys(totals.doubtful, Cause.TOTAL)
     set_aside = _set_aside(y, not_data)
 
-    y_numbers, outcomes = _read_y(y, set_aside, options)
+    y_numbers, outcomes = _read_y(y, set_aside, options, sheet.weights is not None)
     columns: Columns = {}
     calendar = list(dict.fromkeys(each.column for each in requests if each.read_as == "dates"))
     for request in requests:
@@ -227,13 +227,14 @@ def _set_aside(y: Reading, not_data: dict[int, Cause]) -> Mask | None:
     return np.asarray(set_aside)
 
 
-def _read_y(y: Reading, set_aside: Mask | None, options: Options) -> tuple[Numbers, tuple[str, str]]:
-    if options.method.family.is_chance:
+def _read_y(y: Reading, set_aside: Mask | None, options: Options, has_trials: bool) -> tuple[Numbers, tuple[str, str]]:
+    is_share = has_trials and options.method.family.is_chance and options.event is None and holds_shares(y, set_aside)
+    if options.method.family.is_chance and not is_share:
         return as_outcomes(y, set_aside, options.event)
     refuse_two_texts(y, set_aside)
     # With no TRUE, a y of FALSE alone is a filter that matched nothing.
     flag = None if y.kinds is None or (y.kinds == Kind.TRUE).any() else False
-    return as_numbers(y, set_aside, flag), ("0", "1")
+    return as_numbers(y, set_aside, flag), NO_OUTCOMES
 
 
 def _read_predictor(

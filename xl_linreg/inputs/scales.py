@@ -146,7 +146,7 @@ class LogScale(LogLinkScale):
 
 
 class LogitScale(Scale):
-    """y stays 0 or 1: it is its chance that the scale transforms."""
+    """y stays 0 or 1, or a share: it is its chance that the scale transforms."""
 
     link = families.LOGIT
     name = "log-odds"
@@ -157,10 +157,12 @@ class LogitScale(Scale):
         return f"1/(1+EXP(MIN(700,-({eta}))))"  # EXP gives #NUM! above 709
 
     def response_name(self, sample: Sample) -> str:
-        return f"log-odds({sample.sheet.y.name}: {sample.outcomes[1]})"
+        return f"log-odds({': '.join(filter(None, [sample.sheet.y.name, sample.outcomes[1]]))})"
 
     def remark(self, sample: Sample) -> str:
         other, event = map(short, sample.outcomes)
+        if not event:
+            return f"{short(sample.sheet.y.name)} is a share of the trials that weights counts."
         return f"The model is of the chance that {short(sample.sheet.y.name)} is {event}, not {other}."
 
     def effect(self, change: float, more_digits: int = 0) -> str:

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from xl_linreg.errors import InputError
-from xl_linreg.inputs.options import DEFAULTS, Options, bracketed, read_options
+from xl_linreg.inputs.options import DEFAULTS, Options, read_options
 from xl_linreg.inputs.sample import ColumnRequest, Sample
 from xl_linreg.inputs.sheet import Sheet
+from xl_linreg.inputs.terms.exposure import exposure_of
 from xl_linreg.inputs.terms.focus import with_focus
-from xl_linreg.inputs.terms.parser import Expression, find_column, read_terms, spelled
+from xl_linreg.inputs.terms.parser import Expression, named_column, read_terms, spelled
 from xl_linreg.inputs.terms.rows import read_sample_for_terms
-from xl_linreg.wording import closest
 
 
 class SetOption(NamedTuple):
@@ -98,29 +97,26 @@ def _with_option(options: Options, edit: SetOption) -> Options:
 
 
 def expressions_for(sheet: Sheet, options: Options) -> list[Expression]:
-    """The column of `se=cluster()` is a predictor only if `terms=` lists it."""
-    clusters = cluster_column(sheet, options)
-    free = sheet if clusters is None else sheet._replace(taken=sheet.taken | {clusters})
+    """The columns of `se=cluster()` and `exposure=` are predictors only if `terms=` lists them."""
+    others = {each.column for each in other_requests(sheet, options)}
+    free = sheet._replace(taken=sheet.taken | others) if others else sheet
     return with_focus(read_terms(options.terms, free), options.focus, sheet)
 
 
 def sample_for(sheet: Sheet, expressions: Sequence[Expression], options: Options) -> Sample:
     """The rows that have everything that these terms and options need."""
-    clusters = cluster_column(sheet, options)
-    also = [] if clusters is None else [ColumnRequest(clusters, "categories")]
-    return read_sample_for_terms(sheet, expressions, options, also)
+    return read_sample_for_terms(sheet, expressions, options, other_requests(sheet, options))
+
+
+def other_requests(sheet: Sheet, options: Options) -> list[ColumnRequest]:
+    """The columns that options need, besides the terms'."""
+    clusters, exposure = cluster_column(sheet, options), exposure_of(sheet, options)
+    requests = [] if clusters is None else [ColumnRequest(clusters, "categories")]
+    return [*requests, exposure.request] if exposure else requests
 
 
 def cluster_column(sheet: Sheet, options: Options) -> int | None:
     name = options.se.cluster_column
     if name is None:
         return None
-    at = sheet.find(name)
-    if at is not None and at == sheet.y_column:
-        raise InputError("se=cluster() names y itself.", "Name the column that groups the rows, such as a person.")
-    try:
-        return find_column(name if at is None else bracketed(name), sheet)
-    except InputError as error:
-        if not any(sheet.block.headings) or closest(name, (source.name for source in sheet.x)):
-            raise
-        raise InputError(error.problem, "Widen known_x to take in that column. It will not be a predictor.") from None
+    return named_column(name, sheet, "se=cluster()", "that groups the rows, such as a person")

@@ -65,6 +65,10 @@ def square(root: float) -> float:
     return math.inf if 0 < root < 1e-153 else root * root
 
 
+def are_whole(values: Floats) -> bool:
+    return bool((values == np.round(values)).all())
+
+
 def logistic(log_odds: Floats) -> Floats:
     chances: Floats = 1 / (1 + np.exp(-log_odds))
     return chances

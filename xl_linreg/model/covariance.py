@@ -7,11 +7,14 @@ solution's loadings L.
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from xl_linreg.model.arrays import Floats
+from xl_linreg.model.clusters import ClusterReach
 from xl_linreg.model.distributions import critical_t, f_tail, two_sided_p
 from xl_linreg.model.fit import Fit
 
@@ -33,7 +36,8 @@ class WaldTest(NamedTuple):
     p: float
 
 
-class Covariance(NamedTuple):
+@dataclass(frozen=True)
+class Covariance:
     """The covariance V of a fit's components (see `Fit`), with the degrees of freedom of the tests that use it."""
 
     fit: Fit
@@ -56,17 +60,28 @@ class Covariance(NamedTuple):
         solution = self.fit.solution
         return self.standard_errors_of(solution.loadings) * solution.coefficient_units
 
-    def critical_value(self, level: float) -> float:
-        return critical_t(level, self.df)
+    def df_of(self, combinations: Floats) -> Floats | float:
+        """The degrees of freedom of each of those standard errors."""
+        return self.df
+
+    def critical_value(self, level: float, combinations: Floats) -> Floats | float:
+        dfs = self.df_of(combinations)
+        if not isinstance(dfs, np.ndarray):
+            return critical_t(level, dfs)
+        distinct, places = np.unique(dfs, return_inverse=True)
+        return np.asarray(np.array([critical_t(level, df) for df in distinct.tolist()])[places])
+
+    def widened(self) -> list[int]:
+        """The columns whose coefficients rest on so few clusters that they have degrees of freedom of their own."""
+        return np.flatnonzero(np.less(self.df_of(self.fit.solution.loadings), self.df)).tolist()
 
     def estimates(self, level: float, added_errors: Floats | None = None) -> Estimates:
         coefficients, errors = self.fit.coefficients, self.standard_errors()
         errors = errors if added_errors is None else np.hypot(errors, added_errors)
         t = coefficients / errors if errors.all() else np.where(errors == 0, np.nan, coefficients / errors)
-        margins = errors * self.critical_value(level)
-        return Estimates(
-            coefficients, errors, t, two_sided_p(t, self.df), coefficients - margins, coefficients + margins
-        )
+        loadings = self.fit.solution.loadings
+        margins, df = errors * self.critical_value(level, loadings), self.df_of(loadings)
+        return Estimates(coefficients, errors, t, two_sided_p(t, df), coefficients - margins, coefficients + margins)
 
     def drop_test(self, columns: Sequence[int]) -> WaldTest:
         """Test the model without these columns, which must include every product that one of them is a factor of.
@@ -85,14 +100,16 @@ class Covariance(NamedTuple):
         untested = WaldTest(math.nan, count, math.nan)
         if not count or not self.fit.sigma > 0 or np.isnan(self.standard_errors_of(axes.T)).any():
             return untested
-        components = self.fit.solution.components @ axes / self.fit.sigma
+        components, df = self.fit.solution.components @ axes / self.fit.sigma, self.df
         if self.matrix is not None:
             variances, directions = np.linalg.eigh(axes.T @ self.matrix @ axes)
             if variances[0] <= 1e-13 * variances[-1]:
                 return untested
-            components = components @ directions / np.sqrt(variances)
+            uncorrelated = (axes @ directions).T
+            components = components @ directions * self.fit.sigma / self.standard_errors_of(uncorrelated)
+            df = float(np.mean(self.df_of(uncorrelated)))
         f = float(components @ components) / count
-        return WaldTest(f, count, f_tail(f, count, self.df))
+        return WaldTest(f, count, f_tail(f, count, df))
 
 
 def classic_covariance(fit: Fit, lags: int | None = None) -> Covariance:
@@ -130,7 +147,7 @@ def cluster_covariance(fit: Fit, lags: int | None = None) -> Covariance:
     """For errors that are correlated within each of G clusters (Liang and Zeger, 1986).
 
     V = c · Σ_g s_g s_gᵀ, where s_g sums the scores of cluster g. c = G/(G − 1) · (n − 1)/(n − k) and the G − 1 degrees
-    of freedom are Stata's.
+    of freedom are Stata's. They suit a figure that many clusters bear on; `ClusterReach` mends the others.
     """
     clusters = fit.data.clusters
     assert clusters is not None
@@ -139,15 +156,25 @@ def cluster_covariance(fit: Fit, lags: int | None = None) -> Covariance:
         return Covariance(fit, math.nan, np.full((fit.rank, fit.rank), np.nan))
     sums = fit.score_sums(clusters)
     correction = count / (count - 1) * (fit.count - 1) / (fit.count - fit.rank)
-    return _ClusterCovariance(fit, count - 1, sums @ sums.T * correction)
+    return _ClusterCovariance(fit, count - 1, sums @ sums.T * correction, correction=correction)
 
 
+@dataclass(frozen=True)
 class _ClusterCovariance(Covariance):
+    correction: float = 1.0
+
+    @cached_property
+    def _reach(self) -> ClusterReach:
+        return ClusterReach(self.fit, self.correction)
+
     def standard_errors_of(self, combinations: Floats) -> Floats:
-        """Where a term belongs to whole clusters and nothing else varies, the scores cancel and measure nothing."""
-        errors = super().standard_errors_of(combinations)
+        """Where the clusters' scores happen to cancel, they measure nothing."""
+        errors = super().standard_errors_of(combinations) * self._reach.adjustments(combinations)[0]
         classic = np.sqrt(np.vecdot(combinations, combinations)) * self.fit.sigma
         return np.where(errors < 1e-7 * classic, np.nan, errors)
+
+    def df_of(self, combinations: Floats) -> Floats:
+        return self._reach.adjustments(combinations)[1]
 
 
 class CovarianceType(NamedTuple):
@@ -174,7 +201,7 @@ class CovarianceType(NamedTuple):
         if fit.unmeasured is None:
             return covariance
         own = [] if covariance.unmeasured is None else [covariance.unmeasured]
-        return covariance._replace(unmeasured=np.hstack([fit.unmeasured, *own]))
+        return replace(covariance, unmeasured=np.hstack([fit.unmeasured, *own]))
 
 
 CLASSIC = CovarianceType(classic_covariance, "", allows_uneven_spread=False)
@@ -187,7 +214,7 @@ COVARIANCES = {
     "cluster": CovarianceType(
         cluster_covariance,
         "clustered",
-        "It compares whole clusters, one with another, so its clustered error is undefined.",
+        "It rests on one cluster alone, or compares single clusters, so its clustered error is undefined.",
         uses_clusters=True,
     ),
 }

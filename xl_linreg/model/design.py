@@ -44,11 +44,11 @@ class Offset(NamedTuple):
 
     constant: float = 0.0
     """A fixed intercept."""
-    variable: int | None = None
-    """The log of an exposure. It is the last variable, and is in no column."""
+    has_exposure: bool = False
+    """Its log is the design's last variable, and is in no column."""
 
     def of(self, variables: Floats) -> Floats | float:
-        return self.constant if self.variable is None else self.constant + variables[:, self.variable]
+        return self.constant + variables[:, -1] if self.has_exposure else self.constant
 
 
 class Data(NamedTuple):

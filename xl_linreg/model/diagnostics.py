@@ -17,7 +17,7 @@ from xl_linreg.model.distributions import chi_squared_tail, f_tail, two_sided_p
 from xl_linreg.model.estimators.least_squares import least_squares
 from xl_linreg.model.fit import Fit
 from xl_linreg.model.fit import Scores as Scores
-from xl_linreg.model.ordering import first_largest
+from xl_linreg.model.ordering import equal_bands, first_largest
 
 
 @dataclass(frozen=True)
@@ -256,17 +256,14 @@ class Calibration(NamedTuple):
 def calibration(fit: Fit) -> Calibration:
     """Hosmer and Lemeshow's test (1980), on ten bands of the predicted chance. Equal chances share a band."""
     weights = fit.row_weights
-    _, ranks = np.unique(fit.linear_predictor.round(9), return_inverse=True)
-    totals = np.bincount(ranks, weights)
-    tenths = np.floor(10 * (np.cumsum(totals) - totals / 2) / totals.sum() + 1e-9)
-    bands = np.unique(np.minimum(tenths, 9), return_inverse=True)[1][ranks]
+    bands = equal_bands(fit.linear_predictor.round(9), weights, 10)
     counts = np.bincount(bands, weights)
     if len(counts) < 3:
         return Calibration(UNTESTED, math.nan, math.nan)
     predicted = np.bincount(bands, weights * logistic(fit.linear_predictor)) / counts
     actual = np.bincount(bands, weights * fit.y) / counts
     gaps = np.abs(actual - predicted)
-    statistic = float((counts * gaps**2 / np.maximum(predicted * (1 - predicted), 1e-300)).sum())
+    statistic = float((counts * gaps**2 / np.maximum(predicted * (1 - predicted), 1e-300)).sum()) / fit.dispersion
     worst = first_largest(gaps.round(12))
     test = Test(statistic, chi_squared_tail(statistic, len(counts) - 2), float(gaps[worst]))
     return Calibration(test, float(predicted[worst]), float(actual[worst]))

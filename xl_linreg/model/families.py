@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.model.arrays import Floats, logistic
+from xl_linreg.model.arrays import Floats, are_whole, logistic
 
 LARGEST_ETA = 300.0
 """Beyond this a mean is as good as at its bound, and squaring it could overflow."""
@@ -67,7 +67,7 @@ class Family:
         """
         spread = np.minimum(np.sqrt(variance) / (3 * mean), critical / 2)  # beyond that the upper bound would fall
         lower, upper = (mean * np.maximum(1 - spread**2 + side * critical * spread, 0.0) ** 3 for side in (-1, 1))
-        return (np.round(lower), np.round(upper)) if (y == np.round(y)).all() else (lower, upper)
+        return (np.round(lower), np.round(upper)) if are_whole(y) else (lower, upper)
 
 
 class Additive(Family):
@@ -104,5 +104,33 @@ class Binomial(Family):
         against = 1 / (1 + odds)
         return (y - (1 - y) * odds) * against, odds * against * against
 
+    def outcome_range(self, mean: Floats, variance: Floats, critical: float, y: Floats) -> tuple[Floats, Floats]:
+        """Of a share, whose angle arcsin √y is nearly normal with an even spread (Anscombe, 1948)."""
+        angle, margin = np.arcsin(np.sqrt(mean)), critical * np.sqrt(variance / self.variance(mean)) / 2
+        lower, upper = (np.sin(np.clip(angle + side * margin, 0, np.pi / 2)) ** 2 for side in (-1, 1))
+        return lower, upper
 
-ADDITIVE, BINOMIAL = Additive(), Binomial()
+
+class Counts(Family):
+    """Quasi-Poisson (Wedderburn, 1974): the variance is in proportion to the mean, so y need not be whole."""
+
+    link = LOG
+    lowest = 0.0
+
+    def variance(self, mean: Floats) -> Floats:
+        return mean
+
+    def deviances(self, y: Floats, eta: Floats) -> Floats:
+        return 2 * (y * (np.log(np.where(y > 0, y, 1.0)) - eta - 1) + np.exp(eta))
+
+    def dispersion(self, estimate: float, y: Floats, weights: Floats | None) -> float:
+        """Counts seldom vary less than Poisson's do. For any other y, a dispersion of 1 would depend on its units."""
+        are_counts = are_whole(y) and (weights is None or are_whole(weights))
+        return 1.0 if are_counts and not estimate > 1 else estimate
+
+    def derivatives(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
+        mean = np.exp(eta)
+        return y - mean, mean
+
+
+ADDITIVE, BINOMIAL, POISSON = Additive(), Binomial(), Counts()

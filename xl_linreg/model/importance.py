@@ -50,7 +50,7 @@ def reduce_to_triangle(fit: LeastSquaresFit, needs: Mask) -> Triangle:
     for rows in row_blocks(fit.count, 4096):
         variables = design.variables[rows]
         axes = solution.coordinates(variables) * (1.0 if weights is None else weights[rows])
-        products += solution.basis.columns(variables / solution.variable_units) @ axes.T
+        products += solution.basis_columns(variables) @ axes.T
     columns, components = np.zeros((size, size)), np.zeros(size)
     columns[:, kept], components[kept] = products, solution.components / fit.total_norm
 

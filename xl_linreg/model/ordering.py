@@ -40,3 +40,11 @@ def _ties_in_own_order(order: Ints, differs: Mask) -> Ints:
     tied = np.flatnonzero(~(starts_run & ends_run))
     order[tied] = order[tied][np.lexsort((order[tied], np.cumsum(starts_run[tied])))]
     return order
+
+
+def equal_bands(values: Floats, weights: Floats, count: int) -> Ints:
+    """Each row's band, from 0 for the lowest values. Equal values share a band, so there may be fewer than `count`."""
+    _, ranks = np.unique(values, return_inverse=True)
+    totals = np.bincount(ranks, weights)
+    places = np.floor(count * (np.cumsum(totals) - totals / 2) / totals.sum() + 1e-9)
+    return np.asarray(np.unique(np.minimum(places, count - 1), return_inverse=True)[1][ranks])

@@ -33,8 +33,8 @@ def as_polynomial(fit: Fit, most_cancellation: float) -> tuple[Polynomial, float
         cancellation = float(sum(parts) / size)
         if offset.constant:
             terms.insert(0, (offset.constant, []))
-        if offset.variable is not None:
-            terms.append((1.0, [(offset.variable, False)]))
+        if offset.has_exposure:
+            terms.append((1.0, [(len(centres), False)]))
         return Polynomial(terms, np.append(centres, 0.0)), cancellation
 
     raw = polynomial(fit.coefficients, [[(at, False) for at in monomial] for monomial in fit.design.monomials])

@@ -18,6 +18,7 @@ from xl_linreg.inputs.time.step import Step
 from xl_linreg.inputs.values.cells import Kind
 from xl_linreg.inputs.values.columns import is_numeric
 from xl_linreg.inputs.values.conversion import read_column
+from xl_linreg.inputs.values.outcomes import are_opposites
 from xl_linreg.model.failures import FitFailure, Separation
 from xl_linreg.model.work import Budget
 from xl_linreg.pipeline import read_problem
@@ -90,7 +91,20 @@ def choose_options(rows: Rows, y_heading: str, given: str | None) -> Choices:
         sample = choices.spec.edit(*unread).sample()
     choices = _with_chosen_gaps(choices, sample)
     choices = _with_chosen_method(choices, sample, roles, rows, two_values if not has_two_texts else "")
-    return _allowing_for_related_rows(choices, sample, roles, rows)
+    return _allowing_for_related_rows(_naming_the_event(choices, unread), sample, roles, rows)
+
+
+def _naming_the_event(choices: Choices, unread: Sequence[Edit]) -> Choices:
+    """The report's headings name the outcome, but its formulas need to be told."""
+    if not choices.spec.options.method.family.is_chance:
+        return choices
+    with np.errstate(all="ignore"):
+        other, event = choices.spec.edit(*unread).sample().outcomes
+    if are_opposites(other, event):
+        return choices
+    return choices.with_option(
+        SetOption("event", bracketed(event)), f"The chance is of {short(event)}, not {short(other)}"
+    )
 
 
 def _with_chosen_method(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xl_linreg.errors import InputError
 from xl_linreg.model.arrays import Floats, Mask, mean
 from xl_linreg.problem import Model
 from xl_linreg.results.estimate import Estimate
@@ -24,6 +25,10 @@ class SumOfCases(NamedTuple):
 
 def sum_of_cases(model: Model, cases: Predicted, counted: Mask) -> SumOfCases:
     """Every counted case must have a prediction."""
+    if model.family.is_chance and not model.has_two_values:
+        raise InputError(
+            "A sum of shares has no meaning.", "Use method=poisson on the counts, with exposure= the trials."
+        )
     values = np.where(counted, model.in_y_units(cases.eta), 0.0)
     if model.family.is_additive and not model.scale.is_linear:
         return _sum_of_lognormals(model, cases, values, counted)

@@ -18,6 +18,8 @@ def coefficient_table(model: Model) -> Table:
     notes = [model.why_untested()] * len(names)
     if not notes[0] and (why := model.options.se.covariance.why_undefined):
         notes = [why if math.isnan(error) else "" for error in estimates.standard_errors]
+        for column in model.covariance.widened():
+            notes[column] = "It rests on only a few clusters, so its interval is widened."
     for column in range(len(names) - model.encoding.nuisance_count, len(names)):
         notes[column] = "This allows for the carry-over from before the first row. It is no driver."
     for found in model.found:

@@ -116,14 +116,18 @@ def _reading_options(base: Options, candidates: list[Candidate]) -> Options:
                 f"Put {key}= in LINCOMPARE's own options.",
             )
     first = next((options for options in readable if options.method.family.is_chance), next(iter(readable), base))
-    return replace(first, se=base.se, decimal=next(filter(None, (each.decimal for each in (base, *readable))), None))
+    exposures = {each.exposure for each in readable if each.exposure}
+    if len(exposures) > 1:
+        raise InputError("The models differ in exposure=.", "Compare the models of one exposure at a time.")
+    decimal = next(filter(None, (each.decimal for each in (base, *readable))), None)
+    return replace(first, se=base.se, decimal=decimal, exposure=next(iter(exposures), base.exposure))
 
 
 def _baseline_method(base: Options, candidates: list[Candidate]) -> Estimator:
     """Candidates that share a score of their own, such as log loss, are ranked by it. Any mixture is ranked by RMSE."""
     methods = [each.options.method for each in candidates if not each.failed] or [base.method]
     shared = methods[0].loss != RMSE and all(method.loss == methods[0].loss for method in methods)
-    return methods[0] if shared else DEFAULTS.method
+    return base.method if base.exposure else methods[0] if shared else DEFAULTS.method
 
 
 def _judge_all(candidates: list[Candidate], trial: _Trial) -> Iterator[_Judged]:

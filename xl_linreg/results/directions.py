@@ -33,7 +33,7 @@ def direction(axis: CategoryAxis | NumberAxis) -> str:
 
 
 def _subject(model: Model) -> str:
-    if model.family.is_chance:
+    if model.has_two_values:
         return f"The chance that {short(model.sample.sheet.y.name, 24)} is {short(model.sample.outcomes[1], 24)}"
     return short(model.sample.sheet.y.name)
 

@@ -81,7 +81,7 @@ def refuse_unrankable(problem: Problem) -> None:
     if not method_type(problem).ranks_drivers:
         option = "positive" if problem.options.method == DEFAULTS.method else "method"
         raise InputError(
-            "Drivers are ranked by their share of R², which only plain least squares and method=logistic aim at.",
+            "Drivers are ranked by their share of R², which only plain least squares, logistic and poisson aim at.",
             f"Rank them without {option}=. LINSTAT's p: tests a driver under any method with tests.",
         )
     if not count:
@@ -134,8 +134,9 @@ def _design_for_subsets(model: Model, terms: dict[str, list[Term]]) -> tuple[Des
     categories = [each.driver for each in model.encoding.predictors if isinstance(each, CategoricalTransform)]
     if model.options.intercept or len(categories) < 2:
         return design, needs
-    later, (rows, width) = [names.index(each) for each in categories[1:]], design.variables.shape
-    variables = np.hstack([design.variables, np.ones((rows, len(later)))])
+    later = [names.index(each) for each in categories[1:]]
+    rows, width = len(design.variables), len(model.encoding.fitted_variables)
+    variables = np.hstack([design.variables[:, :width], np.ones((rows, len(later)))])
     monomials = (*design.monomials, *((width + at,) for at in range(len(later))))
     return Design(variables, monomials), np.vstack([needs, np.eye(len(names), dtype=bool)[later]])
 

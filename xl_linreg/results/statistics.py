@@ -14,6 +14,7 @@ from xl_linreg.inputs.values.cells import is_blank, label
 from xl_linreg.model import diagnostics, influence
 from xl_linreg.model.arrays import Floats, mean, ratio, root_mean_square, square
 from xl_linreg.model.covariance import Estimates, WaldTest
+from xl_linreg.model.families import LOG, LOGIT, Link
 from xl_linreg.problem import Model
 from xl_linreg.results import found_numbers
 from xl_linreg.results.drivers import driver_test, rank_drivers, terms_by_driver
@@ -70,8 +71,9 @@ class _Lookup:
     def standardized(self, column: int) -> float:
         return influence.standardized_coefficient(self.fit, column) if self.is_line else math.nan
 
-    def odds_ratio(self, column: int) -> float:
-        return float(np.exp(self.fit.coefficients[column])) if self.model.family.is_chance else math.nan
+    def ratio(self, column: int, link: Link) -> float:
+        """Of odds or of rates, whichever this link makes it."""
+        return float(np.exp(self.fit.coefficients[column])) if self.model.family.link is link else math.nan
 
     @cached_property
     def shares(self) -> dict[str, float]:
@@ -125,6 +127,8 @@ class _Lookup:
     def _calculate(self, name: str) -> float | str:
         kind, colon, term = name.partition(":")
         key = _statistic_key(kind)
+        if key in _DEPEND_ON_THE_EVENT:
+            self.model.require_event()
         if colon and key in ("effect", "percent") and _find(term, list(self.drivers)) is None and ":" in term:
             return self._effect_of_a_value(key, term)
         if colon and key in found_numbers.STATISTICS:
@@ -185,6 +189,7 @@ WHOLE_MODEL: dict[str, Callable[[_Lookup], float | str]] = {
     "durbin-watson": _Lookup.durbin_watson,
     "auc": lambda of: of.fit.own_statistic("auc"),
     "deviance": lambda of: of.fit.own_statistic("deviance"),
+    "dispersion": lambda of: of.fit.own_statistic("dispersion"),
     "penalty": lambda of: of.fit.own_statistic("penalty"),
     "equation": lambda of: equation(of.model),
     "formula": lambda of: formula(of.model)(read_inputs(of.model)),
@@ -198,7 +203,8 @@ PER_TERM: dict[str, Callable[[_Lookup, int], float]] = {
     "upper": lambda of, column: of.estimates.upper[column],
     "vif": lambda of, column: of.variance_inflation[column],
     "standardized": _Lookup.standardized,
-    "odds ratio": _Lookup.odds_ratio,
+    "odds ratio": lambda of, column: of.ratio(column, LOGIT),
+    "rate ratio": lambda of, column: of.ratio(column, LOG),
 }
 PER_DRIVER: dict[str, Callable[[_Lookup, str], float]] = {
     "share": lambda of, driver: of.shares[driver],
@@ -210,6 +216,10 @@ PER_DRIVER: dict[str, Callable[[_Lookup, str], float]] = {
 }
 _WHOLE_MODEL = {_statistic_key(name): find for name, find in WHOLE_MODEL.items()}
 _PER_TERM = {_statistic_key(name): find for name, find in PER_TERM.items()}
+_DEPEND_ON_THE_EVENT = {
+    *("intercept", "slope", "formula", "coefficient", "t", "lower", "upper", "oddsratio"),
+    *("effect", "percent", "elasticity"),
+}
 
 
 def statistic_grid(model: Model, statistic: object) -> Grid:

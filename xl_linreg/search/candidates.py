@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
+import numpy as np
+
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs import limits
 from xl_linreg.inputs.options import DEFAULTS, Options, read_options, refuse_meaningless_pairs
@@ -65,10 +67,11 @@ def named_candidates(models: object, base: Options, sheet: Sheet) -> list[Candid
 
 def set_aside_unreadable(candidates: list[Candidate], sheet: Sheet, budget: Budget) -> None:
     """A candidate whose own columns cannot be read, or are nearly empty, must not cost the others their rows."""
-    alike = defaultdict[tuple[bool, str | None], list[Candidate]](list)
+    alike = defaultdict[tuple[bool, str | None, str | None], list[Candidate]](list)
     for candidate in candidates:
         if not candidate.failed:
-            alike[candidate.options.method.family.is_chance, candidate.options.decimal].append(candidate)
+            options = candidate.options
+            alike[options.method.family.is_chance, options.decimal, options.exposure].append(candidate)
     for group in alike.values():
         _set_aside_unreadable(group, sheet, budget)
 
@@ -118,7 +121,7 @@ def baseline(base: Options, method: Estimator) -> Candidate:
         parts.append("intercept=yes")
     if method != DEFAULTS.method or base.method != DEFAULTS.method:
         parts.append(f"method={method.name}")
-    return Candidate("; ".join(parts), Options(terms="none", method=method, event=base.event))
+    return Candidate("; ".join(parts), Options(terms="none", method=method, event=base.event, exposure=base.exposure))
 
 
 def _variation(base: ModelSpec, change: SetOption, expressions: Sequence[Expression]) -> Candidate:
@@ -138,13 +141,13 @@ def curves_and_logs(sample: Sample, expressions: Sequence[Expression], base: Opt
     line = build_problem(sample, expressions, replace(base, degree=1, log="none"), enough_rows=False)
     quantities = [
         (predictor, values)
-        for (predictor, _), values in zip(line.encoding.variables, line.design.variables.T)
+        for (predictor, _), values in zip(line.encoding.fitted_variables, line.design.variables.T)
         if isinstance(predictor, NumericTransform) and not is_flag(values)
     ]
     spans = [(values.min(), values.max()) for predictor, values in quantities if predictor.is_identity]
     # Over a narrow span, such as that of dates or years, a log is the line again.
     logs_x = all(lowest > 0 for lowest, _ in spans) and any(highest > 1.1 * lowest for lowest, highest in spans)
-    logs_y = bool(sample.y.min() > 0)
+    logs_y = base.method.family.is_additive and bool(sample.y.min() > 0)
     changes = [SetOption("degree", "2"), SetOption("degree", "3")] if quantities else []
     if base.log == DEFAULTS.log:
         logs = {"y": logs_y, "x": logs_x, "both": logs_x and logs_y}
@@ -178,7 +181,11 @@ def best_subsets(
     parts = [build_problem(sample, [expression], base, enough_rows=False) for expression in expressions]
     designs, y = [part.design for part in parts], parts[0].data.y
     limits.check_cells(len(y), sum(len(design.monomials) for design in designs))
-    searches, exact = search_subsets(designs, y, sample.weights, splits, budget)
+    weights = sample.weights
+    if parts[0].data.offset.has_exposure:  # the search is then of the rate
+        exposures = np.exp(designs[0].variables[:, -1])
+        y, weights = y / exposures, exposures if weights is None else weights * exposures
+    searches, exact = search_subsets(designs, y, weights, splits, budget)
     spec = ModelSpec(base, sample.sheet)
     how = "exact search" if exact else "forward selection"
     if base.method != DEFAULTS.method:

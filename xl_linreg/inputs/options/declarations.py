@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import readers
 from xl_linreg.inputs.options.readers import StandardErrors
+from xl_linreg.model import families
 from xl_linreg.model.estimators import ESTIMATORS
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
@@ -135,7 +136,7 @@ class Options:
         None,
         Option(
             readers.as_name,
-            "1, TRUE or Yes, else the later in sorted order; either value of y",
+            "1, TRUE or Yes; either value of y",
             "The outcome whose chance is predicted: `event=Churned`.",
             suits=lambda method: method.family.is_chance,
             unsuited="only method=logistic models the chance of an outcome",
@@ -147,6 +148,16 @@ class Options:
             readers.as_text,
             "none; a column, or `After*Pilot`",
             "The effect that LINEXPLAIN leads with. It is added to the terms if they lack it.",
+        ),
+    )
+    exposure: str | None = _declare(
+        None,
+        Option(
+            readers.as_name,
+            "none; a column",
+            "The column that y is [a rate of](methods.md#counts-and-rates): `exposure=Policies`. New cases need it.",
+            suits=lambda method: method.family.link is families.LOG,
+            unsuited="only method=poisson models a rate",
         ),
     )
 
@@ -290,6 +301,9 @@ class Options:
             "Which rows are held back: each tenth in turn, or the later half, predicted from earlier rows.",
             used_by=("LINCOMPARE",),
         ),
+    )
+    bands: int | None = _declare(
+        None, Option(readers.whole_number(2), "none; a number", "Gives a gains table of so many bands.", ("LINSCORE",))
     )
     inputs: str | None = _declare(
         None, Option(readers.as_text, "none", "The cells that `formula` refers to: `inputs=B2, C2`.", ("LINSTAT",))

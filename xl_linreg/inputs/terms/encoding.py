@@ -18,6 +18,7 @@ from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.sample import ColumnKey, Columns, Sample
 from xl_linreg.inputs.scales import scale_for
 from xl_linreg.inputs.terms import gaps
+from xl_linreg.inputs.terms.exposure import Exposure, exposure_of
 from xl_linreg.inputs.terms.parser import Expression
 from xl_linreg.inputs.terms.searchable import Searchable
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, Predictor, Transform
@@ -85,6 +86,16 @@ class Encoding(NamedTuple):
     def columns(self) -> list[int]:
         """The columns of known_x that are in use, in sheet order."""
         return sorted({predictor.column for predictor in self.predictors if not predictor.reads_y})
+
+    @property
+    def exposure(self) -> int | None:
+        """Its place among the variables. It is the last, and is in no term."""
+        return len(self.variables) - 1 if self.predictors and isinstance(self.predictors[-1], Exposure) else None
+
+    @property
+    def fitted_variables(self) -> list[Variable]:
+        """Those that have a coefficient."""
+        return self.variables[: self.exposure]
 
     @property
     def nuisance_count(self) -> int:
@@ -186,7 +197,11 @@ def build_encoding(expressions: Sequence[Expression], sample: Sample, options: O
                 monomials.append(tuple(sorted(at for at, power in powers for _ in range(power))))
                 names.append(_product_name([(variable_names[at], power) for at, power in powers]))
         terms.append(Term(tuple([(predictors[at], power) for at, power in factors]), range(first, len(names))))
-    return Encoding(predictors, variables, terms, tuple(monomials), names, gaps.fills(sample, options))
+    fills = gaps.fills(sample, options)
+    if exposure := exposure_of(sample.sheet, options):
+        predictors, variables = [*predictors, exposure.learn(sample)], [*variables, Variable(exposure)]
+        fills.pop(exposure.key, None)
+    return Encoding(predictors, variables, terms, tuple(monomials), names, fills)
 
 
 def _product_name(factors: list[tuple[str, int]]) -> str:

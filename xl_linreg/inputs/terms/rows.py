@@ -8,6 +8,7 @@ from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sample import ColumnRequest, Sample, read_sample
 from xl_linreg.inputs.sheet import Sheet
+from xl_linreg.inputs.terms.exposure import exposure_of
 from xl_linreg.inputs.terms.gaps import with_gaps_filled
 from xl_linreg.inputs.terms.parser import Expression, column_requests
 from xl_linreg.inputs.terms.series import find_timeline, timeline_remarks
@@ -22,6 +23,8 @@ def read_sample_for_terms(
     if options.gaps == "keep":
         requests = [each._replace(allows_gaps=each.read_as != "dates") for each in requests]
     sample = read_sample(sheet, [*requests, *also], options)
+    if exposure := exposure_of(sheet, options):
+        sample = _without(sample, exposure.empty_rows(sample), Reason(Cause.ZERO_EXPOSURE))
     if options.gaps == "keep" and len(sample.y):
         sample = with_gaps_filled(sample)
     looking_back = [each for expression in expressions for each, _ in expression.factors if each.uses_other_rows]

@@ -10,6 +10,28 @@ from xl_linreg.model.arrays import Mask
 from xl_linreg.wording import listing, nearest, quoted, short
 
 _EVENTS = ("1", "true", "yes")
+NO_OUTCOMES = ("", "")
+"""y is an amount or a share."""
+
+
+def are_opposites(other: str, event: str) -> bool:
+    """Anyone would take a chance to be of this event."""
+    return (other.lower(), event.lower()) in (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
+
+
+def require_event(name: str, outcomes: tuple[str, str], chosen: str | None) -> None:
+    """For a result that does not say which outcome its chances are of. A reader could take them the wrong way."""
+    if outcomes != NO_OUTCOMES and chosen is None and not are_opposites(*outcomes):
+        other, event = outcomes
+        raise InputError(
+            f"{short(name)} is {quoted(other)} or {quoted(event)}, and this result cannot say which it is about.",
+            f'Add "event={short(other)}" or "event={short(event)}" to the options.',
+        )
+
+
+def holds_shares(reading: Reading, set_aside: Mask | None) -> bool:
+    values = reading.values if set_aside is None else reading.values[~set_aside]
+    return bool(((values > 0) & (values < 1)).any() and not ((values < 0) | (values > 1)).any())
 
 
 def as_outcomes(reading: Reading, set_aside: Mask | None, event: str | None) -> tuple[Numbers, tuple[str, str]]:
@@ -20,7 +42,8 @@ def as_outcomes(reading: Reading, set_aside: Mask | None, event: str | None) -> 
     categories = as_categories(reading, _not_outcomes(reading, set_aside))
     labels = [label(cell) for cell in categories.cells]
     if len(labels) != 2:
-        raise _not_two_values(source.name, labels, np.bincount(categories.codes + 1, minlength=1)[1:].tolist())
+        counts = np.bincount(categories.codes + 1, minlength=1)[1:].tolist()
+        raise _not_two_values(source.name, labels, counts, not np.isnan(reading.values).all())
     if event is None:
         at = next((at for at, key in enumerate(categories.keys) if key in _EVENTS and categories.keys[1] != "2"), 1)
     elif category_key(event) in categories.keys:
@@ -31,18 +54,24 @@ def as_outcomes(reading: Reading, set_aside: Mask | None, event: str | None) -> 
     return Numbers(source, values, categories.missing), (labels[1 - at], labels[at])
 
 
+def two_texts(reading: Reading, set_aside: Mask | None) -> list[str]:
+    """The two texts that the column holds, if it holds nothing else."""
+    if reading.kinds is None or not (reading.kinds == Kind.TEXT).any():
+        return []
+    ignored = _not_outcomes(reading, set_aside)
+    if (reading.kinds[~ignored] == Kind.TEXT).sum() < 3 or not np.isnan(reading.values[~ignored]).all():
+        return []
+    labels = [label(cell) for cell in as_categories(reading, ignored).cells]
+    return labels if len(labels) == 2 else []
+
+
 def refuse_two_texts(reading: Reading, set_aside: Mask | None) -> None:
     """Without method=logistic, a y of Yes and No would be blamed on its first cell."""
-    if reading.kinds is None or not (reading.kinds == Kind.TEXT).any():
-        return
-    ignored = _not_outcomes(reading, set_aside)
-    if (reading.kinds[~ignored] == Kind.TEXT).sum() >= 3 and np.isnan(reading.values[~ignored]).all():
-        labels = [quoted(label(cell)) for cell in as_categories(reading, ignored).cells]
-        if len(labels) == 2:
-            raise InputError(
-                f"{short(reading.source.name)} holds the two texts {listing(labels)}, and a line needs numbers.",
-                'Add "method=logistic" to the options, to model the chance of one of them.',
-            )
+    if labels := [quoted(each) for each in two_texts(reading, set_aside)]:
+        raise InputError(
+            f"{short(reading.source.name)} holds the two texts {listing(labels)}, and a line needs numbers.",
+            'Add "method=logistic" to the options, to model the chance of one of them.',
+        )
 
 
 def _holds_zero_and_one(reading: Reading) -> bool:
@@ -60,7 +89,7 @@ def _not_outcomes(reading: Reading, set_aside: Mask | None) -> Mask:
     return ignored
 
 
-def _not_two_values(name: str, labels: list[str], counts: list[int]) -> InputError:
+def _not_two_values(name: str, labels: list[str], counts: list[int], are_numbers: bool) -> InputError:
     if len(labels) < 2:
         held = f"is always {quoted(labels[0])}" if labels else "has no values"
         return InputError(
@@ -70,5 +99,7 @@ def _not_two_values(name: str, labels: list[str], counts: list[int]) -> InputErr
     return InputError(
         f"method=logistic needs a y of two values, but {short(name)} has {len(labels):,}: "
         f"{listing(commonest, 4, total=len(labels))}.",
-        "Correct the odd ones, name them in missing=, or use another method.",
+        "For shares from 0 to 1, give the trials as weights. For counts, use method=poisson."
+        if are_numbers and len(labels) > 4
+        else "Correct the odd ones, name them in missing=, or use another method.",
     )

@@ -95,7 +95,7 @@ class GlmFit(Fit):
         if not self.design.intercept:
             return eta
         start = np.array([self.likelihood.level])
-        if self.data.offset.variable is None:
+        if not self.data.offset.has_exposure:
             return eta + start
         (intercept,), _ = irls.maximise(self.likelihood, np.ones((1, self.count)), start, Budget())
         return eta + float(intercept)
@@ -140,7 +140,9 @@ class GlmFit(Fit):
     def own_statistic(self, name: str) -> float:
         if name == "auc" and self.family.is_chance:
             return area_under_curve(self.y, self.linear_predictor.round(10), self.row_weights)
-        return float(self._own_deviances.sum()) if name == "deviance" else math.nan
+        if name == "deviance":
+            return float(self._own_deviances.sum())
+        return self.dispersion if name == "dispersion" else math.nan
 
 
 @dataclass(frozen=True)
@@ -161,6 +163,12 @@ class Glm(Estimator):
 
 class Logistic(Glm):
     name = "logistic"
-    description = "Fitted by logistic regression: coefficients are log-odds, and t is Wald's z."
+    description = "Fitted by logistic regression: coefficients are log-odds, and t is Wald's test."
     family = families.BINOMIAL
     loss = LOG_LOSS
+
+
+class Poisson(Glm):
+    name = "poisson"
+    description = "Fitted by Poisson regression: coefficients are logs of ratios."
+    family = families.POISSON

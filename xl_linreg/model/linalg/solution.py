@@ -152,12 +152,16 @@ class Solution(NamedTuple):
         """Which rows are estimable, because their redundant columns follow from the others as they do in the data."""
         determined = np.ones(len(variables), bool)
         if self.redundant:
-            columns = self.basis.columns(self._scaled(variables))
+            columns = self.basis_columns(variables)
             null_vectors = np.array([each.combination for each in self.redundant.values()])
             tolerances = np.array([[each.tolerance] for each in self.redundant.values()])
             rounding = 1e-11 * (np.abs(null_vectors) @ np.abs(columns))
             determined &= (np.abs(null_vectors @ columns) <= tolerances + rounding).all(axis=0)
         return determined
+
+    def basis_columns(self, variables: Floats) -> Floats:
+        """Bᵀ in float64, k × rows."""
+        return self.basis.columns(self._scaled(variables))
 
     def _columns(self, variables: Floats) -> Floats:
         """Zᵀ, k × rows."""

@@ -62,8 +62,10 @@ class Advisor:
 
     model: Model
     scores: Scores | None
-    can_shrink: bool = False
-    """Ridge or the lasso could take the method's place."""
+    is_plain: bool = False
+    """The fit is plain least squares, so advice may name another method."""
+    under_overlap: tuple[str, str] | None = None
+    """For a method that copes with overlapping predictors: what it does with them, and advice."""
 
     @property
     def y_name(self) -> str:

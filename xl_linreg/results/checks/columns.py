@@ -12,7 +12,6 @@ from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.design import Data, Design
 from xl_linreg.model.diagnostics import Scores, Test
 from xl_linreg.model.estimators.least_squares import least_squares
-from xl_linreg.model.estimators.penalised import Penalised
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advisor, advised, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, matters, tested
@@ -79,7 +78,7 @@ def _redundant(advisor: Advisor) -> Iterator[Finding]:
 
 def _inflation(model: Model) -> dict[int, float]:
     """The VIF of each numeric variable. Powers, products and kinks overlap by design, and are omitted."""
-    fit, variables = model.fit, model.encoding.variables
+    fit, variables = model.fit, model.encoding.fitted_variables
     kept, curves = [], set()
     for at, (predictor, _) in enumerate(variables):
         if isinstance(predictor, NumericTransform) and predictor.is_part_of_curve:
@@ -91,7 +90,7 @@ def _inflation(model: Model) -> dict[int, float]:
         return {}
     linear = ((), *((place,) for place in range(len(kept))))
     if linear != fit.design.monomials:
-        values = fit.design.variables if len(kept) == len(variables) else fit.design.variables[:, kept]
+        values = fit.design.variables if len(kept) == len(model.encoding.variables) else fit.design.variables[:, kept]
         fit = least_squares(Data(Design(values, linear), fit.y, fit.weights))
     factors = influence.variance_inflation(fit)[1:].tolist()
     return {
@@ -105,8 +104,13 @@ def _inflation(model: Model) -> dict[int, float]:
 
 def _overlap(advisor: Advisor) -> Iterator[Finding]:
     model, check = advisor.model, "Collinearity"
-    has_numbers = any(isinstance(each, NumericTransform) for each in model.encoding.predictors)
-    if not has_numbers or len(model.encoding.columns) < 2 or not (inflation := _inflation(model)):
+    predictors = [each.predictor for each in model.encoding.fitted_variables]
+    has_numbers = any(isinstance(each, NumericTransform) for each in predictors)
+    if (
+        not has_numbers
+        or len({each.column for each in predictors if not each.reads_y}) < 2
+        or not (inflation := _inflation(model))
+    ):
         return
     worst = max(inflation.values())
     high = [at for at, factor in inflation.items() if factor > _HIGH_INFLATION * (1 + 1e-9)]
@@ -117,17 +121,13 @@ def _overlap(advisor: Advisor) -> Iterator[Finding]:
         return
     names = listing([model.encoding.variables[at].name for at in high], 3)
     found = f"{names} can nearly be worked out from the other predictors (VIF up to {figure(worst, 3)})"
-    if isinstance(model.estimator, Penalised):
-        picks_one = model.estimator.l1_share == 1
-        effect = (
-            "the lasso's choice among them is partly chance" if picks_one else "the penalty shares out their effect"
-        )
-        advice = "Use method=elastic net to keep them together." if picks_one else "Read their effects together."
+    if advisor.under_overlap:
+        effect, advice = advisor.under_overlap
         yield Finding("Note", check, f"{found}, so {effect}.", advice, worst)
     elif _are_all_clear(advisor, high):
         yield Finding("Note", check, f"{found}, but there are enough rows to tell their effects apart.", "", worst)
     else:
-        can_shrink = advisor.can_shrink and not advisor.is_line_through_two_values
+        can_shrink = advisor.is_plain and not advisor.is_line_through_two_values
         ridge = advisor.method("ridge", "steady them with {}") if can_shrink else ""
         steps = sentence("to read the coefficients, drop or combine the overlapping predictors", ridge)
         finding = f"{found}, so the separate effects are uncertain."

@@ -20,11 +20,12 @@ _WORST_FIRST = ("Problem", "Warning", "Note", "OK")
 
 _MEND_FIRST = (
     # The wrong data or the wrong method, which often causes the findings below
-    *("Missing-value code", "Two values", "Enough rows", "Events per term", "Rows in the tail", "Near separation"),
+    *("Missing-value code", "Two values", "Counts"),
+    *("Enough rows", "Events per term", "Rows in the tail", "Near separation"),
     *("Relationship", "Rows left out", "Category lost", "Many zeros"),
     # Wrong predictions
-    *("Zero intercept", "Penalty", "Code column", "Jump", "Season", "Curvature", "Outliers", "Rows weighted down"),
-    *("Influential rows", "Coverage", "Calibration"),
+    *("Zero intercept", "Exposure", "Penalty", "Code column", "Jump", "Season", "Curvature", "Outliers"),
+    *("Rows weighted down", "Influential rows", "Coverage", "Calibration"),
     # Wrong uncertainty
     *("Autocorrelation", "Groups", "Collinearity", "Uneven spread", "Normality"),
 )

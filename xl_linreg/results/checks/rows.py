@@ -146,7 +146,7 @@ def _enough_rows(advisor: Advisor) -> Finding:
             )
         return Finding("OK", check, f"There are {size}.", "", fit.count)
     size = f"{counted(fit.count, 'row')} for {counted(fit.rank, 'coefficient')}"
-    can_shrink = advisor.can_shrink and len(model.encoding.columns) >= _SEVERAL
+    can_shrink = advisor.is_plain and len(model.encoding.columns) >= _SEVERAL
     advice = sentence(
         "add rows",
         "use fewer terms" if fit.model_df > 1 else "",

@@ -31,7 +31,7 @@ def curvature(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     model, design = advisor.model, advisor.model.design
     numeric = [
         at
-        for at, (predictor, _) in enumerate(model.encoding.variables)
+        for at, (predictor, _) in enumerate(model.encoding.fitted_variables)
         if isinstance(predictor, NumericTransform)
         and not isinstance(predictor, Threshold)
         and not is_flag(design.variables[:, at])
@@ -39,7 +39,8 @@ def curvature(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     tests = [diagnostics.curvature(scores, design.variables[:, at], _next_power(model, at)) for at in numeric]
     is_flat = abs(model.fit.r_squared) < 1e-12  # then the predictions differ by rounding alone
     if tests and len(model.encoding.predictors) > 1 and not is_flat:
-        tests.append(diagnostics.curvature(scores, model.fit.linear_predictor, 2))
+        line = model.fit.linear_predictor - model.data.offset.of(design.variables)
+        tests.append(diagnostics.curvature(scores, line, 2))
     if all(math.isnan(test.p) for test in tests):
         return
     tests = diagnostics.corrected(tests)

@@ -24,7 +24,7 @@ def share_explained(model: Model, wording: Method) -> list[str]:
     fit = model.fit
     if fit.total_norm == 0:
         return [f"{wording.y} is the same in every {wording.line}, so there is no variation to explain."]
-    if not model.encoding.variables:
+    if not model.encoding.fitted_variables:
         return []
     sentences = [wording.explained()]
     p = math.nan if model.why_untested() else model.covariance.overall_test().p
@@ -47,7 +47,7 @@ def accuracy(model: Model, wording: Method) -> list[str]:
 def coverage(model: Model, drivers: list[str]) -> list[str]:
     """With the ranges of the first few numeric drivers."""
     place = {name: at for at, name in enumerate(drivers)}
-    variables, spans = model.encoding.variables, {}
+    variables, spans = model.encoding.fitted_variables, {}
     for at in sorted(
         range(len(variables) - model.encoding.nuisance_count), key=lambda at: place[variables[at].predictor.driver]
     ):
@@ -111,14 +111,20 @@ def fixed_part(model: Model, wording: Method) -> list[str]:
     lower, upper, level = found.lower[0], found.upper[0], scale.level(found.coefficients[0])
     if lower < upper:
         level += f" ({percent(model.options.level, 6)} interval {scale.level(lower)} to {scale.level(upper)})"
-    if not encoding.variables:
-        return [f"With no predictors, {wording.prediction} is {level} for every case."]
+    if not encoding.terms:
+        return [f"With no predictors, {wording.prediction}{wording.per_unit} is {level} for every case."]
     scenarios = Scenarios(model)
-    origins = [_origin(axis_of(scenarios, each)) for each in scenarios.places] if len(scenarios.places) <= 3 else []
+    drivers = dict.fromkeys(
+        each.predictor.driver for each in encoding.fitted_variables if not each.predictor.is_nuisance
+    )
+    origins = [_origin(axis_of(scenarios, each)) for each in drivers] if len(drivers) <= 3 else []
     if not origins or not all(origins) or model.fit.redundant:
         origins = ["every term of the equation is 0"]
-    sentences = [f"The fixed part is {level}: {wording.prediction} where {listing(origins, longest=90)}."]
-    lowest, highest = model.design.variables.min(axis=0), model.design.variables.max(axis=0)
+    sentences = [
+        f"The fixed part is {level}: {wording.prediction}{wording.per_unit} where {listing(origins, longest=90)}."
+    ]
+    variables = model.design.variables[:, : encoding.exposure]
+    lowest, highest = variables.min(axis=0), variables.max(axis=0)
     if (np.maximum(lowest, -highest) > 2 * (highest - lowest)).any():
         sentences.append("That is far from the data, so it only sets the level.")
     elif scale.forward(0.0) == 0 and not math.isnan(found.p[0]):

@@ -49,6 +49,12 @@ class Method:
     def prediction(self) -> str:
         return f"the model's {self.y}"
 
+    @property
+    def per_unit(self) -> str:
+        """Follows `prediction` where a figure is a rate."""
+        encoding = self.model.encoding
+        return "" if encoding.exposure is None else f" per unit of {short(encoding.predictors[-1].heading)}"
+
     def explained(self) -> str:
         r_squared = self.model.fit.r_squared
         return "" if math.isnan(r_squared) else f"By this method's own measure, R² is {share_near_one(r_squared)}."
@@ -104,7 +110,7 @@ class Method:
     def findings(self) -> list[Finding]:
         model, fit = self.model, self.fit
         is_exact = fit.is_exact or not fit.residuals.any()
-        advisor = Advisor(model, None if is_exact else scores_of(fit), can_shrink=self.is_least_squares)
+        advisor = Advisor(model, None if is_exact else scores_of(fit), self.is_least_squares, self.under_overlap())
         findings = list(self._nothing_to_test() if is_exact or not np.ptp(fit.y) else ())
         if not is_exact and fit.rank:
             findings += self.relationship(advisor)
@@ -151,6 +157,9 @@ class Method:
             yield from assumptions.relationship(short(self.model.response_name), self.overall_test(), *self.strength())
         elif self.fit.total_norm:
             yield from held_out.relationship(self.model, held_out.root_mean_square_error(self.model))
+
+    def under_overlap(self) -> tuple[str, str] | None:
+        return None
 
     def overall_test(self) -> Test:
         f, _, p = self.model.covariance.overall_test()

@@ -84,6 +84,12 @@ class PenalisedMethod(LineMethod):
         if self.fit.tuning is not None:
             yield f"The penalty, {figure(self.fit.penalty, 4)}, is chosen anew without each row that is held back."
 
+    def under_overlap(self) -> tuple[str, str]:
+        assert isinstance(self.model.estimator, Penalised)
+        if self.model.estimator.l1_share == 1:
+            return "the lasso's choice among them is partly chance", "Use method=elastic net to keep them together."
+        return "the penalty shares out their effect", "Read their effects together."
+
     def relationship(self, advisor: Advisor) -> Iterator[Finding]:
         model, fit, tuning = self.model, self.fit, self.fit.tuning
         if fit.total_norm:

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 
+from xl_linreg.inputs.options import bracketed
 from xl_linreg.model import glm_importance
 from xl_linreg.model.design import Design
-from xl_linreg.model.diagnostics import Test
-from xl_linreg.model.distributions import f_tail
+from xl_linreg.model.diagnostics import Test, added_shape
+from xl_linreg.model.distributions import chi_squared_tail, f_tail
 from xl_linreg.model.estimators.glm import GlmFit
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit
+from xl_linreg.model.fit import Scores
 from xl_linreg.model.importance import Triangle
 from xl_linreg.model.shapley import Parts
 from xl_linreg.model.work import Budget
 from xl_linreg.results.checks import assumptions, unusual_rows
-from xl_linreg.results.checks.advice import Advisor
-from xl_linreg.results.checks.findings import Finding
+from xl_linreg.results.checks.advice import Advisor, sentence
+from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, matters, tested
 from xl_linreg.results.methods.base import Method
-from xl_linreg.wording import percent, share_near_one
+from xl_linreg.wording import figure, percent, share_near_one, short
 
 
 class GlmMethod(Method):
@@ -34,6 +36,14 @@ class GlmMethod(Method):
     def explained(self) -> str:
         share = share_near_one(self.fit.r_squared)
         return f"The model explains {share} of the variation in {self.y}, by this method's own score (deviance R²)."
+
+    def fit_remarks(self) -> list[str]:
+        fit, remarks = self.fit, [f"The model is of {self.y}{self.per_unit}."] if self.per_unit else []
+        if not fit.residual_df and fit.dispersion == 1:
+            remarks.append(f"No {self.line}s are left to measure the dispersion, so the errors may be too small.")
+        elif fit.dispersion not in (0, 1):
+            remarks.append(f"The errors allow for a dispersion of {figure(fit.dispersion, 3)}.")
+        return remarks
 
     def stand_in(self, design: Design) -> LeastSquaresFit:
         return glm_importance.quadratic_stand_in(self.fit, design)
@@ -59,6 +69,36 @@ class GlmMethod(Method):
     def strength(self) -> tuple[str, bool]:
         share = self.fit.r_squared
         return f"they remove {percent(share)} of the deviance", share < assumptions.LOW_R_SQUARED / 2
+
+    def own_findings(self, advisor: Advisor) -> Iterator[Finding]:
+        yield from self._dispersion()
+        if self.model.encoding.exposure is not None and advisor.scores is not None:
+            yield from self._exposure(advisor, advisor.scores)
+
+    def _exposure(self, advisor: Advisor, scores: Scores) -> Iterator[Finding]:
+        """Would its log improve the fit as a term? Then its coefficient is not 1."""
+        model, check = self.model, "Exposure"
+        heading, test = model.encoding.predictors[-1].heading, added_shape(scores, model.design.variables[:, -1])
+        if test.p >= SIGNIFICANT:
+            yield tested(model, "OK", check, f"{self.y} grows in proportion to {short(heading)}", "", test)
+        elif test.p < SIGNIFICANT:
+            found = f"{self.y} grows {'faster' if test.statistic > 0 else 'more slowly'} than {short(heading)} does"
+            advice = sentence(advisor.add_terms(f"ln({bracketed(heading)})"))
+            yield tested(model, "Warning" if matters(scores, test) else "Note", check, found, advice, test)
+
+    def _dispersion(self) -> Iterator[Finding]:
+        """Only counts and shares have a variance of their own, against which a dispersion can be judged."""
+        fit, check = self.fit, "Dispersion"
+        if self.model.has_two_values or not fit.residual_df or fit.family.dispersion(0.0, fit.y, fit.weights) != 1:
+            return
+        found = fit.pearson_dispersion
+        test = Test(found, chi_squared_tail(found * fit.residual_df, fit.residual_df))
+        if test.p >= SIGNIFICANT:
+            yield tested(self.model, "OK", check, f"{self.y} varies no more than chance would make it", "", test)
+        else:
+            finding = f"The variance of {self.y} about the model is {figure(found, 3)} times what chance would give"
+            advice = "Standard errors and ranges allow for that. Another predictor may explain some of it."
+            yield tested(self.model, "Note", check, finding, advice, test)
 
     def unusual_rows(self, advisor: Advisor) -> Iterator[Finding]:
         yield unusual_rows.influential(self.model)

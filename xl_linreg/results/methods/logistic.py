@@ -11,7 +11,7 @@ from xl_linreg.model.fit import Fit
 from xl_linreg.results.checks.advice import Advisor
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, tested
 from xl_linreg.results.methods.glm import GlmMethod
-from xl_linreg.wording import counted, listing, percent, share_near_one, short
+from xl_linreg.wording import counted, figure, listing, percent, share_near_one, short
 
 _WEAK_AUC = 0.6
 _NEARLY_PERFECT_AUC = 0.99
@@ -23,11 +23,13 @@ class LogisticMethod(GlmMethod):
 
     @property
     def prediction(self) -> str:
+        if not self.model.has_two_values:
+            return f"the expected {self.y}"
         return f"the chance that {self.y} is {short(self.model.sample.outcomes[1], 20)}"
 
     @property
     def subject(self) -> str:
-        return f"{self.prediction} is on average"
+        return f"{self.prediction if self.model.has_two_values else self.y} is on average"
 
     def explained(self) -> str:
         fit = self.model.fit
@@ -39,6 +41,11 @@ class LogisticMethod(GlmMethod):
 
     def accuracy(self) -> list[str]:
         fit, (other, event) = self.model.fit, (short(each, 20) for each in self.model.sample.outcomes)
+        if not self.model.has_two_values:
+            rate = share_near_one(mean(fit.y, fit.weights))
+            overall = f"Over all {fit.row_weights.sum():,.0f} trials, {self.y} is {rate}."
+            miss = figure(100 * float(np.median(np.abs(fit.residuals))), 3)
+            return [overall, f"The model comes within {miss} percentage points of it in half of the {self.line}s."]
         weighted = "" if fit.weights is None else ", by weight"
         rate = f"{self.y} is {event} in {share_near_one(mean(fit.y, fit.weights))} of the {self.line}s{weighted}."
         if not fit.model_df:
@@ -50,7 +57,7 @@ class LogisticMethod(GlmMethod):
         ]
 
     def remarks(self) -> list[str]:
-        if not self.model.encoding.variables:
+        if not self.model.encoding.terms:
             return []
         return [
             f"Each effect is an average over the {self.line}s. "
@@ -66,6 +73,7 @@ class LogisticMethod(GlmMethod):
         yield from super().relationship(advisor)
 
     def own_findings(self, advisor: Advisor) -> Iterator[Finding]:
+        yield from super().own_findings(advisor)
         if self.fit.model_df:
             yield _separation(advisor, self.fit, self.fit.own_statistic("auc"))
             yield from _calibration(advisor, self.fit)
@@ -73,12 +81,14 @@ class LogisticMethod(GlmMethod):
 
 def _events(advisor: Advisor, fit: Fit) -> Finding:
     """The rarer outcome limits how many terms can be fitted (Peduzzi and others, 1996)."""
-    counts = np.bincount(fit.y.astype(np.intp), fit.row_weights)
+    counts = np.array([1 - fit.y, fit.y]) @ fit.row_weights
     rarer, check = int(counts[1] <= counts[0]), "Events per term"
     each = float(counts[rarer]) / max(fit.model_df, 1)
+    outcome = short(advisor.model.sample.outcomes[rarer])
+    happens, rows = (f"{advisor.y_name} is {outcome}", "rows") if outcome else ("The rarer outcome occurs", "trials")
     size = (
-        f"{advisor.y_name} is {short(advisor.model.sample.outcomes[rarer])} in {round(counts[rarer], 1):,.15g} of "
-        f"{round(counts.sum(), 1):,.15g} rows, for {counted(fit.model_df, 'term')}"
+        f"{happens} in {round(counts[rarer], 1):,.15g} of {round(counts.sum(), 1):,.15g} {rows}, "
+        f"for {counted(fit.model_df, 'term')}"
     )
     if each >= 10:
         return Finding("OK", check, f"{size}.", "", each)
@@ -113,10 +123,9 @@ def _calibration(advisor: Advisor, fit: Fit) -> Iterator[Finding]:
     if test.p >= SIGNIFICANT:
         yield tested(model, "OK", check, "No clear gap between the predicted chances and the actual rates", "", test)
     elif test.p < SIGNIFICANT:
-        found = (
-            f"Where the model gives a chance of about {percent(predicted, 2)}, {advisor.y_name} is "
-            f"{short(model.sample.outcomes[1])} in {percent(actual, 2)} of rows"
-        )
+        event, rate = short(model.sample.outcomes[1]), percent(actual, 2)
+        found = f"Where the model gives a chance of about {percent(predicted, 2)}, {advisor.y_name} is "
+        found += f"{event} in {rate} of rows" if event else rate
         if test.size >= _LARGE_GAP:
             advice = (
                 "Use the chances to rank cases, but not as rates. Mend any curvature, or look for a missing predictor."
