@@ -276,6 +276,7 @@ def test_the_walk_covers_every_method_and_model_option():
         "level",
         "method",
     }
+    reading_or_output.add("model")  # its model cannot be built by hand, so tests/test_auto.py has it
     model_options = {
         key for key, option in DECLARED.items() if not (option.used_by or option.only_for)
     } - reading_or_output

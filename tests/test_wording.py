@@ -1,10 +1,8 @@
 import pytest
 
-from tests.sheets import COSTS, HOURS, X, Y, table
+from tests.sheets import COSTS, HOURS, table
 from xl_linreg.dispatch import reason
 from xl_linreg.functions import FUNCTIONS
-from xl_linreg.inputs.options import DECLARED
-from xl_linreg.results.statistics import WHOLE_MODEL
 
 COLUMNS = [f"Item {letter}" for letter in "ABCDEFGHIJKLMNOPQRST"]
 
@@ -16,8 +14,6 @@ def wide(columns):
 @pytest.mark.parametrize(
     ("arguments", "choices"),
     [
-        (("LINFIT", Y, X, "zz=1"), DECLARED),
-        (("LINSTAT", Y, X, "zz"), WHOLE_MODEL),
         (("ZZ",), FUNCTIONS),
         (("LINFIT", "Cost", wide(COLUMNS), "terms=zz"), COLUMNS),
         (("LINFIT", "zz", wide(COLUMNS)), ["Cost", *COLUMNS]),

@@ -8,9 +8,10 @@ from functools import lru_cache
 from xl_linreg.cache import FitCache
 from xl_linreg.inputs.options import Options, read_options, refuse_meaningless_pairs
 from xl_linreg.inputs.sheet import read_sheet
-from xl_linreg.inputs.spec import expressions_for, sample_for
+from xl_linreg.inputs.spec import ModelSpec
 from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model, Problem, build_problem
+from xl_linreg.search.auto import fit_as_asked, with_method_for_y
 from xl_linreg.wording import match_key
 
 _NEED_NO_EVENT = ("RSQUARED", "LINSTAT", "LINCHECK", "LINEXPLAIN", "LINDRIVERS")
@@ -50,9 +51,8 @@ def _require_event(function: str, problem: Problem) -> None:
 
 
 def _problem(known_y: object, known_x: object, options: Options, weights: object, groups: object = None) -> Problem:
-    sheet = read_sheet(known_y, known_x, weights, groups, options=options)
-    expressions = expressions_for(sheet, options)
-    return build_problem(sample_for(sheet, expressions, options), expressions, options)
+    spec = with_method_for_y(ModelSpec(options, read_sheet(known_y, known_x, weights, groups, options=options)))
+    return build_problem(spec.sample(), spec.expressions, spec.options)
 
 
 # Two models are always kept, because a host that does not know the date system tries a formula under both.
@@ -64,7 +64,7 @@ def fit_model(function: str, known_y: object, known_x: object, options: object, 
     """The model may be shared with other calls, so nothing may change it."""
     chosen = options_for(function, options)
     model = _fits.get().model(
-        (known_y, known_x, weights), chosen, lambda: _problem(known_y, known_x, chosen, weights).fitted(Budget())
+        (known_y, known_x, weights), chosen, lambda: fit_as_asked(_problem(known_y, known_x, chosen, weights), Budget())
     )
     _require_event(function, model)
     return model

@@ -28,10 +28,12 @@ from xl_linreg.model.distributions import critical_t
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.estimators.penalised import is_penalised, with_constraints
+from xl_linreg.model.estimators.searched import Choice
 from xl_linreg.model.failures import FitFailure, NotConverged, OneOutcome, Separation
 from xl_linreg.model.families import Family
 from xl_linreg.model.fit import Fit
 from xl_linreg.model.profile import allowing_for_search
+from xl_linreg.model.stepwise.band import Band
 from xl_linreg.model.work import Budget
 from xl_linreg.wording import counted, figure, joined, listing, short
 
@@ -176,6 +178,8 @@ class Model(Problem):
     """A fitted model."""
 
     fit: Fit
+    choice: Choice | None = field(default=None, kw_only=True)
+    """Under `model=auto`."""
 
     @cached_property
     def covariance(self) -> Covariance:
@@ -202,8 +206,22 @@ class Model(Problem):
     def shown_with(self, options: Options) -> "Model":
         """The same fit, and all that it has worked out so far, under options with the same `model_key`."""
         model = copy.copy(self)
-        vars(model)["options"] = options
+        vars(model)["options"] = replace(options, method=self.options.method) if options.is_auto else options
         return model
+
+    @property
+    def band(self) -> Band | None:
+        """Where the range that is asked for comes from errors on rows held back."""
+        return self.choice.band if self.choice and self.options.interval != "mean" else None
+
+    @property
+    def floor(self) -> float:
+        """Of any range. It is 0 where `model=auto` has seen no y below that."""
+        return 0.0 if self.choice and self.choice.limits[0] >= 0 else -math.inf
+
+    def within_limits(self, values: Floats) -> Floats:
+        """Predictions in y's units, which `model=auto` keeps from the absurd."""
+        return values if self.choice is None else np.clip(values, *self.choice.limits)
 
     def estimates(self) -> Estimates:
         return self.covariance.estimates(self.options.level, self._errors_from_found_numbers if self.found else None)
@@ -241,7 +259,7 @@ class Model(Problem):
     def why_untested(self) -> str:
         """Why no coefficient has a t or a p-value, or "" if they have."""
         if not self.estimator.has_inference:
-            return f"method={self.estimator.name} gives no standard errors, p-values or intervals."
+            return f"{self.estimator.option} gives no standard errors, p-values or intervals."
         if self.fit.is_constrained:
             return "With a term held at 0, there are no standard errors: leave that term out to get them."
         if not self.fit.residual_df and math.isnan(self.fit.sigma):
@@ -268,7 +286,7 @@ def build_problem(
     _refuse_y_as_predictor(sample, encoding)
     scale, estimator = scale_for(options), _estimator(options, encoding, sample)
     y, offset = scale.response(sample), Offset(fixed_intercept_on(scale, options), encoding.exposure is not None)
-    if enough_rows and estimator.needs_full_rank and len(y) < len(encoding.names):
+    if enough_rows and estimator.needs_full_rank and not options.is_auto and len(y) < len(encoding.names):
         rows = counted(len(y), f"usable {sample.sheet.y.line}")
         raise InputError(
             f"The model has {len(encoding.names):,} coefficients but only {rows}. {sample.describe_left_out()}".strip(),

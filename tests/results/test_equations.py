@@ -5,6 +5,7 @@ from datetime import datetime
 
 import formualizer
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.sheets import NA, X, Y, cells_of, column, near, random_jobs, refusal, statistic
@@ -58,6 +59,25 @@ def test_the_formula_keeps_gaps():
     formula = statistic("formula", "y", cells_of(frame), f"{options}; inputs=A1, B1, C1")
     for cells in ([None, 90.0, "East"], [4.0, None, None], [4.0, 90.0, "(blank)"]):
         ((wanted,),) = call("LINPREDICT", "y", cells_of(frame), [cells], options)
+        assert calculated(formula, cells) == near(wanted, 1e-11)
+
+
+@pytest.mark.parametrize("bend", [0, 40])
+def test_the_formula_of_model_auto_fills_gaps_averages_new_categories_and_holds_the_absurd(bend):
+    random = np.random.default_rng(0)
+    a, b, kind = *random.uniform(1, 12, (2, 300)), random.choice(["East", "South", "West"], 300)
+    y = 99 + 9 * a + bend * (np.maximum(a - 8, 0) + b * (kind == "East") / 9) + b + random.normal(size=300)
+    sheet = cells_of(pd.DataFrame({"a": a, "b": b, "kind": kind, "y": y}))
+    formula = statistic("formula", "y", sheet, "model=auto; inputs=A1, B1, C1")
+    assert ("MIN(" in formula) == bool(bend)
+    for cells in (
+        [9.0, 3.0, "East"],
+        [None, 9.0, "Moon"],
+        [2.0, 9.0, None],
+        [900, 2.0, "West"],
+        [-90.0, 1.0, "West"],
+    ):
+        ((wanted,),) = call("LINPREDICT", "y", sheet, [cells], "model=auto")
         assert calculated(formula, cells) == near(wanted, 1e-11)
 
 

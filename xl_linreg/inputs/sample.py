@@ -249,7 +249,7 @@ def _read_predictor(
         suspects.refuse_periods_as_numbers(numbers, set_aside)
         return numbers
     categories = read_categories(column, y, set_aside, options)
-    suspects.refuse_unlikely_categories(categories)
+    suspects.refuse_unlikely_categories(categories, allows_names=options.is_auto)
     return categories
 
 

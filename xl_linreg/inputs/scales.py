@@ -172,8 +172,8 @@ class LogitScale(Scale):
         return share_near_one(float(logistic(np.asarray(eta))))
 
 
-IDENTITY, LOG, LOGIT = Scale(), LogScale(), LogitScale()
-_OF_LINK = {scale.link: scale for scale in (IDENTITY, LogLinkScale(), LOGIT)}
+IDENTITY, LOG, LOG_OF_MEAN, LOGIT = Scale(), LogScale(), LogLinkScale(), LogitScale()
+_OF_LINK = {scale.link: scale for scale in (IDENTITY, LOG_OF_MEAN, LOGIT)}
 
 
 def scale_for(options: Options) -> Scale:

@@ -78,6 +78,20 @@ class Additive(Family):
         return np.ones_like(mean)
 
 
+class Proportional(Family):
+    """Amounts that move by percentages. Tweedie's variance μ^1.5 lies between Poisson's and gamma's, and allows 0."""
+
+    link = LOG
+    lowest = 0.0
+
+    def variance(self, mean: Floats) -> Floats:
+        return mean * np.sqrt(mean)
+
+    def deviances(self, y: Floats, eta: Floats) -> Floats:
+        root = np.exp(eta / 2)
+        return 4 * (np.sqrt(y) - root) ** 2 / root
+
+
 class Binomial(Family):
     """y is 0 or 1, or the share of its weight's trials that were 1. The chances p and 1 − p each keep their digits."""
 
@@ -133,4 +147,4 @@ class Counts(Family):
         return y - mean, mean
 
 
-ADDITIVE, BINOMIAL, POISSON = Additive(), Binomial(), Counts()
+ADDITIVE, BINOMIAL, POISSON, PROPORTIONAL = Additive(), Binomial(), Counts(), Proportional()

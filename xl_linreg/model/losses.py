@@ -7,6 +7,8 @@ import numpy as np
 
 from xl_linreg.model.arrays import Floats, mean, ratio, root_mean_square
 
+_CLEARLY_LOWER = 0.99
+
 
 @dataclass(frozen=True)
 class Loss:
@@ -30,6 +32,17 @@ class Loss:
     def score(self, losses: Floats, weights: Floats | None) -> float:
         return mean(losses, weights) if np.isfinite(losses).all() else math.inf
 
+    def is_clearly_lower(self, losses: Floats, others: Floats, weights: Floats | None) -> bool:
+        """By 1% of the score, and by a standard error of the difference between the same rows' losses."""
+        score, other = self.score(losses, weights), self.score(others, weights)
+        if not math.isfinite(other) or not score < _CLEARLY_LOWER * other:
+            return score < other == math.inf
+        gains = self._additive(others / other) - self._additive(losses / other)
+        return mean(gains, weights) > _standard_error_of_mean(gains, weights)
+
+    def _additive(self, losses: Floats) -> Floats:
+        return losses
+
     def one_standard_error_above(self, losses: Floats, weights: Floats | None) -> float:
         """The score plus its standard error, for the one-standard-error rule (Breiman and others, 1984)."""
         return self.score(losses, weights) + _standard_error_of_mean(losses, weights)
@@ -43,6 +56,9 @@ class RootMeanSquare(Loss):
 
     def score(self, losses: Floats, weights: Floats | None) -> float:
         return root_mean_square(losses, weights)
+
+    def _additive(self, losses: Floats) -> Floats:
+        return losses**2
 
     def one_standard_error_above(self, losses: Floats, weights: Floats | None) -> float:
         score = self.score(losses, weights)

@@ -38,12 +38,17 @@ class CaseNotes:
             distances = np.vecdot(coordinates, coordinates)
             unusual = self.known & ~outside & (distances > model.fit.largest_distance * (1 + 1e-9))
             self._add(unusual, "Each value is in range, but the combination is outside the data: no row is like it.")
+        values, held = model.in_y_units(predicted.eta), predicted.values
+        self._add(
+            self.known & (values != held),
+            lambda row: f"It is held at {figure(held[row])}: the model's {figure(values[row])} is not plausible.",
+        )
         if model.is_line_through_outcomes:
-            values = model.in_y_units(predicted.eta)
             self._add((values < 0) | (values > 1), "A chance cannot lie outside 0 to 1: use method=logistic.")
 
     def with_intervals(self, lacks_interval: Mask) -> Values:
-        never = not self.model.estimator.has_inference or not self.model.fit.residual_df
+        model = self.model
+        never = not model.band and not (model.estimator.has_inference and model.fit.residual_df)
         self._add(self.known & (lacks_interval | never), lambda _: why_no_bounds(self.model))
         return self.notes
 
@@ -66,8 +71,9 @@ class CaseNotes:
         elif isinstance(predictor, CategoricalTransform):
             unseen = predictor.codes(column) < 0
             what = f"{predictor.keyword} of {heading}" if predictor.read_as == "dates" else heading
-            self._add(unseen & ~present, f"{heading} is missing.")
-            self._add(unseen & present, lambda row: f"The data has no {what} like {quoted(cell(row))}.")
+            lacks, so = ("model knows", ", so the average is used") if predictor.shares else ("data has", "")
+            self._add(unseen & ~present, f"{heading} is missing{so}.")
+            self._add(unseen & present, lambda row: f"The {lacks} no {what} like {quoted(cell(row))}{so}.")
         else:
             self._add(~present & ~self.known, f"{heading} is missing.")
         if isinstance(predictor, NumericTransform) and isinstance(column, Numbers) and not predictor.uses_other_rows:
@@ -91,7 +97,7 @@ class CaseNotes:
 
 def why_no_bounds(model: Model) -> str:
     if not model.estimator.has_inference:
-        return f"method={model.estimator.name} gives no intervals."
+        return f"{model.estimator.option} gives no intervals{' of this kind' if model.choice else ''}."
     return method_of(model).why_no_interval() if model.fit.residual_df else "There are too few rows for an interval."
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from xl_linreg.errors import InputError
 from xl_linreg.model.arrays import Floats, Mask, mean
+from xl_linreg.model.distributions import critical_t
 from xl_linreg.problem import Model
 from xl_linreg.results.estimate import Estimate
 from xl_linreg.results.predicted import Predicted, new_weight
@@ -29,12 +30,18 @@ def sum_of_cases(model: Model, cases: Predicted, counted: Mask) -> SumOfCases:
         raise InputError(
             "A sum of shares has no meaning.", "Use method=poisson on the counts, with exposure= the trials."
         )
-    values = np.where(counted, model.in_y_units(cases.eta), 0.0)
+    values = np.where(counted, cases.values, 0.0)
     if model.family.is_additive and not model.scale.is_linear:
         return _sum_of_lognormals(model, cases, values, counted)
     total, count = float(values.sum()), int(counted.sum())
 
     def bounds() -> tuple[Floats, Floats]:
+        if model.band:  # the cases share the error in the model's own level
+            deviations = np.where(counted, model.band.deviations(values), 0.0)
+            shared = deviations.sum() ** 2 / model.fit.row_weights.sum()
+            variance = cases.scatter_of_sum(deviations) / new_weight(model) + shared
+            margin = np.sqrt([variance]) * critical_t(model.options.level, len(model.band.scaled_errors))
+            return total - margin, total + margin
         slopes = np.where(counted, model.scale.slope(cases.eta), 0.0)
         estimate = Estimate(np.array([total]), cases.gradients @ slopes[:, None])
         if model.options.interval == "mean":  # on the link of the average, so that it stays within y's bounds

@@ -7,6 +7,7 @@ import numpy as np
 from xl_linreg.problem import Model
 from xl_linreg.results.found_numbers import found_remark
 from xl_linreg.results.methods import method_of
+from xl_linreg.results.methods.auto import describe_choice
 from xl_linreg.results.table import Table
 from xl_linreg.wording import joined
 
@@ -33,5 +34,5 @@ def coefficient_table(model: Model) -> Table:
         names, notes = ["Intercept", *names], ["", *notes]
         numbers = [np.append(np.nan, values) for values in numbers]
         numbers[0][0] = model.fixed_intercept
-    notes[0] = model.note(*method.fit_remarks(), notes[0])
+    notes[0] = model.note(describe_choice(model), *method.fit_remarks(), notes[0])
     return Table(HEADINGS, (names, *numbers, notes), labelled=True).showing(model.options.show)

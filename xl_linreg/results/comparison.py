@@ -12,7 +12,7 @@ from xl_linreg.inputs.options import DEFAULTS, Options
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.scales import scale_for
 from xl_linreg.inputs.sheet import read_sheet
-from xl_linreg.inputs.spec import expressions_for, sample_for
+from xl_linreg.inputs.spec import ModelSpec, SetOption, expressions_for, sample_for
 from xl_linreg.model.arrays import Floats
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.losses import RMSE, Loss
@@ -22,6 +22,7 @@ from xl_linreg.pipeline import options_for
 from xl_linreg.problem import NO_INTERCEPT, Model, beyond_float, build_problem
 from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import LONGEST_TEXT, Table
+from xl_linreg.search.auto import fit_as_asked, with_method_for_y
 from xl_linreg.search.candidates import (
     Candidate,
     baseline,
@@ -30,6 +31,7 @@ from xl_linreg.search.candidates import (
     named_candidates,
     set_aside_unreadable,
     validation_cost,
+    variation,
 )
 from xl_linreg.search.validation import predict_held_out, splits_for
 
@@ -70,6 +72,7 @@ class _Trial(NamedTuple):
 def comparison_table(known_y: object, known_x: object, models: object, options: object, weights: object) -> Table:
     base = options_for("LINCOMPARE", options)
     sheet = read_sheet(known_y, known_x, weights, options=base)
+    base = with_method_for_y(ModelSpec(base, sheet)).options
     candidates = named_candidates(models, base, sheet)
     budget = Budget()
     set_aside_unreadable(candidates, sheet, budget)
@@ -80,7 +83,11 @@ def comparison_table(known_y: object, known_x: object, models: object, options: 
     sample = sample_for(sheet, expressions, _reading_options(base, candidates))
     splits = splits_for(sample, base)
     searches = not candidates
-    candidates = candidates or list(curves_and_logs(sample, expressions, base))
+    if searches and base.is_auto:  # it is compared with the models that would be tried without it
+        candidates = [variation(ModelSpec(base, sheet), SetOption("model", "auto"), expressions)]
+        base = ModelSpec(base, sheet).edit(SetOption("model", None)).options
+    if searches:
+        candidates += curves_and_logs(sample, expressions, base)
     work = sum(validation_cost(candidate, sample, splits) for candidate in candidates)
     budget.require(work)
     if searches:
@@ -108,9 +115,9 @@ def comparison_table(known_y: object, known_x: object, models: object, options: 
 
 def _reading_options(base: Options, candidates: list[Candidate]) -> Options:
     """All candidates use the same rows, read in one way: as the first that could be read does."""
-    readable = [each.options for each in candidates if not each.failed]
+    readable = sorted((each.options for each in candidates if not each.failed), key=lambda each: each.is_auto)
     for key in ("headings", "totals", "missing", "gaps", "time", "event"):
-        if len({getattr(options, key) for options in readable}) > 1:
+        if len({getattr(each, key) for each in readable if key in each.given or not each.is_auto}) > 1:
             raise InputError(
                 f"The models differ in {key}=, but they must all be judged on the same rows.",
                 f"Put {key}= in LINCOMPARE's own options.",
@@ -153,7 +160,7 @@ def _judge(candidate: Candidate, trial: _Trial) -> _Judged:
         problem = build_problem(sample, candidate.expressions, replace(candidate.options, se=DEFAULTS.se))
         size = len(sample.y), len(problem.encoding.names)
         trial.budget.require(problem.estimator.validation_cost(*size, splits[0].in_time_order))
-        model = problem.fitted(trial.budget)
+        model = fit_as_asked(problem, trial.budget)
         losses = _held_out_losses(candidate, model, trial)
     except (InputError, OverflowError) as error:
         candidate.fail(error if isinstance(error, InputError) else beyond_float())
@@ -181,7 +188,7 @@ def _judge(candidate: Candidate, trial: _Trial) -> _Judged:
 def _remarks(candidate: Candidate, model: Model) -> Iterator[str]:
     if name := method_of(model).r_squared_name:
         yield f"R² is {name}."
-    elif model.scale.name:
+    elif model.scale.name and model.family.is_additive:
         yield f"R² is on the {model.scale.name} scale."
     if not model.options.intercept:
         yield NO_INTERCEPT
@@ -192,7 +199,11 @@ def _remarks(candidate: Candidate, model: Model) -> Iterator[str]:
 
 
 def _held_out_losses(candidate: Candidate, model: Model, trial: _Trial) -> Floats | None:
-    if model.estimator.needs_full_rank and model.fit.rank > min(len(split.training) for split in trial.splits):
+    if (
+        model.estimator.needs_full_rank
+        and not model.choice
+        and model.fit.rank > min(len(split.training) for split in trial.splits)
+    ):
         candidate.notes.append("Too few rows to test this many terms on rows held back.")
         return None
     losses, errors = [], []

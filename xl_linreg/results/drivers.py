@@ -24,6 +24,7 @@ from xl_linreg.results.effects.axes import axis_of
 from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.methods import method_of, method_type
 from xl_linreg.results.table import LONGEST_TEXT, Table
+from xl_linreg.search.auto import fit_as_asked
 from xl_linreg.wording import figure, joined, listing
 
 HEADINGS = ("Driver", "R² part", "Share", "F", "df", "p-value", "Note")
@@ -166,7 +167,7 @@ def _remark(model: Model, parts: Parts) -> str:
 
 def driver_table(problem: Problem) -> Table:
     refuse_unrankable(problem)
-    model = problem.fitted(Budget())
+    model = fit_as_asked(problem, Budget())
     drivers, remark = rank_drivers(model)
     notes = _with_remarks([_note(model, driver) for driver in drivers], model, remark)
     figures = np.array([(driver.part, driver.share, *driver.test) for driver in drivers], float)

@@ -2,15 +2,18 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.options import split_outside
 from xl_linreg.inputs.terms.encoding import Encoding, Variable
 from xl_linreg.inputs.terms.numeric import holds_flag
-from xl_linreg.inputs.terms.transform import NumericTransform, Predictor
+from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, Predictor
 from xl_linreg.inputs.values.cells import label
+from xl_linreg.model.design import Factor
 from xl_linreg.model.polynomial import Polynomial, as_polynomial, estimability_conditions
 from xl_linreg.problem import Model, beyond_float
 from xl_linreg.wording import counted, listing, quoted, short
@@ -83,6 +86,7 @@ def formula(model: Model) -> Callable[[Sequence[str]], str]:
                 "Use LINPREDICT, or put that term in a column of its own.",
             )
     polynomial, _ = as_polynomial(model.fit, 1e3)
+    polynomial, averaged = _with_averages(polynomial, encoding)
     conditions = estimability_conditions(model.fit)
     flags = [each for each in encoding.predictors if _takes_true_and_false(each, model)]
 
@@ -96,18 +100,36 @@ def formula(model: Model) -> Callable[[Sequence[str]], str]:
         cell_of = dict(zip(encoding.columns, cells))
         given = {each: _cell_or_mean(each, cell_of[each.column], encoding) for each in encoding.predictors}
         variables = [_variable_formula(each, given[each.predictor]) for each in encoding.variables]
+        variables += [f"NOT({each.usable_formula(given[each])})" for each in averaged]
         text = model.scale.formula(written(polynomial, variables))
+        for function, bound in zip(("MAX", "MIN"), model.choice.limits if model.choice else ()):
+            text = f"{function}({label(bound).upper()},{text})" if math.isfinite(bound) else text
         for condition, tolerance in conditions:
             text = f"IF(ABS({written(condition, variables)})<={tolerance:.0E},{text},NA())"
         if cells:
-            checks = dict.fromkeys(usable(each, given[each]) for each in encoding.predictors)
-            text = f'IF({"&".join(cells)}="","",IF(AND({",".join(checks)}),{text},NA()))'
+            checks = dict.fromkeys(usable(each, given[each]) for each in encoding.predictors if each not in averaged)
+            text = f"IF(AND({','.join(checks)}),{text},NA())" if checks else text
+            text = f'IF({"&".join(cells)}="","",{text})'
         if len(text) >= _LONGEST_FORMULA:
             limit = f"{_LONGEST_FORMULA:,} characters"
             raise InputError(f"The formula is over Excel's limit of {limit}.", "Use fewer terms, or LINPREDICT.", NUM)
         return f"={text}"
 
     return write
+
+
+def _with_averages(polynomial: Polynomial, encoding: Encoding) -> tuple[Polynomial, list[Predictor]]:
+    """For each category that gives a new value the average: a further variable, which marks such a value."""
+    averaged = [each for each in encoding.predictors if isinstance(each, CategoricalTransform) and each.shares]
+    terms = list(polynomial.terms)
+    for marker, predictor in enumerate(averaged, len(encoding.variables)):
+        shares = {at: predictor.shares[k] for at, (each, k) in enumerate(encoding.variables) if each == predictor}
+        added = defaultdict[tuple[Factor, ...], float](float)
+        for value, factors in terms:
+            for at in shares.keys() & {at for at, _ in factors}:
+                added[(*(each for each in factors if each[0] != at), (marker, False))] += value * shares[at]
+        terms += [(value, list(factors)) for factors, value in added.items()]
+    return Polynomial(terms, np.append(polynomial.centres, np.zeros(len(averaged)))), list(averaged)
 
 
 def _takes_true_and_false(predictor: Predictor, model: Model) -> bool:

@@ -38,6 +38,11 @@ class Predicted:
         eta = self.fit.predict(variables)
         self.eta: Floats = np.where(self.known, np.where(np.isnan(eta), np.inf, eta), np.nan)
 
+    @property
+    def values(self) -> Floats:
+        """In y's units."""
+        return self.model.within_limits(self.model.in_y_units(self.eta))
+
     @cached_property
     def coordinates(self) -> Floats:
         """k × cases."""
@@ -76,12 +81,15 @@ class Predicted:
     def bounds(self) -> Floats:
         """2 × cases, in y's units: the interval that the options ask for. One 0 or 1 has one only for its chance."""
         model, estimate = self.model, self.estimate
+        if model.band:
+            widening = np.sqrt(self.scatter / new_weight(model) + np.vecdot(self.gradients.T, self.gradients.T))
+            return np.maximum(model.band.edges(self.values, model.options.level, widening), model.floor)
         if model.options.interval != "mean" and not model.has_two_values:
             noise = self.noise * np.sqrt(self.scatter)
             if not model.family.is_additive:
                 return np.array(replace(estimate.in_y_units(model), noise=noise).bounds(model))
             estimate = replace(estimate, noise=noise)
-        return model.in_y_units(np.array(estimate.bounds(model)))
+        return np.maximum(model.in_y_units(np.array(estimate.bounds(model))), model.floor)
 
 
 class _BuiltOnPredictions(Predicted):

@@ -59,15 +59,15 @@ def prediction_table(model: Model, cases: NewCases) -> Table:
     wants_bounds = "Lower" in shown or "Upper" in shown
     if options.total:
         return _total_table(model, cases, found, wants_bounds, "Note" in shown)
-    centre = np.where(cases.blank, np.nan, found.eta)
+    values = np.where(cases.blank, np.nan, found.values)
     beside = Beside("new_x", cases.top, cases.headed, cases.across, cases.blank, cases.grid_width)
     if options.predicts_bare:
-        return Table(HEADINGS[:1], [model.in_y_units(centre)], bare=True, beside=beside)
+        return Table(HEADINGS[:1], [values], bare=True, beside=beside)
 
-    bounds = found.bounds() if wants_bounds else np.full((2, len(centre)), np.nan)
+    bounds = found.bounds() if wants_bounds else np.full((2, len(values)), np.nan)
     lacking = np.isnan(bounds[0]) & wants_bounds
     notes = CaseNotes(model, cases, found).with_intervals(lacking) if "Note" in shown else ()
-    return Table(HEADINGS, [model.in_y_units(centre), *bounds, notes], beside=beside).showing(options.show)
+    return Table(HEADINGS, [values, *bounds, notes], beside=beside).showing(options.show)
 
 
 def _total_table(model: Model, cases: NewCases, found: Predicted, wants_bounds: bool, wants_note: bool) -> Table:
@@ -85,7 +85,7 @@ def _total_table(model: Model, cases: NewCases, found: Predicted, wants_bounds: 
     total = sum_of_cases(model, found, wanted)
     if options.predicts_bare:
         return Table(HEADINGS[:1], [[total.value]], bare=True, is_total=True)
-    lower, upper = (each.item() for each in total.bounds()) if wants_bounds else (math.nan, math.nan)
+    lower, upper = (max(each.item(), model.floor) for each in total.bounds()) if wants_bounds else (math.nan, math.nan)
     remarks = [f"The total of {counted(int(wanted.sum()), 'case')}.", total.remark]
     if wants_bounds and math.isnan(lower):
         remarks.append(why_no_bounds(model))

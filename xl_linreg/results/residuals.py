@@ -65,7 +65,7 @@ def _first_remark(model: Model, numbers: list[Floats]) -> str:
         remarks.append(f"Fitted and Residual are in {y}'s units, the rest on the {model.scale.name} scale.")
     if model.estimator.description:
         undefined = [heading for heading, values in zip(HEADINGS, numbers) if np.isnan(values).all()]
-        remarks += [f"method={model.estimator.name} gives no {', '.join(undefined)}."] if undefined else []
+        remarks += [f"{model.estimator.option} gives no {', '.join(undefined)}."] if undefined else []
     return " ".join(remarks)
 
 

@@ -20,6 +20,7 @@ from xl_linreg.results import found_numbers
 from xl_linreg.results.drivers import driver_test, rank_drivers, terms_by_driver
 from xl_linreg.results.effects.averages import elasticity, named_effect
 from xl_linreg.results.equations import equation, formula, read_inputs
+from xl_linreg.results.methods.auto import describe_choice
 from xl_linreg.results.table import Grid
 from xl_linreg.wording import listing, match_key, nearest, quoted, short, term_key
 
@@ -191,6 +192,8 @@ WHOLE_MODEL: dict[str, Callable[[_Lookup], float | str]] = {
     "deviance": lambda of: of.fit.own_statistic("deviance"),
     "dispersion": lambda of: of.fit.own_statistic("dispersion"),
     "penalty": lambda of: of.fit.own_statistic("penalty"),
+    "model": lambda of: describe_choice(of.model) or listing(of.names, 20),
+    "held-back error": lambda of: math.nan if of.model.choice is None else of.model.choice.error,
     "equation": lambda of: equation(of.model),
     "formula": lambda of: formula(of.model)(read_inputs(of.model)),
 }

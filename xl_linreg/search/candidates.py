@@ -24,9 +24,21 @@ from xl_linreg.model.resampling import Split
 from xl_linreg.model.selection import search_cost, search_subsets
 from xl_linreg.model.work import Budget
 from xl_linreg.problem import build_problem
+from xl_linreg.search.auto import with_method_for_y
 
 _READING_COST = 5e-8  # of one cell, in units of the work budget
-_MODEL_KEYS = ("terms", "degree", "log", "intercept", "fixed intercept", "method", "exposure", "penalty", "positive")
+_MODEL_KEYS = (
+    "terms",
+    "model",
+    "degree",
+    "log",
+    "intercept",
+    "fixed intercept",
+    "method",
+    "exposure",
+    "penalty",
+    "positive",
+)
 
 
 @dataclass
@@ -57,7 +69,7 @@ def named_candidates(models: object, base: Options, sheet: Sheet) -> list[Candid
         candidate = Candidate(label(cell), base)
         candidates.append(candidate)
         try:
-            candidate.options = read_options(cell, base)
+            candidate.options = with_method_for_y(ModelSpec(read_options(cell, base), sheet)).options
             refuse_meaningless_pairs(candidate.options, "LINCOMPARE")
             candidate.expressions = expressions_for(sheet, candidate.options)
         except InputError as error:
@@ -117,6 +129,8 @@ def baseline(base: Options, method: Estimator) -> Candidate:
     parts = ["terms=none"]
     if base.log != DEFAULTS.log and scale_for(base) is not IDENTITY and method.family.is_additive:
         parts.append("log=none")
+    if base.is_auto:
+        parts.append("model=plain")
     if not base.intercept:
         parts.append("intercept=yes")
     if method != DEFAULTS.method or base.method != DEFAULTS.method:
@@ -124,7 +138,7 @@ def baseline(base: Options, method: Estimator) -> Candidate:
     return Candidate("; ".join(parts), Options(terms="none", method=method, event=base.event, exposure=base.exposure))
 
 
-def _variation(base: ModelSpec, change: SetOption, expressions: Sequence[Expression]) -> Candidate:
+def variation(base: ModelSpec, change: SetOption, expressions: Sequence[Expression]) -> Candidate:
     """The formula's own model with one option changed. Its text names it whole, so that LINFIT needs nothing else."""
     spec = base.edit(change)
     return Candidate(spec.to_text(_MODEL_KEYS), spec.options, expressions)
@@ -135,7 +149,7 @@ def curves_and_logs(sample: Sample, expressions: Sequence[Expression], base: Opt
     if not expressions:
         return
     spec = ModelSpec(base, sample.sheet)
-    yield _variation(spec, SetOption("degree", "1"), expressions)
+    yield variation(spec, SetOption("degree", "1"), expressions)
     if len(expressions) >= len(sample.y):
         return
     line = build_problem(sample, expressions, replace(base, degree=1, log="none"), enough_rows=False)
@@ -153,7 +167,7 @@ def curves_and_logs(sample: Sample, expressions: Sequence[Expression], base: Opt
         logs = {"y": logs_y, "x": logs_x, "both": logs_x and logs_y}
         changes += [SetOption("log", log) for log, is_possible in logs.items() if is_possible]
     for change in changes:
-        yield _variation(spec, change, expressions)
+        yield variation(spec, change, expressions)
 
 
 def best_subsets(
@@ -195,7 +209,7 @@ def best_subsets(
         terms = " + ".join(spelled(each, sample.sheet) for each in overall)
         if len(f"terms={terms}; {spec.to_text(_MODEL_KEYS[1:])}".rstrip("; ")) > longest_text:
             terms = "+".join(each.text or f"#{each.factors[0][0].column + 1}" for each in overall)  # which is shorter
-        candidate = _variation(spec, SetOption("terms", terms), overall)
+        candidate = variation(spec, SetOption("terms", terms), overall)
         candidate.per_split = list(per_split)
         candidate.notes.append(f"{size + 1} of {len(expressions)} predictors, by {how}.")
         yield candidate

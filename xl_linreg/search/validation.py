@@ -7,14 +7,15 @@ import numpy as np
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.sample import Sample
-from xl_linreg.inputs.terms.gaps import with_gaps_filled
 from xl_linreg.inputs.terms.parser import Expression
 from xl_linreg.model import resampling
-from xl_linreg.model.arrays import Floats, Ints
+from xl_linreg.model.arrays import Floats
 from xl_linreg.model.failures import FitFailure
 from xl_linreg.model.resampling import Split
 from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model, build_problem, no_rows, rows_in_time_order
+from xl_linreg.search.auto import fit_as_asked
+from xl_linreg.search.folds import predict_rows, training_sample
 
 
 def splits_for(sample: Sample, options: Options) -> list[Split]:
@@ -29,18 +30,6 @@ def splits_for(sample: Sample, options: Options) -> list[Split]:
     return resampling.later_half(rows_in_time_order(sample))
 
 
-def part_of(sample: Sample, rows: Ints) -> Sample:
-    """The sample with only these of its rows in use."""
-    weights = None if sample.weights is None else sample.weights[rows]
-    return sample._replace(y=sample.y[rows], weights=weights, used=sample.sheet_rows(rows))
-
-
-def training_sample(sample: Sample, split: Split, options: Options) -> Sample:
-    """Its columns serve the held-out rows too, whose gaps then hold the training rows' means."""
-    training = part_of(sample, np.sort(split.training))
-    return with_gaps_filled(training) if options.gaps == "keep" else training
-
-
 def learns_from_its_rows(model: Model, expressions: Sequence[Expression]) -> bool:
     """The design itself depends on which rows are used, so a fold cannot take its rows from the whole design."""
     has_fills = any(model.sample.columns[key].missing is not None for key in model.encoding.gap_fills)
@@ -50,7 +39,7 @@ def learns_from_its_rows(model: Model, expressions: Sequence[Expression]) -> boo
 def predict_held_out(model: Model, expressions: Sequence[Expression], split: Split, budget: Budget) -> Floats:
     """In y's units. `model` is the fit of `expressions` to all rows. Raises InputError if the fold has no fit."""
     try:
-        if learns_from_its_rows(model, expressions):
+        if model.options.is_auto or learns_from_its_rows(model, expressions):
             return _predict_afresh(model, expressions, split, budget)
         return model.in_y_units(resampling.predict_held_out(model.estimator, model.fit, split, budget))
     except FitFailure as failure:
@@ -60,6 +49,8 @@ def predict_held_out(model: Model, expressions: Sequence[Expression], split: Spl
 def _predict_afresh(model: Model, expressions: Sequence[Expression], split: Split, budget: Budget) -> Floats:
     training = training_sample(model.sample, split, model.options)
     own = build_problem(training, expressions, model.options, enough_rows=False)
+    if model.options.is_auto:
+        return predict_rows(fit_as_asked(own, budget), model.sample, split.held_out)
     design = own.encoding.design(model.sample._replace(columns=training.columns))
     # A category that the training rows lack counts for 0, as it does in the whole design.
     data = model.data._replace(design=design._replace(variables=np.nan_to_num(design.variables)))

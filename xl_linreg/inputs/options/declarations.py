@@ -68,6 +68,15 @@ _WITH_INTERVALS = ("LINPREDICT", "LINSOLVE")
 @dataclass(frozen=True)
 class Options:
     # The model
+    model: str = _declare(
+        "plain",
+        Option(
+            readers.one_of("plain", "auto", automatic="auto"),
+            "`plain`, `auto`",
+            "`auto` [searches](methods.md#let-it-choose) for the scale, kinks and interactions that predict best.",
+            refused_by=_ONLY_LEAST_SQUARES | dict.fromkeys(("LINFITBY", "LINROLL"), "all its fits share one model"),
+        ),
+    )
     terms: str | None = _declare(
         None, Option(readers.as_text, "every column", "[Which columns to use](#terms), and how: `terms=Hours + Type`.")
     )
@@ -327,6 +336,10 @@ class Options:
         return [key for key, option, value in self.changed() if not option.used_by and not option.allows(value, method)]
 
     @property
+    def is_auto(self) -> bool:
+        return self.model == "auto"
+
+    @property
     def logs_x(self) -> bool:
         """Whether y is logged is for `scales.scale_for` to say."""
         return self.log in ("x", "both")
@@ -346,7 +359,8 @@ class Options:
     def model_key(self) -> str:
         """The same for two sets of options only if they give the same fit. It leaves out those that shape a result."""
         shaping = {"show", "level"} | {key for key, option in DECLARED.items() if option.used_by}
-        return repr([value for key, value in zip(DECLARED, vars(self).values()) if key not in shaping])
+        settled = sorted(self.given.keys() - shaping) if self.is_auto else []  # a default that is given binds a search
+        return repr([*(value for key, value in zip(DECLARED, vars(self).values()) if key not in shaping), *settled])
 
 
 DEFAULTS = Options()

@@ -12,6 +12,7 @@ from xl_linreg.inputs.options.hints import A_LAG, what_was_meant
 from xl_linreg.inputs.options.syntax import BRACKETED, split_outside
 from xl_linreg.inputs.ranges import as_rows, filled_height
 from xl_linreg.inputs.values.cells import Kind, is_blank, kind_of, label
+from xl_linreg.model.estimators import ESTIMATORS
 from xl_linreg.wording import nearest, quoted
 
 _KEYS = {key.replace(" ", ""): key for key in DECLARED}
@@ -40,7 +41,12 @@ def read_options(argument: object, base: Options = DEFAULTS) -> Options:
             raise InputError(f"The option {key} is given twice, with different values.", "Keep one of them.")
     if "lags" in chosen and "se" not in chosen and not base.se.covariance.uses_time:
         raise InputError("The option lags only tunes se=hac, and adds nothing to the model.", A_LAG)
-    return replace(base, given=given, **chosen)
+    options = replace(base, given=given, **chosen)
+    if options.is_auto and "gaps" not in given:
+        options = replace(options, gaps="keep")
+    if options.is_auto and "event" in given and "method" not in given:
+        options = replace(options, method=ESTIMATORS["logistic"])
+    return options
 
 
 def _pairs(argument: object) -> Iterator[tuple[str, str]]:

@@ -17,6 +17,8 @@ from xl_linreg.inputs.values.dates import serial_day
 from xl_linreg.model.arrays import Ints
 from xl_linreg.wording import nearest, quoted, short
 
+_MOST_KEPT = 60
+
 
 @dataclass(frozen=True)
 class Category(CategoricalTransform):
@@ -56,6 +58,14 @@ class Category(CategoricalTransform):
         keys = tuple(column.keys[at] for at in present)
         keeps_blanks = column.missing is not None and bool(sample.take(column.missing).any())
         return replace(self, keys=keys, labels=tuple(map(label, cells)), cells=cells, keeps_blanks=keeps_blanks)
+
+    def with_average(self, sample: Sample) -> "Category":
+        """Of very many values only the commonest are kept, and the rest get the average too."""
+        kept = np.argsort(-np.bincount(self.codes_in(sample)), kind="stable")[:_MOST_KEPT].tolist()
+        places = sorted({*kept, 0} if self.baseline else kept)
+        keys, cells = (tuple(each[at] for at in places) for each in (self.keys, self.cells))
+        common = replace(self, keys=keys, labels=tuple(map(label, cells)), cells=cells)
+        return CategoricalTransform.with_average(common, sample)
 
     def _find_baseline(self, labels: list[str]) -> int:
         keys, baseline = [category_key(text) for text in labels], self.baseline or ""

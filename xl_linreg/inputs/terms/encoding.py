@@ -5,8 +5,9 @@
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import combinations, product
+from itertools import combinations, groupby, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,6 +72,8 @@ class Encoding(NamedTuple):
     """Of the columns of the design."""
     gap_fills: Mapping[ColumnKey, float]
     """Under `gaps=keep`: the mean that stands in for a missing number."""
+    offered: frozenset[int] = frozenset()
+    """The columns of known_x that a search chose among. New cases give them all, so that its choice may change."""
 
     @property
     def uses_other_rows(self) -> bool:
@@ -85,7 +88,7 @@ class Encoding(NamedTuple):
     @property
     def columns(self) -> list[int]:
         """The columns of known_x that are in use, in sheet order."""
-        return sorted({predictor.column for predictor in self.predictors if not predictor.reads_y})
+        return sorted(self.offered | {predictor.column for predictor in self.predictors if not predictor.reads_y})
 
     @property
     def exposure(self) -> int | None:
@@ -117,6 +120,25 @@ class Encoding(NamedTuple):
             ],
         )
 
+    def with_columns(self, columns: Sequence[Sequence[Variable]]) -> "Encoding":
+        """The encoding of another design, each of whose columns is the product of these variables."""
+        in_columns = {at for monomial in self.monomials for at in monomial}
+        variables = [each[0] for each in columns if len(each) == 1]
+        variables += [each for at, each in enumerate(self.variables) if at not in in_columns]
+        places = {variable: at for at, variable in enumerate(variables)}
+        terms, first = [], int(not columns[0])
+        for factors, own in groupby(columns[first:], lambda column: Counter(each.predictor for each in column)):
+            terms.append(Term(tuple(factors.items()), range(first, first + len(list(own)))))
+            first = terms[-1].columns.stop
+        return self._replace(
+            predictors=list(dict.fromkeys(each.predictor for each in variables)),
+            variables=variables,
+            terms=terms,
+            monomials=tuple(tuple(sorted(places[each] for each in column)) for column in columns),
+            names=[_product_name([(v.name, n) for v, n in Counter(each).items()]) or "Intercept" for each in columns],
+            offered=frozenset(self.columns),
+        )
+
     def encode(self, columns: Columns, count: int, as_alternatives: bool = False) -> Floats:
         """New cases × variables, with NaN where a value is missing, unseen or outside a transform's domain.
 
@@ -144,11 +166,12 @@ class Encoding(NamedTuple):
         for values, (predictor, category) in zip(variables, self.variables):
             if isinstance(predictor, NumericTransform):
                 values[:] = values_of(predictor)
-            elif predictor is not previous:
+                continue
+            if predictor is not previous:
                 codes = take(predictor.codes(columns[predictor.key]))
-                values[:] = np.where(codes < 0, np.nan, codes == category)
-            else:
-                np.equal(codes, category, out=values)
+            np.equal(codes, category, out=values)
+            if predictor.shares or predictor is not previous:
+                values[codes < 0] = predictor.shares[category] if predictor.shares else np.nan
             previous = predictor
         return variables.T
 
@@ -249,6 +272,8 @@ def _learn(transform: Transform, sample: Sample, options: Options) -> Predictor:
     if isinstance(transform, Searchable) and transform.lacks_number:
         raise transform.needs_number("in this function")
     predictor = transform.learn(sample)
+    if options.is_auto and isinstance(predictor, CategoricalTransform):
+        return predictor.with_average(sample)
     is_logged = scale_for(options).is_relative if predictor.reads_y else options.logs_x
     if is_logged and isinstance(predictor, NumericTransform) and not predictor.is_flag(sample):
         return predictor.in_logs().learn(sample)

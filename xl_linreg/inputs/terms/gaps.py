@@ -30,6 +30,18 @@ def with_gaps_filled(sample: Sample) -> Sample:
     return sample._replace(columns=columns, term_remarks=sample.term_remarks + remarks)
 
 
+def refuse_empty_columns(sample: Sample) -> None:
+    for key in _means(sample):
+        column = sample.columns[key]
+        if column.missing is not None and sample.take(column.missing).all():
+            name = short(column.source.name)
+            raise InputError(
+                f"{name} is empty in every {column.source.line} used, so it has no mean to fill its gaps.",
+                f"Leave it out with terms=-{short(bracketed(column.source.name))}.",
+                NUM,
+            )
+
+
 def fills(sample: Sample, options: Options) -> dict[ColumnKey, float]:
     """What stands in for a missing number in a new case: the same as in the sample."""
     if options.gaps != "keep":
@@ -75,14 +87,7 @@ def _means(sample: Sample) -> dict[ColumnKey, float]:
             if column.missing is not None:  # a fold fills again the gaps that all the rows have filled
                 known = known[~sample.take(column.missing)]
             known = known[~np.isnan(known)]
-            if not len(known):
-                name = short(column.source.name)
-                raise InputError(
-                    f"{name} is empty in every {column.source.line} used, so it has no mean to fill its gaps.",
-                    f"Leave it out with terms=-{short(bracketed(column.source.name))}.",
-                    NUM,
-                )
-            means[key] = mean(known)
+            means[key] = mean(known) if len(known) else 0.0
     return means
 
 

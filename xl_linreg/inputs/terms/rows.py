@@ -9,7 +9,7 @@ from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sample import ColumnRequest, Sample, read_sample
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.terms.exposure import exposure_of
-from xl_linreg.inputs.terms.gaps import with_gaps_filled
+from xl_linreg.inputs.terms.gaps import refuse_empty_columns, with_gaps_filled
 from xl_linreg.inputs.terms.parser import Expression, column_requests
 from xl_linreg.inputs.terms.series import find_timeline, timeline_remarks
 from xl_linreg.inputs.terms.transform import Y_COLUMN, Transform
@@ -26,6 +26,8 @@ def read_sample_for_terms(
     if exposure := exposure_of(sheet, options):
         sample = _without(sample, exposure.empty_rows(sample), Reason(Cause.ZERO_EXPOSURE))
     if options.gaps == "keep" and len(sample.y):
+        if not options.is_auto:  # which leaves such a column out
+            refuse_empty_columns(sample)
         sample = with_gaps_filled(sample)
     looking_back = [each for expression in expressions for each, _ in expression.factors if each.uses_other_rows]
     return _on_a_timeline(sample, looking_back) if looking_back and len(sample.y) else sample

@@ -5,8 +5,8 @@ categories or the first month, and that copy then serves for new cases too.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -221,6 +221,14 @@ class CategoricalTransform(Transform):
     keys: tuple[Any, ...] = ()
     """Of the categories in the sample, the baseline first."""
     labels: tuple[str, ...] = ()
+    shares: tuple[float, ...] = field(default=(), compare=False, kw_only=True)
+    """If there are any, a value that is not among the keys counts as this share of each category."""
+
+    def with_average(self, sample: Sample) -> Self:
+        """So that a value which it has not seen gets the average."""
+        codes = self.codes_in(sample)
+        counts = np.bincount(codes[codes >= 0], minlength=len(self.keys))
+        return replace(self, shares=tuple((counts / counts.sum()).tolist()))
 
     def codes(self, column: Numbers | Categories) -> Ints:
         """Each cell's place in `keys`, or −1."""

@@ -25,8 +25,8 @@ _DECIMAL_NINES = frozenset(
 _FEWEST_OTHER_VALUES = 5
 
 
-def refuse_unlikely_categories(categories: Categories) -> None:
-    """Text that is an ID, a date or a measurement."""
+def refuse_unlikely_categories(categories: Categories, allows_names: bool) -> None:
+    """Text that is an ID, a date or a measurement. A model that shrinks each category takes no harm from an ID."""
     counts = np.bincount(categories.codes + 1, minlength=1)[1:]
     name, filled = categories.source.name, counts.sum()
     term = short(bracketed(name))
@@ -50,7 +50,7 @@ def refuse_unlikely_categories(categories: Categories) -> None:
     if are_most_cells(list(units)) and (2 * max(shared, default=0) > len(texts) or sum(shared) > 0.8 * len(texts)):
         example = quoted(texts[min(units)])
         raise InputError(f"{short(name)} holds numbers with units, such as {example}.", f"Remove the units. {keep}")
-    if len(counts) > _MOST_NAMES and 2 * len(counts) > filled:
+    if not allows_names and len(counts) > _MOST_NAMES and 2 * len(counts) > filled:
         raise InputError(
             f"{short(name)} has {len(counts):,} different texts in {filled:,} cells, so it looks like an ID or a name.",
             f"Leave it out with terms=-{term}. {keep}",

@@ -31,6 +31,8 @@ class Estimator:
     family: ClassVar[Family] = ADDITIVE
     has_inference: ClassVar[bool] = False
     """There are standard errors, p-values and intervals. Its `Fit` must then define `sigma`, and `scores` for `se=`."""
+    maximises_likelihood: ClassVar[bool] = False
+    """It is its family's own fit, with no loss, penalty or constraint besides."""
     needs_full_rank: ClassVar[bool] = True
     """There must be at least as many rows as coefficients."""
 
@@ -38,6 +40,11 @@ class Estimator:
     def name(self) -> str:
         """As `method=` spells it."""
         raise NotImplementedError
+
+    @property
+    def option(self) -> str:
+        """The option that asks for it."""
+        return f"method={self.name}"
 
     @property
     def description(self) -> str:

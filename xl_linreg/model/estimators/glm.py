@@ -149,7 +149,7 @@ class GlmFit(Fit):
 class Glm(Estimator):
     """A subclass needs only `name` and `family`."""
 
-    has_inference = True
+    has_inference = maximises_likelihood = True
 
     def cost(self, rows: int, columns: int) -> float:
         return 6 * least_squares_cost(rows, columns)

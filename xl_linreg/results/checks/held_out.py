@@ -34,9 +34,12 @@ def root_mean_square_error(model: Model) -> float:
 
 
 def relationship(model: Model, error: float) -> Iterator[Finding]:
-    fit, y = model.fit, short(model.response_name)
+    fit, y = model.fit, short(model.response_name if model.family.is_additive else model.sample.sheet.y.name)
     centre = mean(fit.y, fit.weights) if fit.design.intercept else 0.0
-    explained = 1 - ratio(error, root_mean_square(fit.y - centre, fit.weights)) ** 2
+    yield from graded(y, 1 - ratio(error, root_mean_square(fit.y - centre, fit.weights)) ** 2)
+
+
+def graded(y: str, explained: float) -> Iterator[Finding]:
     if explained >= 0.02:
         finding = f"On rows held back, the model explains {percent(explained)} of the variation in {y}."
         is_weak = explained < LOW_R_SQUARED

@@ -60,7 +60,8 @@ class CategoryAxis(Axis):
         super().__init__(scenarios, driver)
         self.predictor, self.labels, self.codes = predictor, predictor.labels, predictor.codes_in(self.model.sample)
         variables, example = self.model.design.variables, np.zeros(len(self.labels), np.intp)
-        example[self.codes] = np.arange(len(self.codes))
+        rows = np.flatnonzero(self.codes >= 0)  # model=auto gives very rare values no category of their own
+        example[self.codes[rows]] = rows
         tied = set().union(self.columns, *scenarios.ties(self.columns).values())
         self.places = list(scenarios.places[driver][predictor])
         self.followers: list[str] = []
@@ -83,7 +84,7 @@ class CategoryAxis(Axis):
     @cached_property
     def common(self) -> list[int]:
         """The comparable ones without the rare ones, whose levels are mostly noise."""
-        counts = np.bincount(self.codes)
+        counts = np.bincount(self.codes[self.codes >= 0])
         common = [each for each in self.comparable if counts[each] >= min(_ROWS_OF_A_COMMON_VALUE, counts.mean() / 4)]
         return common if len(common) > 1 else self.comparable
 

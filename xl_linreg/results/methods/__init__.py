@@ -7,8 +7,9 @@ from xl_linreg.model.estimators.least_squares import LeastSquares
 from xl_linreg.model.estimators.nonnegative import NonNegative
 from xl_linreg.model.estimators.penalised import Penalised
 from xl_linreg.model.estimators.quantile import Quantile
+from xl_linreg.model.estimators.searched import Searched
 from xl_linreg.problem import Model, Problem
-from xl_linreg.results.methods import base, constrained, glm, huber, least_squares, logistic, quantile
+from xl_linreg.results.methods import auto, base, constrained, glm, huber, least_squares, logistic, quantile
 
 METHODS: dict[type[Estimator], type[base.Method]] = {
     LeastSquares: least_squares.LeastSquaresMethod,
@@ -18,6 +19,7 @@ METHODS: dict[type[Estimator], type[base.Method]] = {
     Quantile: quantile.QuantileMethod,
     Logistic: logistic.LogisticMethod,
     Glm: glm.GlmMethod,
+    Searched: auto.AutoMethod,
     Estimator: base.Method,
 }
 

@@ -1,0 +1,154 @@
+"""model=auto. The data is constructed, so the truth that it should find is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import xl_linreg as xl
+from tests.sheets import NA, X, Y, refusal, table
+from xl_linreg import call
+
+AUTO = "model=auto"
+ZONES = {"North": 0.0, "South": 30.0, "East": -20.0, "West": 10.0}
+
+
+def jobs(count, seed=0):
+    """Overtime after 8 hours, and miles that cost only in the South. Age does nothing."""
+    random = np.random.default_rng(seed)
+    hours, miles, age = random.uniform(1, 12, count), random.uniform(0, 40, count), random.uniform(0, 20, count)
+    zones = random.choice(list(ZONES), count)
+    truth = 20 * hours + 60 * np.maximum(hours - 8, 0) + 3 * miles * (zones == "South") + [ZONES[z] for z in zones]
+    columns = {"Hours": hours, "Miles": miles, "Age": age, "Zone": zones.tolist()}
+    return columns, truth - 100, random.normal(size=count)
+
+
+COLUMNS, TRUTH, NOISE = jobs(400)
+JOBS = table(**COLUMNS, Cost=TRUTH + 10 * NOISE)
+
+
+def cases(*rows):
+    return [list(COLUMNS), *rows]
+
+
+def numbers(result):
+    return np.array([[cell for cell in row if isinstance(cell, float)] for row in result[len(result) > 1 :]])
+
+
+def terms(y, sheet, options=AUTO):
+    return {row[0]: row[1] for row in call("LINFIT", y, sheet, options)[1:]}
+
+
+def test_the_repair_jobs_keep_their_line_with_its_tests_and_a_trend_goes_on():
+    assert call("LINPREDICT", Y, X, [[4.5], [12], [100]], AUTO) == call("LINPREDICT", Y, X, [[4.5], [12], [100]])
+    assert [row[:7] for row in call("LINFIT", Y, X, AUTO)] == [row[:7] for row in call("LINFIT", Y, X)]
+    assert call("LINPREDICT", Y, X, [[0.1]], f"{AUTO}; show=Lower")[-1] == [0.0]
+
+
+def test_it_finds_a_kink_and_an_interaction_and_gives_them_no_p_values():
+    found = terms("Cost", JOBS)
+    assert sum(value for name, value in found.items() if name.startswith("Hours above")) == pytest.approx(60, abs=4)
+    assert found["Miles × Zone: South"] == pytest.approx(3, abs=0.3)
+    assert {cell for row in call("LINFIT", "Cost", JOBS, AUTO)[1:] for cell in row[2:7]} == {NA}
+    new, truth, _ = jobs(500, seed=1)
+    assert np.std(numbers(call("LINPREDICT", "Cost", JOBS, table(**new), AUTO))[:, 0] - truth) < 4
+    assert call("LINSTAT", "Cost", JOBS, "held-back error", AUTO)[0][0] == pytest.approx(10, rel=0.15)
+
+
+def test_a_new_category_gets_the_average_and_a_gap_the_mean_each_with_a_note():
+    rows = [[5.0, 30.0, 1.0, zone] for zone in (*ZONES, "Overseas")] + [[None, 30.0, 1.0, "East"]]
+    rows.append([COLUMNS["Hours"].mean(), 30.0, 1.0, "East"])
+    _, *result = call("LINPREDICT", "Cost", JOBS, cases(*rows), f"{AUTO}; show=Prediction, Note")
+    shares = [COLUMNS["Zone"].count(zone) / 400 for zone in ZONES]
+    assert result[4][0] == pytest.approx(np.dot(shares, [row[0] for row in result[:4]]))
+    assert result[5][0] == pytest.approx(result[6][0])
+    assert "average" in result[4][1] and "mean" in result[5][1]
+
+
+def test_percentages_get_the_log_scale_whose_predictions_add_up_and_whose_range_widens():
+    def houses(count, seed):
+        random = np.random.default_rng(seed)
+        a, b, c = random.uniform(0, 1, (3, count))
+        return {"A": a, "B": b, "C": c}, np.exp(3 + 2 * a + b - c + random.normal(0, 0.4, count))
+
+    (known, price), (new, actual) = houses(1500, 0), houses(4000, 1)
+    sheet, options = table(**known, Price=price), f"{AUTO}; interval=prediction"
+    predicted, lower, upper = numbers(call("LINPREDICT", "Price", sheet, table(**new), options)).T
+    assert predicted.sum() == pytest.approx(actual.sum(), rel=0.03)  # medians would be 8% short
+    inside = ((lower < actual) & (actual < upper))[np.argsort(predicted)]
+    assert 0.93 < inside.mean() < 0.97 and min(inside[:800].mean(), inside[-800:].mean()) > 0.92
+    total, least, most = numbers(call("LINPREDICT", "Price", sheet, table(**new), f"{options}; total=yes"))[0]
+    assert total == pytest.approx(predicted.sum()) and least < actual.sum() < most
+
+    absurd, *_, note = call("LINPREDICT", "Price", sheet, table(A=[9], B=[9], C=[0]), options)[1]
+    assert price.max() < absurd < 2 * price.max() and "held at" in note
+    assert "log" not in call("LINSTAT", "Price", sheet, "model", f"{AUTO}; log=none")[0][0]
+
+
+def test_two_values_are_logistic_even_where_a_category_separates_them():
+    chance = expit(TRUTH / 60)
+    won = (np.random.default_rng(2).uniform(size=400) < chance) & (np.array(COLUMNS["Zone"]) != "East")
+    sheet = table(**COLUMNS, Won=np.where(won, "Yes", "No").tolist())
+    assert "separation" in refusal("Won", sheet, "method=logistic")
+    east, south = numbers(call("LINPREDICT", "Won", sheet, cases([4, 20, 5, "East"], [11, 20, 5, "South"]), AUTO))
+    assert 0 < east < 0.05 and 0.9 < south < 1
+    lost = numbers(call("LINPREDICT", "Won", sheet, cases([4, 20, 5, "East"]), f"{AUTO}; event=No"))
+    assert lost[0] == pytest.approx(1 - east, abs=1e-3)
+
+
+def test_a_focus_is_neither_dropped_nor_reshaped():
+    assert "Age" in terms("Cost", JOBS, f"{AUTO}; focus=Age")
+    assert [name for name in terms("Cost", JOBS, f"{AUTO}; focus=Hours") if "Hours" in name] == ["Hours"]
+
+
+@pytest.mark.parametrize("option", ["method=huber", "method=median", "intercept=no", "terms=-Miles"])
+def test_given_options_win(option):
+    """The same terms, in columns of their own, get the same coefficients from the named model."""
+    found = terms("Cost", JOBS, f"{AUTO}; {option}")
+    assert any(name.startswith("Hours above") for name in found)
+    if option == "terms=-Miles":
+        assert not any("Miles" in name for name in found)
+        return
+
+    def values(factor):
+        heading, _, knot = factor.partition(" above ")
+        if ": " in factor:
+            return 1.0 * (np.array(COLUMNS["Zone"]) == factor.partition(": ")[2])
+        return np.maximum(COLUMNS[heading] - float(knot), 0) if knot else COLUMNS[heading]
+
+    names = [name for name in found if name != "Intercept"]
+    own = {f"C{at}": np.prod([values(each) for each in name.split(" × ")], axis=0) for at, name in enumerate(names)}
+    expected = terms("Cost", table(**own, Cost=TRUTH + 10 * NOISE), option)
+    assert list(found.values()) == pytest.approx([0 if each is NA else each for each in expected.values()], rel=1e-6)
+
+
+def test_lincompare_repeats_the_search_in_each_fold():
+    sheet, errors = JOBS[:101], []
+    for fold in range(10):
+        training = [sheet[0], *(row for at, row in enumerate(sheet[1:]) if at % 10 != fold)]
+        held_out = [sheet[0], *sheet[1 + fold :: 10]]
+        predicted = numbers(call("LINPREDICT", "Cost", training, held_out, AUTO))[:, 0]
+        errors += list(predicted - [row[-1] for row in held_out[1:]])
+    best = call("LINCOMPARE", "Cost", sheet, [[AUTO], ["degree=1"]], "show=Model, Validation RMSE")[1]
+    assert best == [AUTO, pytest.approx(np.sqrt(np.mean(np.square(errors))))]
+
+
+def test_drivers_and_pandas_see_the_same_model():
+    drivers = xl.lindrivers("Cost", pd.DataFrame(JOBS[1:], columns=JOBS[0]), model="auto")
+    assert drivers.index[0] == "Hours"
+    assert drivers["R² part"].sum() == pytest.approx(call("RSQUARED", "Cost", JOBS, AUTO)[0][0])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("slope", [0.0, 1.0])
+@pytest.mark.parametrize("count", [60, 300, 2000])
+def test_it_adds_nothing_to_noise_or_to_a_straight_line(slope, count):
+    additions = 0
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        x = random.normal(size=(8, count))
+        y = 50 + slope * x[:4].sum(axis=0) + random.normal(size=count)
+        sheet = table(**{f"X{at}": each for at, each in enumerate(x)}, y=y)
+        chosen = call("LINSTAT", "y", sheet, "model", AUTO)[0][0]
+        additions += any(word in chosen for word in ("kink", "interaction", "log scale"))
+    assert additions <= 4
