@@ -26,11 +26,11 @@ def test_a_job_typed_below_the_last_reaches_the_quote_and_the_workings(calc, tmp
     assert beside(fit, 10)[2] == approx(1400 - np.polyval(line, 10))
 
 
-def test_a_short_series_and_a_total_are_flagged(calc, tmp_path):  # noqa: F811
+def test_a_shorter_series_is_forecast_and_a_total_is_flagged(calc, tmp_path):  # noqa: F811
     with calc.open(tmp_path / shutil.copy(COMMITTED / "forecast.xlsx", tmp_path)) as book:
         book.write("Data!A29", [["", ""]] * 24)
-        check = book.read("Held-out check!A1:E60")
-        assert "no check was made" in text_of(check) and not with_errors({"check": check})
+        ahead = book.read("Forecast!A1:F60")
+        assert "2024-01 to 2024-12" in text_of(ahead) and not with_errors({"ahead": ahead})
     with calc.open(tmp_path / shutil.copy(COMMITTED / "repair_company.xlsx", tmp_path)) as book:
         book.write("Jobs!A17", [[60.5, 6083.75]])
         assert "WARNING: Jobs and the fit count different rows" in text_of(book.read("Fit!A1:F12"))

@@ -155,7 +155,7 @@ def test_a_job_beyond_the_room_is_flagged(tmp_path):
         ("repair_company", {"A17": 60.5, "B17": 6083.75}, ["Jobs", "Fit", "Quote"]),
         ("repair_company", {"A17": "3", "B17": 300}, ["Jobs", "Fit", "Quote"]),
         ("advertising", {"A42": "Total"}, ["Data", "2 Understanding", "3 Preparation", "4a Guesses", "4b Descent"]),
-        ("forecast", {"B53": 50_000}, ["Data", "Held-out check", "Forecast"]),
+        ("forecast", {"B53": 50_000}, ["Data", "Forecast"]),
     ],
     ids=["total", "number as text", "labelled total", "total with no date"],
 )
@@ -164,21 +164,21 @@ def test_rows_that_the_fit_and_the_workings_read_differently_are_flagged(name, c
     assert [sheet for sheet, rows in book.items() if "WARNING" in text_of(rows)] == warned
 
 
-@pytest.mark.parametrize("months", [24, 25])
-def test_too_few_months_for_the_held_out_check_are_explained_and_can_be_shared(months, tmp_path):
-    cleared = {f"{column}{row}": None for column in "AB" for row in range(5 + months, 53)}
-    book = edited("forecast", tmp_path, "Data", cleared)
-    assert ("needs at least 25 months" in text_of(book["Held-out check"])) is (months == 24)
-    assert (beside(book["Held-out check"], "The model")[0] == "") is (months == 24)
+def test_a_short_history_is_warned_of_and_its_forecast_can_be_shared(tmp_path):
+    book = edited("forecast", tmp_path, "Data", {f"{column}{row}": None for column in "AB" for row in range(23, 53)})
+    assert "Warning: use it with care" in text_of(book["Summary"])
     share(tmp_path / "edited.xlsx", tmp_path / "shared.xlsx")
-    assert with_errors(book) | with_errors(sheets(tmp_path / "shared.xlsx")) <= {"Chart data"}  # #N/A draws no point
+    shared = sheets(tmp_path / "shared.xlsx")
+    assert below(shared["Forecast"], "Date", 12) == below(book["Forecast"], "Date", 12)
+    assert shared["Summary"] == book["Summary"] and with_errors(shared) <= {"Chart data"}  # #N/A draws no point
+    assert b"LINFORECAST(" not in b"".join(parts(tmp_path / "shared.xlsx").values())
 
 
-def test_months_typed_as_text_give_a_warning_and_no_forecast_for_1900(tmp_path):
+def test_months_typed_as_text_give_a_warning_and_the_same_forecast(tmp_path):
     typed = {f"A{5 + month}": f"{2022 + month // 12}-{month % 12 + 1:02}" for month in range(48)}
-    book = edited("forecast", tmp_path, "Data", typed)
-    assert "holds text" in text_of(book["Forecast"]) and with_errors(book) <= {"Chart data"}
-    assert {cell for row in below(book["Forecast"], "Date", 12) for cell in row} == {""}
+    sheet = edited("forecast", tmp_path, "Data", typed)["Forecast"]
+    assert "holds text" in text_of(sheet)
+    assert below(sheet, "Period", 1)[0] == approx(below(committed("forecast")["Forecast"], "Period", 1)[0])
 
 
 def test_advertising_guesses_descent_and_channels():
@@ -202,29 +202,17 @@ def test_advertising_guesses_descent_and_channels():
 
 
 @pytest.mark.parametrize("new_sales", [[], [1300]])
-def test_the_forecast_and_its_held_out_check_move_on_with_the_data(new_sales, tmp_path):
+def test_the_forecast_moves_on_with_the_data(new_sales, tmp_path):
+    """The data is a straight trend with a fixed season, so that regression is near the truth."""
     typed = {"A53": pd.Timestamp("2026-01-01"), "B53": 1300, "A54": pd.Timestamp("2026-02-01")}
     book = edited("forecast", tmp_path, "Data", typed) if new_sales else committed("forecast")
     sales = [*pd.read_csv(DATA / "monthly_sales.csv").Sales, *new_sales]
     months = pd.DataFrame({"t": range(len(sales) + 12), "Sales": sales + [None] * 12}).eval("month = t % 12")
+    wanted = smf.ols("Sales ~ t + C(month)", months).fit().predict(months[-12:])
 
-    def predicted(end):
-        fit = smf.ols("Sales ~ t + C(month)", months[:end]).fit()
-        return fit.get_prediction(months[end : end + 12]).summary_frame()
-
-    ahead = predicted(len(sales))[["mean", "obs_ci_lower", "obs_ci_upper"]].to_numpy()
-    assert [cell for row in below(book["Forecast"], "Date", 12) for cell in row[1:4]] == approx(ahead.ravel())
-    total, lower, upper = beside(book["Forecast"], "Twelve months")[:3]
-    assert total == approx(ahead[:, 0].sum()) and ahead[:, 1].sum() < lower < total < upper < ahead[:, 2].sum()
-    actual = pd.Series(sales[-12:])
-    for method, guess in [("The model", list(predicted(len(sales) - 12)["mean"])), ("A year earlier", sales[-24:-12])]:
-        misses = actual - guess
-        wanted = [(misses**2).mean() ** 0.5, (misses / actual).abs().mean(), misses.mean()]
-        assert beside(book["Held-out check"], method)[:3] == approx(wanted)
-
-
-def test_the_forecast_has_room_for_large_sales_and_shows_counts_whole():
-    book = openpyxl.load_workbook(COMMITTED / "forecast.xlsx")
-    assert all(book["Model"].column_dimensions[column].width > len("-500,000,000.00") for column in "BCF")
-    [rule] = [each.rules[0] for each in book["Checks"].conditional_formatting if "E5" in each.sqref]
-    assert "INT(" in rule.formula[0] and rule.dxf.numFmt.formatCode == "#,##0"
+    _, ahead, lowers, uppers, earlier, *_ = zip(*below(book["Forecast"], "Date", 12))
+    assert ahead == approx(list(wanted), rel=0.05) and list(earlier) == sales[-12:]
+    period, total, lower, upper, *_ = below(book["Forecast"], "Period", 1)[0]
+    assert period == ("2026-02 to 2027-01" if new_sales else "2026-01 to 2026-12")
+    assert total == approx(sum(ahead)) and sum(lowers) < lower < total < upper < sum(uppers)
+    assert beside(book["Back-test"], "LINFORECAST")[0] < beside(book["Back-test"], "Same month last year")[0]

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.errors import InputError
+from xl_linreg.inputs import limits
 from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.terms.calendar import Month, Quarter
 from xl_linreg.inputs.time.columns import TimeColumn, from_years_and_months, read_times, refuse_unreadable_times
 from xl_linreg.inputs.time.index import TimeIndex, may_be_times
 from xl_linreg.inputs.time.period_counts import PeriodCount, shortest_period
-from xl_linreg.inputs.time.step import EVERY_DAY, YEARS, Step, months_of
+from xl_linreg.inputs.time.step import YEARS, Step, months_of
 from xl_linreg.inputs.values.dates import calendar_days, serial_day, serial_days
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.wording import short
@@ -87,8 +88,8 @@ def read_calendar(index: TimeIndex, is_data: Mask, spare: list[int]) -> tuple[Ca
         step, anchor = _period_that_holds(float(known.min()), per, step, column)
         calendar = Calendar(step, anchor, 0, column, per, step.cycles, adds_up=True)
     else:
-        # Closed days are periods like any other, which `open_periods` passes over.
-        step = step._replace(weekdays=EVERY_DAY, size=1.0 if step.unit == "day" and step.size in (2, 3) else step.size)
+        if step.unit == "day" and 1 <= step.size < 7 and (step.size == 1 or len(np.unique(known // 1 % 7)) < 7):
+            step = Step("day")  # closed days are periods like any other, which `open_periods` passes over
         calendar = Calendar(step, float(known.max()), 0, column, step.period, step.cycles, adds_up=bool(per))
         calendar = calendar._replace(anchor_place=-int(calendar.places(known.min(keepdims=True))[0]))
     if count and step.unit == "number" and step.size == 1 and count.unit.name in _CYCLES_OF_COUNTS:
@@ -113,10 +114,10 @@ def _time_column(index: TimeIndex, spare: list[int], count: PeriodCount | None) 
             return column
         if dated := _with_days_or_weeks(column, count):
             return dated
-    refuse_unreadable_times(sheet, spare, options, index.set_aside)
     if count and np.isfinite(count.values).any():
         counted = TimeColumn(count.source, count.values, False, sheet.find(count.source.name))
         return counted if index.moves(counted, by_time=True).all() and not _starts_again(index, count) else None
+    refuse_unreadable_times(sheet, spare, options, index.set_aside)
     if doubtful := next((each for each in varied if each.at in spare), None):
         raise may_be_times(doubtful)
     if len(spare) == 1 and sheet.x[spare[0]].column.codes is None:
@@ -129,11 +130,13 @@ def _time_column(index: TimeIndex, spare: list[int], count: PeriodCount | None) 
 
 def _from_decimal_years(column: TimeColumn) -> TimeColumn:
     """As statistical programs export them: 2024.25 is the second quarter."""
-    known = 12 * column.values[~np.isnan(column.values)]
-    are_years = not column.dates and 12 * YEARS[0] <= known.min() and known.max() <= 12 * YEARS[1]
-    if not (are_years and (known % 12).any() and np.allclose(known, known.round(), rtol=0, atol=0.07)):
+    years, known = column.values, column.values[~np.isnan(column.values)]
+    if column.dates or known.min() < YEARS[0] or known.max() > YEARS[1] or not (known % 1).any():
         return column
-    return column._replace(values=from_years_and_months(*np.divmod(np.round(12 * column.values), 12)), dates=True)
+    if np.allclose(12 * known, np.round(12 * known), rtol=0, atol=0.07):
+        return column._replace(values=from_years_and_months(*np.divmod(np.round(12 * years), 12)), dates=True)
+    first_day = from_years_and_months(known[:1] // 1, np.zeros(1)) + np.round(365.25 * (known[0] % 1))
+    return column._replace(values=first_day + np.round(365.25 * (years - known[0])), dates=True)
 
 
 def _with_days_or_weeks(column: TimeColumn, count: PeriodCount) -> TimeColumn | None:
@@ -223,27 +226,28 @@ def refuse_uneven(calendar: Calendar, index: TimeIndex, times: Floats) -> None:
     earlier, later = index.neighbours(times, by_time=True)
     if calendar.column is None or not len(later):
         return
-    source, per = calendar.column.source, calendar.period if calendar.period in _PER else "month"
+    source, per = calendar.column.source, calendar.period if calendar.period in list(_PER)[1:] else "month"
     places = calendar.places(np.nan_to_num(times, nan=calendar.anchor))
     apart = calendar.step.between(times[earlier], times[later])
-    # Closed hours and days may be most of a series. Periods in which no group has a row may not.
-    filled = len(np.unique(places)) / (places.max() + 1)
-    is_sparse = filled < (0.15 if calendar.period in ("hour", "period") or index.step.size in (2, 3) else 0.4)
+    known = np.unique(places)
+    limits.check_periods(known[-1])
+    is_sparse = len(known) < 0.4 * open_periods(calendar, known, np.arange(known[-1] + 1)).sum()
     if is_sparse and apart.max() > places.max() / 2:
         row, before = int(later[apart.argmax()]), calendar.step.written(times[earlier[apart.argmax()]])
         raise InputError(
             f"{source.place(row)} is {calendar.step.written(times[row])}, and there is nothing else since {before}.",
             f"Correct the time that is wrong, or leave the earlier {source.line}s out of the ranges.",
         )
-    if (repeats := places[earlier] == places[later]).any():
+    is_uneven = is_sparse or np.mean(np.abs(apart - apart.round()) > 0.3) > 0.2
+    repeats = times[earlier] == times[later] if is_uneven else places[earlier] == places[later]
+    if repeats.any():
         row, names = int(later[repeats].min()), (each.name for each in index.sheet.x if each.column.codes is not None)
-        by = bracketed(next((name for name in names if name != source.name), "Product"))
+        by = bracketed(next((name for name in names if name not in (source.name, index.sheet.y.name)), "Product"))
         raise InputError(
             f"{source.place(row)} repeats the {calendar.period} {calendar.label(int(places[row]))}.",
-            f'Add "by={short(by)}" to forecast each group, or "per={per if per != "day" else "month"}" to add the '
-            f"{source.line}s up.",
+            f'Add "by={short(by)}" to forecast each group, or "per={per}" to add the {source.line}s up.',
         )
-    if is_sparse or np.mean(np.abs(apart - apart.round()) > 0.3) > 0.2:
+    if is_uneven:
         raise InputError(
             f"The times in {short(calendar.column.name)} are not evenly spaced.",
             f'Add "per=month" or "per=week" to add the {source.line}s up, or "time=rows" if each is one period.',

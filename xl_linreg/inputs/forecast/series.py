@@ -63,7 +63,7 @@ def read_groups(table: PlacedTable, ahead: object, options: Options) -> tuple[li
     periods = max(values.shape[1], *(int(each.wanted.max(initial=0)) + 1 for each in groups))
     names, terms = _terms(table, future, placed.only(placed.places < periods), periods, options)
     holidays = holiday_columns(options.holidays, calendar, periods) if options.holidays else np.empty((periods, 0))
-    return names, [_with_predictors(table, each, names, own, holidays) for each, own in zip(groups, terms)]
+    return names, [_with_predictors(table, each, names, own, holidays, options) for each, own in zip(groups, terms)]
 
 
 def _values(table: PlacedTable) -> tuple[Ints, Ints, Floats]:
@@ -167,12 +167,14 @@ def _terms(
     return table.terms.by_period(sample, future, options, averaged, shape)
 
 
-def _with_predictors(table: PlacedTable, group: Group, names: list[str], terms: Floats, holidays: Floats) -> Group:
+def _with_predictors(
+    table: PlacedTable, group: Group, names: list[str], terms: Floats, holidays: Floats, options: Options
+) -> Group:
     if isinstance(series := group.series, InputError):
         return group
     places, past = np.r_[group.first : group.last + 1, group.last + series.steps], len(series.values)
     lacking = ~np.isfinite(terms[places])
-    if lacking[past:].any():
+    if lacking[past:].any() and options.view in ("forecast", "summary"):  # the other views show only the past
         step, term = np.argwhere(lacking[past:])[0]
         error = InputError(
             f"{short(names[term])} has no usable value for {table.calendar.label(int(places[past + step]))}.",

@@ -5,6 +5,7 @@ heading that is wholly a word for time.
 """
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from xl_linreg.inputs.values.columns import as_times
 from xl_linreg.inputs.values.conversion import read_column
 from xl_linreg.inputs.values.dates import named_period, serial_days
 from xl_linreg.model.arrays import Floats, Mask
+from xl_linreg.wording import short
 
 SERIAL_DAYS = (10_000, 73_000)  # from 1927 to 2099
 _TIME_HEADING = re.compile(
@@ -86,9 +88,15 @@ def refuse_unreadable_times(sheet: Sheet, columns: list[int], options: Options, 
     for at in columns:
         if len(columns) == 1 or _TIME_HEADING.fullmatch(sheet.x[at].name) or sheet.x[at].column.dates:
             reading = read_column(sheet.x[at], options)
-            texts = (cell for cell in reading.source.column.others if isinstance(cell, str))
+            texts = [cell for cell in reading.source.column.others if isinstance(cell, str)]
             if reading.doubt or (reading.values > YEARS[0]).any() or any(named_period(text) > 0 for text in texts):
                 as_times(reading, set_aside)
+            numbers = [list(map(int, re.findall(r"[0-9]{1,9}", text))) for text in texts]
+            if len(numbers) > 2 and all(later < earlier for earlier, later in pairwise(numbers)):
+                raise InputError(
+                    f"{short(sheet.x[at].name)} seems to run newest first, but its labels cannot be read as times.",
+                    'Write them as dates, years or periods such as 2027-01. Or add "time=rows" if the oldest is first.',
+                )
 
 
 def _all_within(numbers: Floats, bounds: tuple[int, int]) -> bool:

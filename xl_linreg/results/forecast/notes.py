@@ -19,7 +19,7 @@ def reading_remarks(found: Outlooks) -> list[str]:
             f"{named(found, np.array(table.partial))} left out, because the dates cover only part of {them}."
         )
     if calendar.column is None and not calendar.cycles and options.season is None:
-        remarks.append(f"With no dates, each {sample.sheet.y.line} is a period. For a cycle, add season=.")
+        remarks.append(f"Each {sample.sheet.y.line} is taken as a period, oldest first. For a cycle, add season=.")
     if options.holidays and not any(_has_holidays(found, each) for each in found.each if isinstance(each, Outlook)):
         remarks.append(f"No holiday moves from one {calendar.period} to another, so the season holds them all.")
     # Periods with no y are named with their series, and an order with no price still counts toward its period.

@@ -133,8 +133,10 @@ def _change(found: Outlooks, now: float, before: float, turns: int) -> str:
 
 def _earlier(found: Outlooks, turns: int) -> str:
     """A small count is spelled, since it follows a figure."""
-    count = ("a", "two", "three", "four", "five")[turns - 1] if turns <= 5 else f"some {turns}"
-    return f"{count} {found.comparison.name}{'s' * (turns > 1)} earlier"
+    name = found.comparison.name
+    if turns > 5:
+        return f"({counted(turns, name)} earlier)"
+    return f"{('a', 'two', 'three', 'four', 'five')[turns - 1]} {name}{'s' * (turns > 1)} earlier"
 
 
 def _when(found: Outlooks, place: int) -> str:
@@ -155,7 +157,7 @@ def _range(level: float, lower: float, upper: float) -> str:
 
 
 def _peak(found: Outlooks, places: Ints, mean: Floats) -> str:
-    if amount(mean.min()) == amount(mean.max()):
+    if np.ptp(mean) <= 0.01 * np.abs(mean).max():
         return f"The forecast is much the same in each {found.calendar.period}."
     ends = [mean.argmax(), mean.argmin()]
     highest, lowest = map("{} ({})".format, found.calendar.labels(places[ends]), map(amount, mean[ends]))
