@@ -1,4 +1,4 @@
-"""Logistic regression, Huber's method and clustered errors through `linfit`, with their standard errors."""
+"""Logistic and Poisson regression, Huber's method and clustered errors through `linfit`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -40,8 +40,8 @@ def _scikit_learn(data: Any) -> np.ndarray:
     return np.append(fit.intercept_, fit.coef_)
 
 
-def _glum(data: Any) -> np.ndarray:
-    fit = GeneralizedLinearRegressor(family="binomial", alpha=0).fit(data[1], data[0])
+def _glum(data: Any, family: str = "binomial") -> np.ndarray:
+    fit = GeneralizedLinearRegressor(family=family, alpha=0).fit(data[1], data[0])
     return np.append(fit.intercept_, fit.coef_)
 
 
@@ -60,6 +60,39 @@ def _logistic() -> Iterator[Race]:
         peer += ", with no standard errors"
         yield race(work, peer, 2, _outcomes, lambda data: ours(data)[0], theirs, tolerance=1e-2)
     yield race(work, "statsmodels", 2, _outcomes, ours, _logit)
+
+
+def _counts() -> tuple[np.ndarray, np.ndarray]:
+    """From under 1 to about 20 on average, and more varied than Poisson's."""
+    y, x = arrays(ROWS, COLUMNS)
+    means = np.exp((y - y.mean()) / y.std() * _random.uniform(0.3, 0.8) + _random.uniform(-1, 3))
+    return _random.poisson(means * _random.gamma(5, 0.2, ROWS)) * 1.0, x
+
+
+def _poisson() -> Iterator[Race]:
+    def ours(data: Any) -> np.ndarray:
+        return _ours(data, method="poisson")
+
+    def glum(data: Any) -> list[np.ndarray]:
+        fit = GeneralizedLinearRegressor(family="poisson", alpha=0).fit(data[1], data[0])
+        return [np.append(fit.intercept_, fit.coef_), fit.std_errors(data[1], data[0], robust=False)]
+
+    def statsmodels(data: Any) -> list[np.ndarray]:
+        fit = sm.GLM(data[0], _with_ones(data[1]), sm.families.Poisson()).fit(scale="X2")
+        return [fit.params, fit.bse]
+
+    work = f"`linfit`, Poisson, {_SIZE}"
+    yield race(work, "glum", 2, _counts, ours, glum, tolerance=1e-2)
+    yield race(
+        work,
+        "glum, with no standard errors",
+        2,
+        _counts,
+        lambda data: ours(data)[0],
+        lambda data: _glum(data, "poisson"),
+        tolerance=1e-2,
+    )
+    yield race(work, "statsmodels", 2, _counts, ours, statsmodels, tolerance=1e-5)
 
 
 def _with_outliers() -> tuple[np.ndarray, np.ndarray]:
@@ -104,6 +137,7 @@ def _clustered() -> Race:
 
 def races() -> Iterator[Race]:
     yield from _logistic()
+    yield from _poisson()
     yield from _huber()
     yield _clustered()
 
