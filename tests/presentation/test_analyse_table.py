@@ -4,13 +4,13 @@ import re
 from importlib.resources import files
 
 import numpy as np
-import openpyxl
 import pytest
-from openpyxl.worksheet.formula import ArrayFormula
 
+from tests.presentation.selections import carry_out, selected
 from tests.workbooks.books import JOBS
 from tests.workbooks.generated import beside
-from xl_linreg.presentation.analyse_table import analysis_steps
+from xl_linreg.presentation.analyse_table import analysis_sheets
+from xl_linreg.presentation.steps import steps_for
 from xl_linreg.workbooks.calculate import calculate
 
 MONTHS = [float(day) for day in (np.arange("2022-01", "2025-01", dtype="M8[M]").astype("M8[D]").astype(int) + 25569)]
@@ -20,22 +20,11 @@ LATE = [["Hours", "Late"], *([hours, "Yes" if row % 3 else "No"] for row, (hours
 
 
 def steps(rows, heading, taken=("Data",)):
-    return analysis_steps(rows, heading, f"Data!$A$1:${'ABC'[len(rows[0]) - 1]}${len(rows)}", taken, False)
+    return steps_for(analysis_sheets(selected(rows), heading, taken))
 
 
 def test_a_series_of_serial_days_gets_its_choices_and_its_forecast_also_with_no_spills(tmp_path):
-    book = openpyxl.Workbook()
-    book.active.title = "Data"
-    for row in SERIES:
-        book.active.append(row)
-    for action, sheet, address, content in steps(SERIES, "Sales"):
-        if action == "sheet":
-            book.create_sheet(sheet)
-        elif action == "table":
-            book[sheet][address.partition(":")[0]] = ArrayFormula(address, content)
-        elif action in ("text", "number", "formula"):
-            book[sheet][address] = content
-    book.save(tmp_path / "out.xlsx")
+    book = carry_out(SERIES, steps(SERIES, "Sales"), tmp_path / "out.xlsx")
     assert book["Regression"]["B4"].value == "terms=trend(Month) + month(Month); validate=time"
 
     design = np.column_stack([np.arange(48), np.tile(np.eye(12), (4, 1))])

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from xl_linreg import __version__
-from xl_linreg.cli import hosts, reports, workbooks
+from xl_linreg.cli import hosts, questions, reports, workbooks
 from xl_linreg.errors import InputError
 from xl_linreg.hosts.threads import hold_to_one_thread
 
@@ -28,7 +28,7 @@ def _commands(version: Annotated[bool, typer.Option("--version", help="Show the 
         print(f"xl-linreg {__version__}")
 
 
-for command in (reports.template, reports.report, hosts.install, hosts.uninstall, hosts.doctor):
+for command in (questions.questions, reports.template, reports.report, hosts.install, hosts.uninstall, hosts.doctor):
     app.command()(command)
 
 

@@ -26,7 +26,7 @@ class Host(StrEnum):
 
 
 class Application(StrEnum):
-    """The hosts, and the web add-in, which is built for a server and so has nothing to uninstall or diagnose here."""
+    """The hosts, and the web add-in, which is built for a server and so has nothing to uninstall here."""
 
     Excel = "excel"
     LibreOffice = "libreoffice"
@@ -82,17 +82,29 @@ def uninstall(application: ChosenHost = None) -> None:
 
 
 def doctor(
-    application: ChosenHost = None,
+    application: Annotated[
+        Application | None, typer.Argument(help="Leave it out for every application that is found. web needs URL.")
+    ] = None,
+    url: Annotated[
+        str | None, typer.Argument(help="For web: the address of the published folder.", metavar="[URL]")
+    ] = None,
     excel: Annotated[bool, typer.Option("--excel", help="Also try the functions in a separate, hidden Excel.")] = False,
 ) -> None:
     """Check each step from the spreadsheet to Python, and say how to mend the first broken one."""
-    if excel and application is Host.LibreOffice:
-        raise InputError("--excel does not apply to LibreOffice.", "Leave out one or the other.")
+    if excel and application not in (None, Application.Excel):
+        raise InputError(f"--excel does not apply to {application.name}.", "Leave out one or the other.")
+    if (application is Application.Web) != (url is not None):
+        raise InputError("Only the web add-in has an address, and needs one.", "Write: xl-linreg doctor web URL")
     print(f"xl-linreg {__version__}")
     if excel:
         verdicts = [_report("Excel", _through_excel_itself())]
+    elif url is not None:
+        from xl_linreg.hosts.web import declarations, doctor
+
+        verdicts = [_report("the web add-in", doctor.diagnose(declarations.folder_address(url)))]
     else:
-        verdicts = [_report(host.name, host.module("doctor").diagnose()) for host in _chosen(application)]
+        hosts = _chosen(Host(application) if application else None)
+        verdicts = [_report(host.name, host.module("doctor").diagnose()) for host in hosts]
     raise typer.Exit(0 if all(verdicts) else 1)
 
 

@@ -19,6 +19,6 @@ def install(folder: Path | None, url: str | None) -> None:
     print("Fetching Pyodide and numpy with npm and pip. This can take a minute.", flush=True)
     manifest = installation.write(folder, address)
     print(f"Wrote the add-in in {folder}. Next:")
-    print(f"  1. Publish that folder, so that {address}/index.html opens in a browser.")
+    print(f"  1. Publish that folder, and check it with: xl-linreg doctor web {address}")
     print(f"  2. Add {manifest} to Excel. On the web, choose Add-ins > More Add-ins > My Add-ins > Upload My Add-in.")
     print("     For a Mac, for Windows or for a whole company, see docs/web.md.")

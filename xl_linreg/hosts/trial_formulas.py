@@ -28,6 +28,8 @@ CATCHING_ERRORS = Trial("IFERROR catches our errors", "=IFERROR(RSQUARED({1},{1}
 SKIPPING_TOTALS = Trial(
     "A Table's totals row is left out", '=LINSTAT(B1:B10,A1:A10,"slope")', 2, [("x", "y"), *line(8)], (4.0, 99.0)
 )
+ANALYSING = "Analyse Table draws its sheets and charts"
+TABLE_TO_ANALYSE = [("x", "y"), *((x, y + x % 3) for x, y in line(12))]
 
 
 def mismatch(what: str, found: object, wanted: object) -> str | None:

@@ -122,7 +122,8 @@ def _take_out_single_cells(given: dict[str, Block | Rows], names: tuple[str, str
         return lone
     for name, cell in lone.items():
         if isinstance(cell, CellError):
-            raise InputError(f"{name} is the error {cell}.", "Mend the cell or formula that it comes from.", cell)
+            fix = "Write a heading in quotes. Otherwise mend" if cell.code == "#NAME?" else "Mend"
+            raise InputError(f"{name} is the error {cell}.", f"{fix} the cell or formula that it comes from.", cell)
     if names[1] in lone or names[1] not in given:
         lone.pop(names[0], None)
     named = {name: cell for name, cell in lone.items() if name != names[1] and _may_be_heading(name, cell)}

@@ -78,6 +78,8 @@ class SheetPlan:
     printed: Region | None = None
     footer: str = ""
     hidden: bool = False
+    is_new: bool = True
+    """If not, the plan is for the empty columns of a user's sheet, and the columns before them have a width of 0."""
 
     @property
     def landscape(self) -> bool:

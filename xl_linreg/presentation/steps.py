@@ -2,6 +2,7 @@
 
 `Draw` in the add-in's XlLinregDrawing.bas and `draw` in the web add-in's pane each have a case for every action.
 An action that starts with "highlight", "chart" or "series" applies to the one that was last added.
+A host that cannot carry a step out goes by its `need`, so that nothing half built is left.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,9 @@ from xl_linreg.presentation.styles import GRIDLINE, RULE, Look, Style
 
 Content = str | float | bool
 
+_NEEDS = dict.fromkeys(("sheet", "room", "text", "number", "formula", "table"), "answer")
+_NEEDS |= dict.fromkeys(("chart", "series", "series x", "series line", "series marker", "series fill"), "chart")
+
 
 class SheetStep(NamedTuple):
     action: str
@@ -22,10 +26,15 @@ class SheetStep(NamedTuple):
     address: str = "A1"
     content: Content = ""
 
+    @property
+    def need(self) -> str:
+        """What is no good without this step: the whole "answer", its "chart", or only the "look"."""
+        return _NEEDS.get(self.action, "look")
+
 
 def steps_for(plans: Sequence[SheetPlan]) -> list[SheetStep]:
     """The first plan's formulas go last, since it reads the others. That way each formula is calculated once."""
-    steps = [SheetStep("sheet", plan.name) for plan in plans]
+    steps = [SheetStep("sheet", plan.name) if plan.is_new else _step("room", _room(plan)) for plan in plans]
     for plan in plans:
         steps += _set_up(plan)
         steps += _styles(plan)
@@ -34,7 +43,15 @@ def steps_for(plans: Sequence[SheetPlan]) -> list[SheetStep]:
     for plan in plans:
         for place, chart in plan.charts:
             steps += _chart(place, chart)
-    return [*steps, *(SheetStep("hide", plan.name) for plan in plans if plan.hidden), SheetStep("show", plans[0].name)]
+    steps += [SheetStep("hide", plan.name) for plan in plans if plan.hidden]
+    start = Region(plans[0].name, 0, 0) if plans[0].is_new else plans[0].spills[0][0].cell(0)
+    return [*steps, _step("show", start)]
+
+
+def _room(plan: SheetPlan) -> Region:
+    """The cells of a user's sheet that a plan takes, to be cleared again if it fails."""
+    rows, columns = zip(*plan.cells)
+    return Region(plan.name, min(rows), min(columns), max(rows) - min(rows) + 1, max(columns) - min(columns) + 1)
 
 
 def _step(action: str, region: Region, content: Content = "") -> SheetStep:
@@ -43,12 +60,13 @@ def _step(action: str, region: Region, content: Content = "") -> SheetStep:
 
 def _set_up(plan: SheetPlan) -> Iterator[SheetStep]:
     for column, width in enumerate(plan.widths):
-        yield _step("width", Region(plan.name, 0, column), float(width))
+        if width:
+            yield _step("width", Region(plan.name, 0, column), float(width))
     for row, height in plan.row_heights.items():
         yield _step("height", Region(plan.name, row, 0), float(height))
     if plan.printed:
         yield _step("print", plan.printed)
-    for highlight in plan.highlights:  # while A1 is empty: the VBA translates each condition there
+    for highlight in plan.highlights:
         yield _step("highlight", highlight.region, f"={highlight.condition}")
         yield from (_step(f"highlight {action}", highlight.region, value) for action, value in _look(highlight.look))
 
@@ -124,9 +142,9 @@ def _series(series: Series, chart: Chart) -> Iterator[SheetStep]:
     if not chart.bars:
         # A line's colour also colours its markers' edges, so the line goes first.
         settings = {"line": stroke.colour if stroke.line_width else ""}
+        settings["marker"] = stroke.colour if stroke.marker_size else ""
         if stroke.line_width:
             settings |= {"weight": float(stroke.line_width), "dashed": stroke.dash != "solid"}
-        settings["marker"] = stroke.colour if stroke.marker_size else ""
         if stroke.marker_size:
             settings["marker size"] = float(stroke.marker_size)
     yield from (_step(f"series {action}", series.y, value) for action, value in settings.items())

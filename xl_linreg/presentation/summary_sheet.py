@@ -36,6 +36,8 @@ class ResultCells:
     """As in "the options are in ..."."""
     when_sound: str
     """What to do next when no check fails."""
+    notice: FormulaText | None = None
+    """A warning that the results miss some of the data, which is blank until they do."""
 
 
 def plan_summary(page: SheetPlan, data: ChartData, results: ResultCells, fit_chart: Chart) -> None:
@@ -43,6 +45,8 @@ def plan_summary(page: SheetPlan, data: ChartData, results: ResultCells, fit_cha
     y = data.model.y
     page.title(FormulaText(f'={y}&": the forecast"' if data.forecast else f'="What drives "&{y}'))
     page.paragraph(FormulaText(_basis(data)), "remark")
+    if results.notice:
+        page.notice(results.notice)
     status = _cell_of(data.plan, "The worst finding", f'=IFERROR({results.findings.cell(0)}&"","")')
     bars = DriverBars(data, results.drivers) if data.facts.drivers else None
     sentences = [f'{results.explanation.cell(row)}&""' for row in range(_SENTENCES)]

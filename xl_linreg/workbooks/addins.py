@@ -19,5 +19,5 @@ Addin = AddinKind | PurePath
 ADDIN_ID = "6f1d3c52-8a47-4b9e-9c05-d27e41b8a3f6"
 """The <Id> in the web add-in's manifest. It is the same on every site, so a workbook can move between companies."""
 
-ADDIN_VERSION = "1.0.0.0"
+ADDIN_VERSION = "1.1.0.0"
 """The manifest's <Version>. Raise it when the manifest changes, or administrators cannot update the add-in."""

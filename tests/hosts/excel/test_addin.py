@@ -20,6 +20,7 @@ from pyopenvba.cfb import CFB
 from xl_linreg import InputError
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.hosts.excel import launch, macros
+from xl_linreg.presentation.questions.catalogue import QUESTIONS
 from xl_linreg.workbooks.templates import TEMPLATES
 
 
@@ -94,9 +95,10 @@ def test_every_ribbon_button_has_its_macro(addin, modules):
     assert actions == {f"XlLinregRibbon.{name}" for name in handlers}
 
 
-def test_the_ribbon_offers_every_template(addin):
+def test_the_ribbon_offers_every_template_and_question(addin):
     buttons = part(addin, "customUI/customUI.xml").iter("{*}button")
-    assert [button.get("tag") for button in buttons if button.get("tag")] == list(TEMPLATES)
+    tags = [button.get("tag") for button in buttons if button.get("tag")]
+    assert sorted(tags) == sorted([*TEMPLATES, *QUESTIONS])
 
 
 def test_building_does_not_import_xlwings(tmp_path):

@@ -6,15 +6,20 @@ import zipfile
 from urllib.parse import unquote
 
 import pytest
+from pyopenvba.apps.excel import Range
+from pyopenvba.exceptions import VBARuntimeError
+from pyopenvba.interpreter._objects import MemberSpec
 
 from tests.hosts.excel import jobs
 from tests.hosts.excel.in_process import E_FAIL
-from tests.hosts.excel.simulator import recorded
+from tests.hosts.excel.simulator import Recorder, recorded
 from tests.workbooks.books import R_SQUARED, quote
 from xl_linreg import CellError
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.hosts.excel.com import ComError
+from xl_linreg.presentation.questions.catalogue import FORMULA_QUESTIONS
 
+CANCEL, YES, NO = 2, 6, 7
 SLOPE = pytest.approx(51577 / 526)
 
 
@@ -27,10 +32,15 @@ def sheet_names(excel):
     return [sheet.name for sheet in excel.app.sheets()]
 
 
-def analyse(excel, selection, heading="Cost"):
+def ask(excel, question, selection, *replies):
+    """Later prompts get their defaults."""
     excel.select(selection)
-    excel.app.answer_dialogs(heading)
-    return excel.click("AnalyseTable")
+    excel.app.answer_dialogs(*replies)
+    return excel.click("Ask", question)
+
+
+def analyse(excel, selection, heading="Cost"):
+    return ask(excel, "analyse", selection, heading)
 
 
 def explain(excel, address):
@@ -64,7 +74,7 @@ def on(excel, sheet):
 def test_analysis_adds_the_summary_and_the_sheets_that_it_reads(excel):
     excel.app.sheet(1).sheet.vba_set("Name", "Bob's jobs")
     before = excel.get("A1:T30")
-    assert analyse(excel, "A5").startswith("Which column")
+    assert "Lead with the effect of" in analyse(excel, "A5")
     assert sheet_names(excel) == ["Bob's jobs", "Summary", "Regression", "Chart data"]
     summary = {label: text for label, text in excel.get("A1:B20") if label}
     assert "98.06" in " ".join(filter(None, (text for _, text in excel.get("A1:B20"))))
@@ -89,31 +99,96 @@ def test_analysis_adds_the_summary_and_the_sheets_that_it_reads(excel):
     assert excel.get("A1:T30") == before
 
 
-def test_a_table_that_cannot_be_fitted_gets_the_formulas_that_say_why_beside_an_earlier_analysis(excel):
-    excel.book.add_sheet("REGRESSION")
-    on(excel, 1)
+def test_a_table_that_cannot_be_fitted_gets_the_reason_and_no_sheets(excel):
     excel.put("B7", [["TBC"]])
-    analyse(excel, "A5")
-    assert sheet_names(excel) == ["Sheet1", "Regression 2", "REGRESSION"]
-    assert "TBC" in excel.get("C7")[0][1] and "TBC" in excel.get("A2")[0][0]
+    assert "TBC" in analyse(excel, "A5")
+    assert sheet_names(excel) == ["Sheet1"]
+
+
+def inserted(excel):
+    """The formula of the coefficients on the active sheet, and their slope."""
+    formula = next(cell for row in range(1, 9) if "LINFIT" in (cell := excel.range(f"C{row}").vba_get("Formula2")))
+    return formula, next(row[1] for row in excel.get("C1:D9") if row[0] == "Hours")
 
 
 @pytest.mark.parametrize(
     ("totals", "selection", "reference"),
-    [
-        (False, "A5", "Table1[[#Headers],[#Data]]"),
-        (True, "A5", "Table1[[#Headers],[#Data]]"),
-        (True, "A1:B13", "Table1[[#Headers],[#Data]]"),
-        (False, "A1:B6", "'Sheet1'!$A$1:$B$6"),
-    ],
+    [(True, "A5", "Table1[[#Headers],[#Data]]"), (False, "A1:B6", "Sheet1!$A$1:$B$6")],
 )
-def test_a_whole_excel_table_goes_by_its_name_and_without_its_totals_row(excel, totals, selection, reference):
+def test_a_whole_excel_table_goes_by_its_name(excel, totals, selection, reference):
     excel.put("C2", [["a note beside the table"]])
     jobs.make_table(excel, totals)
-    analyse(excel, selection, "No such heading")  # which keeps the sheets few
-    [(cells,), _, sent, *_] = dict(excel.requests)["analysis_steps"]
-    assert sent == reference and not any(cell for row in cells[13:] for cell in row)
-    assert excel.range("C7").vba_get("Formula2") == f"=LINFIT($B$3, {reference.replace(chr(39), '')}, $B$4)"
+    assert f'=LINFIT("Cost", {reference})' in ask(excel, "effects", selection, "Cost", CANCEL)
+    assert sheet_names(excel) == ["Sheet1"]
+
+
+def test_a_title_an_empty_row_and_a_selection_without_headings_lose_no_row(excel):
+    rows = excel.get("A1:B13")
+    excel.put("A1", [["Repair jobs", None], *rows[:6], [None, None], *rows[6:]])
+    for selection in ("A1", "B12", "A3:B15"):
+        assert "Sheet1!$A$2:$B$15" in ask(excel, "effects", selection, "Cost", CANCEL)
+
+
+def test_a_question_asks_again_after_a_slip_and_shows_the_answer_before_it_adds_a_sheet(excel):
+    assert "98.06" in ask(excel, "effects", "A5", "Kost", "2", YES)
+    assert [prompt.partition("\n")[0] for _, prompt, *_ in excel.app.dialogs[:2]] == [
+        "What does each driver add?",
+        '"Kost" will not do here.',
+    ]
+    assert sheet_names(excel) == ["Sheet1", "Effects"]
+    assert inserted(excel) == ('=LINFIT("Cost", Sheet1!$A$1:$B$13)', SLOPE)
+    assert excel.get("A3") == [[""]]
+    on(excel, 1)
+    excel.put("A14", [[9, 900]])
+    on(excel, "Effects")
+    assert excel.get("A3")[0][0].startswith("WARNING: the rows below the table are NOT")
+
+
+def test_an_answer_beside_the_table_leaves_every_cell_as_it_was(excel):
+    before = excel.get("A1:B30")
+    ask(excel, "predict", "A5", "Cost", "4.5", NO)
+    assert excel.get("D1")[1][0] == jobs.cost_of(4.5)
+    assert excel.get("A1:B30") == before and sheet_names(excel) == ["Sheet1"]
+
+
+@pytest.mark.parametrize(("code", "term"), [("d-mmm-yy", ', "terms=Hours + trend(Closed)")'), ("0", "$C$13)")])
+def test_dates_go_by_the_cells_formats(excel, code, term):
+    excel.put("C1", [["Closed"], *([45001 + day * day] for day in range(12))])
+    excel.range("C2:C13").vba_set("NumberFormat", code)
+    assert term in ask(excel, "effects", "A5", "Cost", "1,2", CANCEL)
+
+
+def refusing(monkeypatch, member):
+    original = Recorder.vba_set
+
+    def vba_set(self, name, *others, **named):
+        if name == member:
+            raise VBARuntimeError(1004, "Refused")
+        original(self, name, *others, **named)
+
+    monkeypatch.setattr(Recorder, "vba_set", vba_set)
+
+
+@pytest.mark.parametrize(("member", "lost"), [("XValues", "a chart"), ("GapWidth", "some formatting")])
+def test_the_answer_stands_without_a_chart_or_a_look_that_excel_refuses(excel, monkeypatch, member, lost):
+    refusing(monkeypatch, member)
+    excel.put("C1", [["Crew"], *([job % 3] for job in range(12))])
+    assert ask(excel, "drivers", "A5", "Cost", "1,2", YES).endswith(f"could not draw {lost}: Refused")
+    [chart] = recorded(on(excel, "Drivers"), "ChartObjects").added
+    assert ("Delete" in chart.settings) == (lost == "a chart") and excel.get("C5")[1][0] == "Hours"
+    labels = chart.parts["Chart",].parts["SeriesCollection",].added[0].parts.get(("DataLabels",))
+    assert lost == "a chart" or labels.settings == {"NumberFormatLocal": "0%"}
+
+
+@pytest.mark.parametrize("where", [YES, NO])
+def test_nothing_is_left_if_excel_refuses_a_formula(excel, monkeypatch, where):
+    def refuse(*_):
+        raise VBARuntimeError(1004, "Refused")
+
+    before, spec = excel.get("A1:T30"), Range._vba_members["formula2"]
+    monkeypatch.setitem(Range._vba_members, "formula2", MemberSpec("Formula2", "property", spec.getter, refuse))
+    assert "nothing was added: Refused" in ask(excel, "effects", "A5", "Cost", where)
+    assert sheet_names(excel) == ["Sheet1"] and excel.get("A1:T30") == before
 
 
 @pytest.mark.slow
@@ -138,7 +213,11 @@ def test_analysis_in_an_excel_without_spills_uses_array_formulas(excel, without_
 
 @pytest.mark.parametrize(
     ("selection", "heading", "message"),
-    [("K20", "Cost", "Select a table"), ("A1:B5,A7:B9", "Cost", "Select one block"), ("A5", "", "Which column")],
+    [
+        ("K20", "Cost", "Select a cell in your table"),
+        ("A1:B5,A7:B9", "Cost", "Select one block"),
+        ("A5", "", "Analyse Table"),
+    ],
 )
 def test_no_sheet_is_added_without_a_table_or_on_cancel(excel, selection, heading, message):
     assert analyse(excel, selection, heading).startswith(message)
@@ -154,6 +233,16 @@ def test_explain_gives_the_reason_behind_a_lone_error(excel):
     excel.put("B7", [["TBC"]])
     assert excel.enter("=100*rsquared(B1:B13,A1:A13)", "D1") == [[CellError("#VALUE!")]]
     assert explain(excel, "D1").startswith('Cost in row 7 of the range holds the text "TBC".')
+
+
+def test_explain_follows_cells_that_repeat_an_error_from_another_sheet(excel):
+    excel.enter('=RSQUARED(B1:B13,A1:A13,"levl=90")', "D1")
+    excel.enter("=A2+SUM(D1:D3)", "E1")
+    excel.book.add_sheet("Quote")
+    on(excel, "Quote")
+    excel.enter("=2*Sheet1!E1", "A1")
+    message = explain(excel, "A1")
+    assert message.startswith("The error comes from Sheet1!D1.") and "levl" in message
 
 
 def test_explain_keeps_the_reason_when_a_later_function_succeeds(excel):
@@ -189,6 +278,8 @@ def test_explain_works_from_inside_a_spill_or_an_array_formula(excel):
         ("=LINFIT(B1:B13,A1:A13)", "no room"),
         ("=ROUNDD(RSQUARED(B1:B13,A1:A13))", "click Repair"),
         ("=1/0", "Select a cell"),
+        ("=LINFT(B1:B13,A1:A13)", "Did you mean LINFIT?"),
+        ("=RSQUARED(Cost,A1:B13)", "in quotes"),
     ],
 )
 def test_explain_knows_errors_that_are_not_ours(excel, formula, advice):
@@ -240,9 +331,11 @@ def test_repair_lists_what_it_leaves(excel):
     assert sorted(line.split(": ")[0] for line in left) == ["Locked", "Sheet1!D1:E2", "Sheet1!G1"]
 
 
-def test_help_lists_every_function_as_text_without_python(excel):
+def test_help_lists_every_question_and_function_as_text_without_python(excel):
     assert excel.click("ShowHelp") is None
     assert excel.app.workbook is not excel.book
+    questions = [[each.text, each.example_formula] for each in FORMULA_QUESTIONS]
+    assert excel.get(f"A6:B{5 + len(questions)}") == questions
     wanted = [[function.signature, function.example, function.summary] for function in FUNCTIONS.values()]
-    assert excel.get(f"A5:C{4 + len(wanted)}") == wanted
+    assert excel.get(f"A{8 + len(questions)}:C{7 + len(questions) + len(wanted)}") == wanted
     assert excel.starts == []

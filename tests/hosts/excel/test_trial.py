@@ -28,12 +28,12 @@ def run_trials(excel, addin, example):
 def test_every_trial_passes_on_a_sound_chain(excel, addin, example):
     checks = run_trials(excel, addin, example)
     assert [check for check in checks if not check.passed] == []
-    assert len(checks) == 10
+    assert len(checks) == 11
 
 
 def test_every_formula_trial_fails_when_python_is_out_of_reach(excel, addin, example):
     excel.dll.exists = False
-    assert [check.passed for check in run_trials(excel, addin, example)] == [True, True, *[False] * 8]
+    assert [check.passed for check in run_trials(excel, addin, example)] == [True, True, *[False] * 9]
 
 
 def test_nothing_more_is_tried_when_the_addin_does_not_load(excel, tmp_path, example):

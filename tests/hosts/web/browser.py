@@ -112,9 +112,10 @@ def profile(browser, server):
     assert not faults, faults
 
 
-def open_addin(context, server, version="16.0.18000.20000"):
+def open_addin(context, server, version="16.0.18000.20000", dark=False):
     page = context.new_page()
-    page.add_init_script((HERE / "host.js").read_text().replace("SETTINGS", json.dumps({"version": version})))
+    settings = {"version": version, "theme": 0x262626 if dark else 0xFFFFFF}
+    page.add_init_script((HERE / "host.js").read_text().replace("SETTINGS", json.dumps(settings)))
     page.goto(f"{server.origin}{FOLDER}index.html?{HOST_INFO}")
     page.wait_for_function("window.Office?.context?.platform")
     return page

@@ -6,6 +6,7 @@ import pytest
 from tests.applications import unavailable
 from tests.hosts.web import browser
 from tests.hosts.web.excel import Excel
+from tests.hosts.web.pane import Pane
 
 
 @pytest.fixture(scope="package")
@@ -40,8 +41,8 @@ def profile(chromium, server):
 @pytest.fixture
 def start(profile, server):
     """Starts an Excel of the test's own, which has learnt nothing yet."""
-    return lambda version="16.0.18000.20000", **traits: Excel(
-        browser.open_addin(profile, server, version), server, **traits
+    return lambda version="16.0.18000.20000", dark=False, **traits: Excel(
+        browser.open_addin(profile, server, version, dark), server, **traits
     )
 
 
@@ -55,3 +56,22 @@ def running(chromium, work):
 def excel(running):
     """A new workbook in an Excel that the tests share, since Python takes seconds to start."""
     return Excel(*running)
+
+
+@pytest.fixture
+def pane(excel):
+    return Pane(excel)
+
+
+@pytest.fixture
+def picture(request):
+    """Checks that the page fits its width. With XL_LINREG_SCREENSHOTS, saves it in both themes."""
+
+    def save(page, label=""):
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        if folder := os.environ.get("XL_LINREG_SCREENSHOTS"):
+            for theme in ("dark", "light"):
+                page.evaluate("(theme) => document.documentElement.dataset.theme = theme", theme)
+                page.screenshot(path=Path(folder, f"{theme}-{request.node.originalname}{label}.png"), full_page=True)
+
+    return save

@@ -33,7 +33,11 @@ class Excel:
         """The members that each of the add-in's requests used, and whether office.js flagged it as a write."""
         self.refused = set()
         """Members that fail."""
-        self._outbox, self._calculating, self._kept = [], [], {}
+        self.unanswered = 0
+        """How many of the next requests get no answer at all."""
+        self.busy_seconds = 0
+        """How long a cell stays #BUSY! after its function has answered."""
+        self._outbox, self._calculating = [], []
 
     # Calling functions
 
@@ -120,6 +124,9 @@ class Excel:
             return Range(sheet, Area(sheet.name, node.first.row, node.first.column, node.last.row, node.last.column))
         if isinstance(node, syntax.TableReference):
             return self.book.tables.get_item(node.text.removesuffix("[[#Headers],[#Data]]")).cells
+        if isinstance(node, syntax.Operation) and node.symbol == ">":
+            left, right = (yield from self._evaluate(node.left, cell)), (yield from self._evaluate(node.right, cell))
+            return left > right if type(left) is type(right) is float else CellError("#NAME?")
         if not isinstance(node, syntax.Call):
             return CellError("#NAME?")
         arguments = []
@@ -129,6 +136,9 @@ class Excel:
             return self._built_in(node.name, arguments)
         call = self.send(node.name, *arguments, caller=cell)
         while call not in self.results:
+            yield
+        shown_from = time.monotonic() + self.busy_seconds
+        while time.monotonic() < shown_from:
             yield
         return self.results[call]
 
@@ -141,6 +151,8 @@ class Excel:
             "IFERROR": lambda: arguments[1] if error else rows,
             "ERROR.TYPE": lambda: ERROR_TYPES[error.code] if error else CellError("#N/A"),
             "NA": lambda: CellError("#N/A"),
+            "IF": lambda: error or [*arguments, False][1 if first is True else 2],
+            "COUNTA": lambda: float(sum(cell is not None for row in rows for cell in row)),
             "ROWS": lambda: float(len(rows)),
             "TAKE": lambda: rows[: int(arguments[1])],
             "DATE": lambda: _serial(datetime(*map(int, arguments))) - 1462 * self.book.date1904,
@@ -160,6 +172,9 @@ class Excel:
         texts, self._outbox = list(map(json.dumps, self._outbox)), []
         for text in self.page.evaluate("exchange", texts):
             request = json.loads(text)
+            if self.unanswered and "SetInvocation" not in text:
+                self.unanswered -= 1
+                continue
             body = self._answer(request["message"]["body"], request["flags"])
             reply = {"statusCode": 200, "headers": {}, "body": body}
             self._outbox.append({"id": request["id"], "type": 2, "message": reply})
@@ -222,15 +237,18 @@ class _Batch:
                 return self.member(self.find(path["ParentObjectPathId"]), path["Name"])
             case 5:
                 return self.find(path["ParentObjectPathId"]).get_item(*arguments)
+            case 6 if path["Name"] in self.excel.book.tracked:
+                return self.excel.book.tracked[path["Name"]]
             case 6:
-                return self.excel._kept[path["Name"]]
+                raise ExcelError("InvalidReference")
         raise NotImplementedError(path)
 
     def identity(self, target):
-        if isinstance(target, Range | Recorder):
-            self.excel._kept[str(id(target))] = target
-            return {"_ReferenceId": str(id(target))}
-        return {"Id": target.id} if hasattr(target, "id") else {}
+        """Without one, an object is void after its request, as a chart's series is in Excel."""
+        if isinstance(target, Range):
+            self.excel.book.tracked[reference := str(next(_call_ids))] = target
+            return {"_ReferenceId": reference}
+        return {"Id": target.id} if "id" in vars(target) else {}
 
     def load(self, target, names):
         if isinstance(target, Recorder):  # a new chart's series, of which Excel has guessed one

@@ -1,5 +1,5 @@
 // What Excel for Windows gives an add-in's page before office.js loads. Messages pass to and from excel.py.
-(({ version }) => {
+(({ version, theme }) => {
   const sets = { excelapi: "1.14", customfunctions: "1.9", customfunctionsruntime: "1.3", sharedruntime: "1.1" };
   const context = {
     GetAppType: () => 1,
@@ -14,6 +14,7 @@
     GetControlIntegrationLevel: () => 0,
     GetSettings: () => ({ Read() {} }),
     GetHostFullVersion: () => version,
+    GetOfficeThemeInfo: () => JSON.stringify({ bodyBackgroundColor: theme }),
     GetSupportedMatrix: () => JSON.stringify(sets),
   };
   window.external = { GetContext: () => context, GetLoggingAllowed: () => false, RegisterEvent() {}, Execute() {} };

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from xl_linreg.hosts.calling_formula import cannot_hold_blanks
-from xl_linreg.hosts.web import bridge, cells, pane
+from xl_linreg.hosts.web import bridge, cells
 
 Y, X = [[3], [5], [7], [20]], [[1], [2], [3], [2]]
 
@@ -87,21 +87,6 @@ def test_excel_is_asked_for_its_date_system_only_where_that_changes_the_answer(m
     assert calculate("RSQUARED", Y, days)["dated"]
 
 
-@pytest.mark.parametrize(
-    ("selection", "headers", "reference"),
-    [
-        ("S!B3", True, "Jobs[[#Headers],[#Data]]"),
-        ("S!A1:C8", True, "Jobs[[#Headers],[#Data]]"),
-        ("S!A1:B8", True, "S!$A$1:$B$8"),
-        ("S!B3", False, "S!$A$1:$C$9"),
-        ("S!A:B", True, "S!$A$1:$B$9"),
-    ],
-)
-def test_a_whole_table_goes_by_its_name(selection, headers, reference):
-    table = {"name": "Jobs", "address": "S!A1:C9", "showHeaders": headers, "showTotals": True}
-    assert pane.choose_table(selection, "S!A1:F20", "S!A1:B9", [table])["reference"] == reference
-
-
 def test_explain_says_when_excel_never_called_the_function():
-    assert "whole columns" in ask("advice", error="#CALC!", was_called=False)
-    assert "no room" in ask("advice", error="#SPILL!", was_called=False)
+    assert "whole columns" in ask("advice", error="#CALC!", formula="=LINFIT(B:B,A:A)", was_called=False)
+    assert "no room" in ask("advice", error="#SPILL!", formula="=LINFIT(B:B,A:A)", was_called=False)

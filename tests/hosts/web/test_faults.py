@@ -93,3 +93,23 @@ def test_cancelled_calls_are_stopped_or_never_started(scripted, server):
         scripted.cancel(call)
     assert scripted.result(wanted) == [[1]]
     assert starts(server) == 2
+
+
+def test_a_request_that_excel_never_answers_holds_up_no_formula_for_good(scripted, profile):
+    scripted.unanswered = 1
+    first = scripted.send("RSQUARED", Y)
+    scripted.until(lambda: not scripted.unanswered)
+    second = scripted.send("RSQUARED", Y)
+    scripted.step()
+    profile.clock.fast_forward(6_000)
+    assert scripted.result(second) == [[1]]
+    profile.clock.fast_forward(15_000)
+    assert scripted.result(first) == [[2]]
+
+
+def test_an_excel_that_answers_nothing_gives_an_error_and_not_busy_for_ever(scripted, profile):
+    scripted.unanswered = 1000
+    call = scripted.send("LINFIT", Y)
+    scripted.until(lambda: scripted.unanswered < 1000)
+    profile.clock.fast_forward(121_000)
+    assert "Excel is not answering" in scripted.result(call)[0][1]

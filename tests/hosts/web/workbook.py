@@ -3,12 +3,16 @@
 office.js names each member in a request, such as GetRange or Formulas. Here it is `get_range` or `formulas`.
 """
 
+import itertools
 import re
 from types import SimpleNamespace
 
+from tests.hosts.web.documented import is_documented
 from xl_linreg import CellError
 from xl_linreg.a1.addresses import LAST_ROW, Area, column_number
+from xl_linreg.a1.tokens import tokenize, unquoted
 
+_ids = itertools.count(1)
 VALUE_TYPES = {type(None): "Empty", float: "Double", str: "String", bool: "Boolean", CellError: "Error"}
 
 
@@ -52,6 +56,8 @@ class Workbook:
         self.worksheets = Worksheets(self)
         self.active = self.worksheets.add("Bob's jobs")
         self.selection = [self.active.get_range("A1")]
+        self.tracked = {}
+        """The ranges that the add-in holds on to, by their reference's id."""
 
     def _date(self, *day):
         assert day == (2000, 1, 1)
@@ -86,18 +92,32 @@ class Table:
 
 class Worksheet:
     def __init__(self, book, name):
-        self.book, self.name, self.id = book, name, f"sheet {name}".casefold()
+        self.book, self.name, self.id = book, name, f"sheet {next(_ids)}"
+        self.protection = SimpleNamespace(protected=False)
+        self.number_formats = {}
+        """By column, from 1."""
         self.values, self.formulas, self.spill_parents = {}, {}, {}
         self.tables = SimpleNamespace(add=lambda cells, has_headers: book.add_table(f"Table on {name}", cells))
         self.names = Collection()
         self.looks = []
         """All that was done to formats and charts, such as "A1.format.font.bold=True"."""
-        self.charts, self.page_layout = Recorder(self.looks, "charts"), Recorder(self.looks, "page_layout")
+        self.charts, self.page_layout = Charts(self.looks), Recorder(self.looks, "page_layout")
 
     def get_range(self, address):
         if columns := re.fullmatch(r"([A-Z]+):([A-Z]+)", address):
             return Range(self, Area(self.name, 1, column_number(columns[1]), LAST_ROW, column_number(columns[2])))
         return Range(self, Area.parse(self.name, address))
+
+    def get_used_range(self, values_only=None):
+        return self.get_range("A:XFD").get_used_range_or_null_object(False) or self.get_range("A1")
+
+    def insert_rows(self, row, count):
+        """As a user would. Only values and the ranges that the add-in tracks move."""
+        self.values = {(r + count * (r >= row), c): value for (r, c), value in self.values.items()}
+        for cells in {*self.book.tracked.values(), *self.book.selection}:
+            if cells.worksheet is self:
+                top, bottom = (edge + count * (edge >= row) for edge in (cells.area.top, cells.area.bottom))
+                cells.area = cells.area._replace(top=top, bottom=bottom)
 
     def activate(self):
         self.book.active = self
@@ -110,10 +130,15 @@ class Worksheet:
 class Range:
     def __init__(self, worksheet, area):
         self.worksheet, self.area = worksheet, area
-        self.row_count, self.column_count = area.height, area.width
-        self.address = re.sub(
-            rf"(?<=[A-Z])(1(?=:[A-Z]+{LAST_ROW}$)|{LAST_ROW}$)", "", str(area)
-        )  # A:B for whole columns
+
+    row_count = property(lambda self: self.area.height)
+    column_count = property(lambda self: self.area.width)
+
+    @property
+    def address(self):
+        """A:B for whole columns."""
+        spelled = str(self.area._replace(sheet=self.worksheet.name))
+        return re.sub(rf"(?<=[A-Z])(1(?=:[A-Z]+{LAST_ROW}$)|{LAST_ROW}$)", "", spelled)
 
     def part(self, *place):
         return Range(self.worksheet, self.area.part(*place))
@@ -167,6 +192,33 @@ class Range:
         self.calculate()
 
     @property
+    def number_format(self):
+        return self.grid(lambda place: self.worksheet.number_formats.get(place[1], "General"))
+
+    @number_format.setter
+    def number_format(self, rows):
+        self.worksheet.looks.append(f"{self.area.ref}.number_format={rows[0][0]}")
+
+    def select(self):
+        self.worksheet.book.selection = [self]
+
+    def clear(self):
+        for place in self.area.cells():
+            self.worksheet.values.pop(place, None)
+            self.worksheet.formulas.pop(place, None)
+
+    def get_entire_column(self):
+        return Range(self.worksheet, self.area._replace(top=1, bottom=LAST_ROW))
+
+    def get_direct_precedents(self):
+        sheets = self.worksheet.book.worksheets
+        areas = [token for token in tokenize(str(self.formulas[0][0])) if token.kind == "area"]
+        if not areas:
+            raise ExcelError("ItemNotFound")
+        found = [sheets.get_item(unquoted(each.owner) or self.worksheet.name).get_range(each.text) for each in areas]
+        return SimpleNamespace(ranges=Collection(found))
+
+    @property
     def format(self):
         return Recorder(self.worksheet.looks, f"{self.area.ref}.format")
 
@@ -180,8 +232,9 @@ class Range:
     def get_cell(self, row, column):
         return self.part(row, column)
 
-    def get_bounding_rect(self, last):
-        return Range(self.worksheet, self.area._replace(bottom=last.area.bottom, right=last.area.right))
+    def get_bounding_rect(self, other):
+        tops, lefts, bottoms, rights = zip(self.area[1:], other.area[1:])
+        return Range(self.worksheet, Area(self.area.sheet, min(tops), min(lefts), max(bottoms), max(rights)))
 
     def get_last_cell(self):
         return self.part(self.row_count - 1, self.column_count - 1)
@@ -211,7 +264,7 @@ class Range:
 
     def get_surrounding_region(self):
         filled = [place for place, value in self.worksheet.values.items() if value is not None]
-        area = self.area
+        area = self.area.part(0, 0)
         while True:
             around = area.part(-1, -1, area.height + 2, area.width + 2)
             near = [(r, c) for r, c in filled if around.overlaps(Area(area.sheet, r, c, r, c))]
@@ -223,7 +276,7 @@ class Range:
 
 
 class Recorder:
-    """Any object that only changes how things look. It writes down what is set and called."""
+    """Any object that only changes how things look. It writes down what is set, if Excel would take it, and called."""
 
     def __init__(self, log, path):
         vars(self).update(_log=log, _path=path)
@@ -232,8 +285,25 @@ class Recorder:
         return Recorder(self._log, f"{self._path}.{name}")
 
     def __setattr__(self, name, value):
+        if not is_documented(name, value):
+            raise ExcelError("InvalidArgument")
         self._log.append(f"{self._path}.{name}={value}")
 
     def __call__(self, *arguments):
         self._log.append(path := f"{self._path}({', '.join(map(str, arguments))})")
         return Recorder(self._log, path)
+
+
+class Charts(Collection):
+    def __init__(self, log):
+        super().__init__()
+        self.log = log
+
+    def add(self, kind, cells, series_by):
+        chart = Recorder(self.log, "charts.add")(kind, cells, series_by)
+        name = f"chart {next(_ids)}"
+        vars(chart).update(id=name, name=name, kind=kind, delete=lambda: self.items.remove(chart))
+        self.items.append(chart)
+        return chart
+
+    _get_item = Collection.get_item

@@ -6,8 +6,9 @@ import struct
 import tempfile
 import zipfile
 from importlib.resources import files
+from itertools import groupby
 from pathlib import Path
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, quoteattr
 
 from pyopenvba import ExcelFile
 from pyopenvba.cfb import CFB
@@ -16,6 +17,7 @@ from pyopenvba.vba import compress, decompress
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.hosts.excel import macros
 from xl_linreg.hosts.excel.launch import Launch
+from xl_linreg.presentation.questions.catalogue import FORMULA_QUESTIONS
 
 _PROJECT_NAME = b"XlLinreg"
 _VBA = "xl/vbaProject.bin"
@@ -29,7 +31,7 @@ _RIBBON_LINK = (
 def build(launch: Launch) -> bytes:
     parts = _parts_with(macros.modules(launch))
     parts[_VBA] = _without_compiled_code(_with_project_name(parts[_VBA]))
-    parts[_RIBBON] = (files(__package__) / "ribbon.xml").read_bytes()
+    parts[_RIBBON] = _ribbon()
     categories = f'builtInGroupCount="{macros.BUILT_IN_CATEGORIES}"'
     for part, pattern, replacement in [
         ("_rels/.rels", "(?=</Relationships>)", _RIBBON_LINK),
@@ -102,3 +104,14 @@ def _argument_help() -> str:
         'xmlns:x14="http://schemas.microsoft.com/office/spreadsheetml/2009/9/main">'
         f"<x14:definedNames>{names}</x14:definedNames></ext>"
     )
+
+
+def _ribbon() -> bytes:
+    """With a menu item for each question, under its group."""
+    items = []
+    for group, questions in groupby(FORMULA_QUESTIONS, lambda question: question.group):
+        items.append(f'<menuSeparator id="xlLinreg{group}Questions" title="{group}"/>')
+        for each in questions:
+            names = f'id="xlLinregAsk_{each.key}" tag="{each.key}" label={quoteattr(each.text)}'
+            items.append(f'<button {names} onAction="XlLinregRibbon.Ask"/>')
+    return (files(__package__) / "ribbon.xml").read_text("utf-8").replace("{questions}", "".join(items)).encode()

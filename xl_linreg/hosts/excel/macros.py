@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from importlib.resources import files
 
 from xl_linreg.catalog import Role, WorksheetFunction
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.hosts.excel.cells import ERROR_CODES, has_room_for_reason
 from xl_linreg.hosts.excel.launch import Launch
+from xl_linreg.presentation.questions.catalogue import FORMULA_QUESTIONS
 
 BUILT_IN_CATEGORIES = 19
 """The Function Wizard numbers an add-in's own category after Excel's."""
@@ -62,11 +64,15 @@ def _generated_module(launch: Launch) -> str:
     lines += [f"        Case {', '.join(map(_quoted, sorted(data)))}: IsData = True"]
     lines += ["    End Select", "End Function", ""]
 
-    lines += ["Public Function Catalog() As Collection", "    Dim entries As New Collection"]
-    for function in FUNCTIONS.values():
-        fields = map(text_expression, (function.name, function.signature, function.example, function.summary))
-        lines.append("    entries.Add Array(" + ", _\n        ".join(fields) + ")")
-    return "\n".join([*lines, "    Set Catalog = entries", "End Function", ""])
+    functions = [(each.name, each.signature, each.example, each.summary) for each in FUNCTIONS.values()]
+    questions = [(each.text, each.example_formula) for each in FORMULA_QUESTIONS]
+    return "\n".join([*lines, *_collection("Catalog", functions), *_collection("Questions", questions)])
+
+
+def _collection(name: str, entries: Iterable[Iterable[str]]) -> list[str]:
+    added = ["    entries.Add Array(" + ", _\n        ".join(map(text_expression, entry)) + ")" for entry in entries]
+    start = [f"Public Function {name}() As Collection", "    Dim entries As New Collection"]
+    return [*start, *added, f"    Set {name} = entries", "End Function", ""]
 
 
 def text_expression(text: str) -> str:

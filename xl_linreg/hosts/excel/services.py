@@ -1,19 +1,17 @@
-"""What the add-in's VBA asks of Python. Kept apart from `udfs`, so that Import Functions does not put these on a sheet.
+"""What a formula's VBA asks of Python. Kept apart from `udfs`, so that Import Functions does not put these on a sheet.
 
 Each reply is a grid, of which xlwings hands VBA a single cell as a value and a single row as a list. What only a button
-needs is imported when it is pressed, so that the first formula does not wait for it.
+needs is in `buttons`, so that the first formula does not wait for it.
 """
 
-import tempfile
-from pathlib import Path
 from typing import Annotated, Any
 
 import xlwings as xw
 
 from xl_linreg.errors import VALUE, InputError
 from xl_linreg.functions import FUNCTIONS
-from xl_linreg.hosts import calling_formula, error_advice, intersection
-from xl_linreg.hosts.excel.cells import ERROR_CODES, argument_from, from_excel, has_room_for_reason, to_excel
+from xl_linreg.hosts import calling_formula, intersection
+from xl_linreg.hosts.excel.cells import from_excel, has_room_for_reason, to_excel
 from xl_linreg.hosts.repeats import CellsAndReason, RepeatedCalls
 
 Raw = Annotated[Any, {"convert": "raw"}]
@@ -49,13 +47,6 @@ def _reply(function: str, arguments: tuple[Any, ...], date1904: tuple[bool, ...]
 
 
 @xw.func
-def advice(error_number: Raw) -> Raw:
-    """For a cell that shows the error with this number, or 0 for none, though the call has no reason."""
-    code = ERROR_CODES.get(error_number, "#UNKNOWN!") if error_number else None
-    return [[error_advice.advice(code, "If the workbook came from another PC, click Repair.")]]
-
-
-@xw.func
 def intersections(function: Raw, formula: Raw, arrived_as_array: Raw) -> Raw:
     """The reason to refuse an ordinary formula; whether it applies; and names for which it does if they are ranges."""
     found = calling_formula.intersections(function, formula, arrived_as_array)
@@ -83,23 +74,3 @@ def _pairs(text: str) -> dict[str, str]:
 @xw.func
 def is_one_call(function: Raw, formula: Raw) -> Raw:
     return [[calling_formula.is_one_call(function, formula)]]
-
-
-@xw.func
-def analysis_steps(table: Raw, heading: Raw, reference: Raw, sheet_names: Raw, date1904: Raw) -> Raw:
-    """`table` holds the cells, as a formula's one argument would. `sheet_names` has a slash before each."""
-    from xl_linreg.presentation.analyse_table import analysis_steps
-
-    cells = argument_from(table[0])
-    return list(map(list, analysis_steps(cells, heading, reference, sheet_names.split("/"), date1904)))
-
-
-@xw.func
-def write_example(name: Raw, addin: Raw) -> Raw:
-    """Write a template, linked to the add-in that asks, in the user's temporary folder, and give its path."""
-    from xl_linreg.workbooks.templates import write_template
-
-    path = Path(tempfile.gettempdir(), f"xl-linreg {name}.xlsx")
-    # Excel gives a file in OneDrive a web address. Formulas with no link find the open add-in by their names.
-    write_template(name, path, None if "://" in addin else Path(addin))
-    return [[str(path)]]

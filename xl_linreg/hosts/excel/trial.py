@@ -17,7 +17,16 @@ import openpyxl
 from xl_linreg.hosts.checks import Check
 from xl_linreg.hosts.excel import installation
 from xl_linreg.hosts.excel.cells import ERROR_BASE, ERROR_CODES
-from xl_linreg.hosts.trial_formulas import CATCHING_ERRORS, REPORT_IT, SKIPPING_TOTALS, Trial, line, mismatch
+from xl_linreg.hosts.trial_formulas import (
+    ANALYSING,
+    CATCHING_ERRORS,
+    REPORT_IT,
+    SKIPPING_TOTALS,
+    TABLE_TO_ANALYSE,
+    Trial,
+    line,
+    mismatch,
+)
 from xl_linreg.workbooks.templates import write_template
 
 _TIMEOUT_SECONDS = 600
@@ -75,6 +84,7 @@ def trials(excel: Any, addin: Path, example: Path, rows: int = 70_000) -> Iterat
     if loaded.passed:
         yield _check("A generated workbook opens, binds and spills", partial(_recalculate, excel, example))
         yield _check("The Examples button gives a workbook that calculates", partial(_open_example, excel, addin))
+        yield _check(ANALYSING, partial(_analyse, excel, addin))
         yield _check(CATCHING_ERRORS.name, partial(_try_formula, excel, CATCHING_ERRORS))
         yield _check("A filter is refused outside an array formula", partial(_filter_rows, excel))
         yield _check("An array formula is padded only around a whole result", partial(_nest_in_array, excel))
@@ -117,6 +127,13 @@ def _open_example(excel: Any, addin: Path) -> None:
     shown = {round(value, 2) for block in blocks for row in block for value in row if isinstance(value, float)}
     if missing := [quote for quote in _REPAIR_QUOTES if quote not in shown]:
         raise _Failed(f"No cell shows {missing[0]}.")
+
+
+def _analyse(excel: Any, addin: Path) -> None:
+    excel.Workbooks.Add().Worksheets(1).Range(f"A1:B{len(TABLE_TO_ANALYSE)}").Value2 = TABLE_TO_ANALYSE
+    if fault := excel.Run(f"'{addin.name}'!XlLinregQuestions.TryAnalysis"):
+        raise _Failed(fault)
+    _expect("The summary's title", excel.ActiveSheet.Range("A1").Value2, "What drives y")
 
 
 def _try_formula(excel: Any, trial: Trial) -> Any:

@@ -1,27 +1,23 @@
 """Python's end of the line from scripts/python.js. Requests and answers are JSON, which crosses quickest."""
 
+import importlib
 import json
 from collections.abc import Callable
 from typing import Any
 
 from xl_linreg.errors import InputError
-from xl_linreg.hosts.web import cells, pane
+from xl_linreg.hosts.web import cells
 
-SERVICES: dict[str, Callable[..., Any]] = {
-    "calculate": cells.calculate,
-    "choose_table": pane.choose_table,
-    "analysis": pane.analysis,
-    "check_formula": pane.check_formula,
-    "advice": pane.advice,
-    "trials": pane.trials,
-    "verdict": pane.verdict,
-}
+
+def _service(name: str) -> Callable[..., Any]:
+    """Any but "calculate" is a function of `pane`, which no formula should wait for."""
+    return cells.calculate if name == "calculate" else getattr(importlib.import_module(f"{__package__}.pane"), name)
 
 
 def serve(service: str, details: str, *ranges: str) -> str:
     """`details` holds the service's keyword arguments. `ranges` stay JSON, so that a repeated one is not parsed."""
     try:
-        reply = {"answer": SERVICES[service](*ranges, **json.loads(details))}
+        reply = {"answer": _service(service)(*ranges, **json.loads(details))}
     except InputError as error:
-        reply = {"refusal": str(error)}
+        reply = {"refusal": str(error).strip()}
     return json.dumps(reply, default=cells.error_for_sheet, allow_nan=False, separators=(",", ":"))

@@ -10,6 +10,7 @@ from xl_linreg.catalog import WorksheetFunction
 from xl_linreg.errors import InputError
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.hosts.excel.cells import has_room_for_reason
+from xl_linreg.presentation.questions.catalogue import QUESTIONS
 from xl_linreg.wording import quoted
 from xl_linreg.workbooks.addins import ADDIN_ID, ADDIN_VERSION
 
@@ -69,4 +70,13 @@ def function_list() -> list[dict[str, Any]]:
             "roomForReason": has_room_for_reason(function),
         }
         for function in FUNCTIONS.values()
+    ]
+
+
+def question_list() -> list[dict[str, Any]]:
+    """Likewise for the questions, which an ordinary browser shows too."""
+    return [
+        {"key": each.key, "text": each.text, "group": each.group, "search": each.search, "perRow": each.per_row}
+        | {"example": each.function and each.example_formula}
+        for each in QUESTIONS.values()
     ]

@@ -10,6 +10,7 @@ from pathlib import Path
 from xl_linreg import __version__
 from xl_linreg.errors import InputError
 from xl_linreg.hosts.web import declarations, sources
+from xl_linreg.presentation.questions.catalogue import COMMON_WORDS
 from xl_linreg.workbooks.addins import ADDIN_ID
 from xl_linreg.workbooks.saving import replacing
 
@@ -49,6 +50,7 @@ def _build(work: Path) -> Path:
         "worker": f"worker.js?build={build}",
     }
     facts = {"version": f"{__version__} ({build})", "files": files, "functions": declarations.function_list()}
+    facts |= {"questions": declarations.question_list(), "commonWords": COMMON_WORDS}
     (scripts / "build.json").write_text(json.dumps(facts))
     sources.bundle(work, "scripts/addin.js", site / "addin.js", "iife")
     sources.bundle(work, "scripts/worker.js", site / "worker.js", "esm")
@@ -62,7 +64,7 @@ def _build(work: Path) -> Path:
 def write_core(path: Path) -> None:
     """Zip every module of the package, so that none can be forgotten. The browser imports only those that it needs."""
     with zipfile.ZipFile(path, "w") as archive:
-        for module in sorted(_PACKAGE.rglob("*.py")):
+        for module in sorted([*_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.toml")]):
             undated = zipfile.ZipInfo(module.relative_to(_PACKAGE.parent).as_posix())  # the same code, the same bytes
             archive.writestr(undated, module.read_bytes(), zipfile.ZIP_DEFLATED)
 

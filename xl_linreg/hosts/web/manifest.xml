@@ -17,6 +17,7 @@
   </Hosts>
   <Requirements>
     <Sets DefaultMinVersion="1.1">
+      <Set Name="ExcelApi" MinVersion="1.12"/>
       <Set Name="SharedRuntime" MinVersion="1.1"/>
       <Set Name="CustomFunctionsRuntime" MinVersion="1.3"/>
     </Sets>
@@ -93,7 +94,7 @@
         <bt:String id="Button" DefaultValue="Regression"/>
       </bt:ShortStrings>
       <bt:LongStrings>
-        <bt:String id="Tip" DefaultValue="Analyse a table, explain an error, or look up a regression function."/>
+        <bt:String id="Tip" DefaultValue="Ask a question of a table: a forecast, what drives it, or a gap between groups."/>
       </bt:LongStrings>
     </Resources>
   </VersionOverrides>

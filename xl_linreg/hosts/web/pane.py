@@ -1,17 +1,34 @@
 """What the task pane's buttons decide and say. The scripts only read the sheet, and carry out what is returned."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from xl_linreg.errors import InputError
-from xl_linreg.functions import FUNCTIONS
+from xl_linreg.a1.addresses import Area
 from xl_linreg.hosts import error_advice
-from xl_linreg.hosts.addresses import LAST_ROW, Address, absolute
-from xl_linreg.hosts.expressions import calls, parse
-from xl_linreg.hosts.trial_formulas import CATCHING_ERRORS, SKIPPING_TOTALS, Trial, line, mismatch
+from xl_linreg.hosts.addresses import Address
+from xl_linreg.hosts.trial_formulas import (
+    ANALYSING,
+    CATCHING_ERRORS,
+    SKIPPING_TOTALS,
+    TABLE_TO_ANALYSE,
+    Trial,
+    line,
+    mismatch,
+)
 from xl_linreg.hosts.web.cells import cells_at
+from xl_linreg.inputs.values.dates import date_system
+from xl_linreg.presentation import selection
+from xl_linreg.presentation.questions.answer import Answer
+from xl_linreg.presentation.questions.catalogue import QUESTIONS
+from xl_linreg.presentation.questions.form import Form
+from xl_linreg.presentation.questions.sheets import steps_to_insert
+from xl_linreg.presentation.selection import ExcelTable, SelectedTable, TablePlace
 
-_TO_RECONNECT = "If the workbook was made with the add-in for Windows, run xl-linreg calc BOOK -o OUT --for web."
+_TO_RECONNECT = (
+    "After an upgrade, Excel can take a day to learn a new function. "
+    "If the workbook was made with the add-in for Windows, run xl-linreg calc BOOK -o OUT --for web."
+)
 
 _GAP: list[tuple[float, float | str]] = [*line(4), (5.0, ""), (6.0, 13.0)]
 _ERROR: list[tuple[float, float | str]] = [*line(4), (5.0, "=NA()"), (6.0, 13.0)]
@@ -38,57 +55,60 @@ TRIALS = (
 )
 
 
-def choose_table(selection: str, region: str, used: str | None, tables: list[dict[str, Any]]) -> dict[str, str]:
-    """The `address` of the table that a selection means, and the `reference` by which formulas should reach it.
-
-    `region` is the block around the selection, and `used` the part of it that is filled. `tables` are the Tables that
-    it touches.
-    """
-    picked = Address.parse(selection)
-    if (picked.top, picked.left) == (picked.bottom, picked.right):
-        selection = tables[0]["address"] if tables else region
-    elif picked.bottom == LAST_ROW and used:  # Excel on the web cannot pass whole columns
-        selection = used
-    cells = Address.parse(selection)
-    if cells.bottom - cells.top < 2 or cells.right == cells.left:
-        raise InputError(
-            "Select a table with a heading row, at least two columns and two rows of data,", "or one cell inside it."
-        )
-    for table in tables:
-        whole = Address.parse(table["address"])
-        if table["showHeaders"] and cells in (whole, whole._replace(bottom=whole.bottom - table["showTotals"])):
-            # By name, so that the analysis grows with the Table, and without the totals row that [#All] would hold.
-            return {"address": selection, "reference": f"{table['name']}[[#Headers],[#Data]]"}
-    return {"address": selection, "reference": absolute(selection)}
+def _area(address: str) -> Area:
+    return Area(*Address.parse(address))
 
 
-def analysis(
-    values: str, *, address: str, totals: dict[str, str], heading: str, reference: str, taken: list[str], date1904: bool
-) -> Sequence[tuple[object, ...]]:
-    """The steps for scripts/draw.js. `values` are the cells at `address`, and `taken` names the workbook's sheets."""
-    from xl_linreg.presentation.analyse_table import analysis_steps
-
-    return analysis_steps(cells_at(address, values, totals), heading, reference, taken, date1904)
-
-
-def check_formula(formula: str) -> None:
-    expression = parse(formula) if formula.startswith("=") else ()
-    if not any(True for name in FUNCTIONS for _ in calls(name, expression)):
-        raise InputError("Select a cell whose formula uses LINFIT, LINPREDICT", "or another of these functions.")
+def find_table(values: str, *, block: str, selected: str, tables: list[dict[str, Any]]) -> dict[str, Any]:
+    """The `place` of the table that a selection means, and the cells from which to take its columns' formats."""
+    known = [
+        ExcelTable(each["name"], _area(each["address"]), each["showHeaders"], each["showTotals"]) for each in tables
+    ]
+    place, samples = selection.find_table(cells_at(block, values, {}), _area(block), _area(selected), known)
+    return {"place": place._asdict(), "samples": samples}
 
 
-def advice(error: str | None, was_called: bool) -> str:
+@contextmanager
+def _form(values: str, *, question: str, chosen: dict[str, Any], table: dict[str, Any]) -> Iterator[Form]:
+    """`table` is what scripts/table.js has read, and `values` are its cells."""
+    place = TablePlace(**table["place"])
+    with date_system(table["date1904"]):
+        cells = cells_at(place.address, values, table["totals"])
+        yield Form(QUESTIONS[question], SelectedTable(place, _area(place.address), cells, table["formats"]), chosen)
+
+
+def controls(values: str, **asked: Any) -> list[dict[str, Any]]:
+    with _form(values, **asked) as form:
+        return [control._asdict() for control in form.controls]
+
+
+def preview(values: str, **asked: Any) -> dict[str, Any]:
+    with _form(values, **asked) as form:
+        return Answer(form).preview()._asdict()
+
+
+def steps(values: str, *, taken: list[str], used: str | None, **asked: Any) -> list[tuple[object, ...]]:
+    """For scripts/draw.js."""
+    with _form(values, **asked) as form:
+        return [(*step, step.need) for step in steps_to_insert(form, taken, _area(used) if used else None)]
+
+
+def calls_ours(formula: str) -> bool:
+    return error_advice.calls_ours(formula)
+
+
+def advice(error: str | None, formula: str, was_called: bool) -> str:
     """For a cell whose formula gave no reason when it was calculated again."""
-    if was_called or error in (None, "#NAME?", "#SPILL!"):
-        return error_advice.advice(error, _TO_RECONNECT)
+    if was_called or error in (None, "#NAME?", "#SPILL!") or not calls_ours(formula):
+        return error_advice.advice(error, formula, _TO_RECONNECT)
     return (
         "Excel did not pass this formula to the add-in. A range may be too large: use a Table or the rows that hold "
         "data, not whole columns. Otherwise the error comes from another part of the formula."
     )
 
 
-def trials() -> list[dict[str, Any]]:
-    return list(map(vars, TRIALS))
+def trials() -> dict[str, Any]:
+    return {"formulas": list(map(vars, TRIALS)), "analysis": {"name": ANALYSING, "rows": TABLE_TO_ANALYSE}}
 
 
 def verdict(number: int, found: object) -> str | None:

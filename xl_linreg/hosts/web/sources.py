@@ -8,7 +8,7 @@ from pathlib import Path
 from xl_linreg.errors import InputError
 
 _PINS = Path(__file__).with_name("pins")
-_PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json", "python_stdlib.zip")
+PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json", "python_stdlib.zip")
 _PYODIDE_PLATFORM = ("--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14")
 _LINES_OF_FAILURE = 8
 
@@ -27,7 +27,7 @@ def install_packages(work: Path) -> None:
 
 
 def pyodide_files(work: Path) -> list[Path]:
-    return [work / "node_modules" / "pyodide" / name for name in _PYODIDE_FILES]
+    return [work / "node_modules" / "pyodide" / name for name in PYODIDE_FILES]
 
 
 def download_numpy(work: Path) -> Path:

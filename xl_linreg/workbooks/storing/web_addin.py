@@ -17,8 +17,8 @@ _PANES_PART = "xl/webextensions/taskpanes.xml"
 _NO_PANES = f'<wetp:taskpanes xmlns:wetp="{_SCHEMAS}/webextensions/taskpanes/2010/11"/>'
 _CLOSED_PANE = {"dockstate": "right", "visibility": "0", "width": "350", "row": "0"}
 _FUNCTION_IDS = "".join(f"<we:customFunctionIds>{WEB_PREFIX}{name}</we:customFunctionIds>" for name in FUNCTIONS)
-# The first reference finds an add-in that an administrator deployed, and the second one that its user added.
-# The GUID of customFunctionIdList is in no specification. Office passes over an extension that it does not know.
+# The first reference finds an add-in that an administrator deployed, and the second one that its user added. One from a
+# shared folder is known by that folder's path, which we cannot know. Both GUIDs match files that Excel saved.
 _RECORD = (
     f'<we:webextension xmlns:we="{_SCHEMAS}/webextensions/webextension/2010/11"'
     f' xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main" id="{{{ADDIN_ID.upper()}}}">'

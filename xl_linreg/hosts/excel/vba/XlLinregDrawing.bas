@@ -6,22 +6,57 @@ Private Const POINTS_BETWEEN_CHARTS As Long = 4
 Private Const LINE_DASH As Long = 4 ' msoLineDash
 
 ' What the steps that follow apply to.
-Private lastRule As Object, lastChart As Object, lastSeries As Object
+Private lastRule As Object, lastFrame As Object, lastChart As Object, lastSeries As Object
 
-' The new sheets follow the sheet that is given.
-Public Sub DrawSheets(ByRef steps As Variant, ByVal previous As Worksheet)
-    Dim book As Workbook, i As Long
+' New sheets follow the sheet that is given. Sets lost to the first failure that the answer can stand without.
+Public Sub DrawSheets(ByRef steps As Variant, ByVal previous As Worksheet, ByRef lost As String)
+    Dim book As Workbook, made As New Collection, i As Long, fault As String
     Set book = previous.Parent
     For i = 0 To UBound(steps, 1)
+        If i Mod 200 = 0 Then Application.StatusBar = "Adding the answer: " & (100 * i) \ UBound(steps, 1) & "%"
+        On Error Resume Next
         If steps(i, 0) = "sheet" Then
-            Set previous = book.Worksheets.Add(After:=previous)
-            previous.Name = steps(i, 1)
-            Application.ActiveWindow.DisplayGridlines = False
+            AddSheet previous, steps(i, 1), made
+        ElseIf steps(i, 0) = "room" Then
+            made.Add previous.Range(steps(i, 2))
         Else
-            If i Mod 200 = 0 Then Application.StatusBar = "Adding the analysis: " & (100 * i) \ UBound(steps, 1) & "%"
             Draw steps(i, 0), book.Worksheets(steps(i, 1)).Range(steps(i, 2)), steps(i, 3)
         End If
+        fault = IIf(Err.Number = 0, "", Err.Description)
+        If fault <> "" And steps(i, 4) = "chart" Then DeleteChart
+        On Error GoTo 0
+        If fault <> "" And steps(i, 4) = "answer" Then
+            TakeBack made
+            Refuse "Excel could not add the answer, so nothing was added: " & fault
+        End If
+        If fault <> "" And lost = "" Then lost = "Excel could not draw " & IIf(steps(i, 4) = "chart", "a chart: ", "some formatting: ") & fault
     Next i
+End Sub
+
+Private Sub AddSheet(ByRef previous As Worksheet, ByVal sheetName As String, ByVal made As Collection)
+    Set previous = previous.Parent.Worksheets.Add(After:=previous)
+    made.Add previous
+    previous.Name = sheetName
+    Application.ActiveWindow.DisplayGridlines = False
+End Sub
+
+Private Sub TakeBack(ByVal made As Collection)
+    Dim part As Object
+    Application.DisplayAlerts = False
+    For Each part In made
+        If TypeName(part) = "Range" Then part.Clear Else part.Delete
+    Next part
+    Application.DisplayAlerts = True
+End Sub
+
+' The chart's later steps then fail too, and change nothing.
+Private Sub DeleteChart()
+    Dim failed As Object
+    Set failed = lastFrame
+    Set lastFrame = Nothing
+    Set lastChart = Nothing
+    Set lastSeries = Nothing
+    If Not failed Is Nothing Then failed.Delete
 End Sub
 
 ' The apostrophe keeps a heading such as =1+1 or 2024 as the text that it is.
@@ -43,7 +78,9 @@ Private Sub Draw(ByVal action As String, ByVal block As Range, ByVal content As 
         Case "box": block.Borders.Color = Colour(content)
         Case "print": PrintOnOnePage block
         Case "hide": block.Worksheet.Visible = xlSheetHidden
-        Case "show": block.Worksheet.Activate
+        Case "show"
+            block.Worksheet.Activate
+            block.Select
         Case "highlight": AddRule block, content
         Case "chart": AddChart block, content
         Case "series"
@@ -55,9 +92,9 @@ Private Sub Draw(ByVal action As String, ByVal block As Range, ByVal content As 
             If action Like "highlight *" Then
                 SetLook lastRule, Mid$(action, Len("highlight ") + 1), content
             ElseIf action Like "chart *" Then
-                SetOnChart action, content
+                SetOnChart action, block, content
             ElseIf action Like "series *" Then
-                SetOnSeries action, content
+                SetOnSeries action, block, content
             Else
                 SetLook block, action, content
             End If
@@ -89,12 +126,14 @@ Private Sub PrintOnOnePage(ByVal block As Range)
     block.Worksheet.PageSetup.Zoom = False
     block.Worksheet.PageSetup.FitToPagesWide = 1
     block.Worksheet.PageSetup.FitToPagesTall = 1
+    Err.Clear
 End Sub
 
-' Excel reads a condition in the user's own language, and relative to the active cell. A1, still empty, translates it.
+' Excel reads a condition in the user's own language, and relative to the active cell.
 Private Sub AddRule(ByVal block As Range, ByVal condition As String)
     Dim scratch As Range, translated As String
-    Set scratch = block.Worksheet.Range("A1")
+    Set lastRule = Nothing
+    Set scratch = EmptyCell(block.Worksheet)
     scratch.Formula = condition
     translated = scratch.FormulaLocal
     scratch.Clear
@@ -103,18 +142,36 @@ Private Sub AddRule(ByVal block As Range, ByVal condition As String)
     Set lastRule = block.FormatConditions.Add(xlExpression, , translated)
     lastRule.SetLastPriority
     lastRule.StopIfTrue = True
-    scratch.Select
+    block.Worksheet.Range("A1").Select
 End Sub
 
+' A chart may read even its NumberFormat in the user's own codes, in which #,##0 can mean three decimals.
+Private Sub SetLocalFormat(ByVal labels As Object, ByVal home As Worksheet, ByVal code As String)
+    Dim scratch As Range, translated As String
+    If code = "General" Then Exit Sub
+    Set scratch = EmptyCell(home)
+    scratch.NumberFormat = code
+    translated = scratch.NumberFormatLocal
+    scratch.Clear
+    labels.NumberFormatLocal = translated
+End Sub
+
+' One in which to translate a formula or a format. It lies beyond all that the sheet uses.
+Private Function EmptyCell(ByVal home As Worksheet) As Range
+    Set EmptyCell = home.Cells(1, home.UsedRange.Column + home.UsedRange.Columns.Count)
+End Function
+
 Private Sub AddChart(ByVal block As Range, ByVal kind As String)
-    Set lastChart = block.Worksheet.ChartObjects.Add(block.Left, block.Top, block.Width, block.Height - POINTS_BETWEEN_CHARTS).Chart
+    Set lastFrame = Nothing
+    Set lastFrame = block.Worksheet.ChartObjects.Add(block.Left, block.Top, block.Width, block.Height - POINTS_BETWEEN_CHARTS)
+    Set lastChart = lastFrame.Chart
     If kind = "bars" Then lastChart.ChartType = xlBarClustered Else lastChart.ChartType = xlXYScatterLines
     Do While lastChart.SeriesCollection.Count > 0 ' Excel may have guessed some from the selection
         lastChart.SeriesCollection(1).Delete
     Loop
 End Sub
 
-Private Sub SetOnChart(ByVal action As String, ByVal content As Variant)
+Private Sub SetOnChart(ByVal action As String, ByVal block As Range, ByVal content As Variant)
     Select Case action
         Case "chart title"
             lastChart.HasTitle = True
@@ -132,8 +189,8 @@ Private Sub SetOnChart(ByVal action As String, ByVal content As Variant)
         Case "chart gridlines"
             lastChart.Axes(xlValue).HasMajorGridlines = True
             lastChart.Axes(xlValue).MajorGridlines.Border.Color = Colour(content)
-        Case "chart x format": If content <> "General" Then lastChart.Axes(xlCategory).TickLabels.NumberFormat = content
-        Case "chart y format": If content <> "General" Then lastChart.Axes(xlValue).TickLabels.NumberFormat = content
+        Case "chart x format": SetLocalFormat lastChart.Axes(xlCategory).TickLabels, block.Worksheet, content
+        Case "chart y format": SetLocalFormat lastChart.Axes(xlValue).TickLabels, block.Worksheet, content
         Case "chart x step": lastChart.Axes(xlCategory).MajorUnit = content
         Case "chart x least": lastChart.Axes(xlCategory).MinimumScale = content
         Case "chart most"
@@ -153,12 +210,12 @@ Private Sub NameAxis(ByVal chartAxis As Object, ByVal title As String)
     chartAxis.TickLabelPosition = xlTickLabelPositionLow
 End Sub
 
-Private Sub SetOnSeries(ByVal action As String, ByVal content As Variant)
+Private Sub SetOnSeries(ByVal action As String, ByVal block As Range, ByVal content As Variant)
     Select Case action
         Case "series fill": lastSeries.Format.Fill.ForeColor.RGB = Colour(content)
         Case "series labels"
             lastSeries.HasDataLabels = True
-            lastSeries.DataLabels.NumberFormat = content
+            SetLocalFormat lastSeries.DataLabels, block.Worksheet, content
         Case "series line"
             If content = "" Then lastSeries.ChartType = xlXYScatter Else lastSeries.Format.Line.ForeColor.RGB = Colour(content)
         Case "series weight": lastSeries.Format.Line.Weight = content

@@ -4,17 +4,54 @@ Option Explicit
 Option Private Module
 
 Private Const LONGEST_LIST As Long = 700 ' a message box holds 1,024 characters
+Private Const MOST_STEPS_BACK As Long = 20
 
 Public Sub Explain(ByVal cell As Range, ByRef message As String)
-    Dim source As Range, shown As Long, reply As Variant
-    Set source = FormulaCells(cell)
-    If Not CallsOurFunctions(source.Cells(1, 1)) Then Refuse "Select a cell whose formula uses LINFIT, LINPREDICT or another of these functions."
-    FindReason source, message
-    If message <> "" Then Exit Sub
-    If IsError(cell.Value2) Then shown = CLng(cell.Value2)
-    AskPython "advice", Array(shown), reply
-    message = reply
+    Dim origin As Range, source As Range, shown As Long, reply As Variant
+    EndPause
+    Set origin = OriginOfError(cell, MOST_STEPS_BACK)
+    Set source = FormulaCells(origin)
+    If CallsOurFunctions(source.Cells(1, 1)) Then FindReason source, message
+    If message = "" Then
+        If IsError(origin.Value2) Then shown = CLng(origin.Value2)
+        AskPython "advice", Array(shown, CStr(source.Cells(1, 1).Formula)), reply, "buttons"
+        message = reply
+    End If
+    If Not origin Is cell Then message = "The error comes from " & origin.Worksheet.Name & "!" & origin.Address(False, False) & ". " & message
 End Sub
+
+' The cell itself, or the one further back whose error its formula merely repeats.
+Private Function OriginOfError(ByVal cell As Range, ByVal stepsLeft As Long) As Range
+    Dim source As Range, references As Variant, earlier As Range, i As Long
+    Set OriginOfError = cell
+    Set source = FormulaCells(cell).Cells(1, 1)
+    If stepsLeft = 0 Or Not IsError(cell.Value2) Or Not source.HasFormula Or CallsOurFunctions(source) Then Exit Function
+    AskPython "references", Array(source.Formula), references, "buttons"
+    For i = 0 To UBound(references)
+        Set earlier = CellWithError(cell.Worksheet, references(i), CLng(cell.Value2))
+        If Not earlier Is Nothing Then
+            Set OriginOfError = OriginOfError(earlier, stepsLeft - 1)
+            Exit Function
+        End If
+    Next i
+End Function
+
+Private Function CellWithError(ByVal home As Worksheet, ByVal reference As String, ByVal wanted As Long) As Range
+    Dim block As Range, cell As Range
+    On Error Resume Next ' a name need not stand for cells
+    Set block = home.Evaluate(reference)
+    Set block = Application.Intersect(block, block.Worksheet.UsedRange)
+    On Error GoTo 0
+    If block Is Nothing Then Exit Function
+    For Each cell In block.Cells
+        If IsError(cell.Value2) Then
+            If CLng(cell.Value2) = wanted Then
+                Set CellWithError = cell
+                Exit Function
+            End If
+        End If
+    Next cell
+End Function
 
 ' Points links to another PC's copy of the add-in at this one, then enters each formula again so that Excel looks it up.
 Public Sub Reconnect(ByVal book As Workbook, ByRef report As String)
@@ -33,6 +70,7 @@ Public Function CanSpill(ByVal cell As Object) As Boolean
     On Error GoTo olderExcel
     CanSpill = VarType(cell.Formula2) = vbString
 olderExcel:
+    Err.Clear
 End Function
 
 Public Sub EnterFormula(ByVal cell As Object, ByVal formulaText As String)

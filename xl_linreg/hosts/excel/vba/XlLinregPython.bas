@@ -29,14 +29,14 @@ Public Sub Refuse(ByVal reason As String)
     Err.Raise vbObjectError + 1000, "xl-linreg", reason
 End Sub
 
-' Calls a function of services.py.
-Public Sub AskPython(ByVal service As String, ByRef arguments As Variant, ByRef reply As Variant)
+' Calls a function of services.py, or of another module beside it.
+Public Sub AskPython(ByVal service As String, ByRef arguments As Variant, ByRef reply As Variant, Optional ByVal moduleName As String = "services")
     Dim python As Object, attempt As Long, fault As Long, detail As String
     For attempt = 1 To 2
         Set python = RunningPython()
         On Error Resume Next
         ' The brackets pass by value. By reference, every cell would be copied back.
-        reply = python.CallUDF(("xl_linreg.hosts.excel.services"), (service), (arguments))
+        reply = python.CallUDF(("xl_linreg.hosts.excel." & moduleName), (service), (arguments))
         fault = Err.Number
         detail = Err.Description
         On Error GoTo 0

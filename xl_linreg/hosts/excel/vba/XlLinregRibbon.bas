@@ -11,12 +11,24 @@ failed:
     MsgBox Err.Description, vbExclamation, DIALOG_TITLE
 End Sub
 
-Public Sub AnalyseTable(ByVal control As IRibbonControl)
-    Dim source As Range, heading As String
+Public Sub Ask(ByVal control As IRibbonControl)
+    Dim picked As Range, table As Variant, box As Variant, typed As String, reply As String, choice As Long, lost As String
     On Error GoTo failed
-    Set source = TableAround(SelectedCells())
-    heading = InputBox("Which column do you want to explain? Type its heading.", DIALOG_TITLE, source.Cells(1, source.Columns.Count).Value2)
-    If heading <> "" Then AddAnalysis source, heading
+    Set picked = SelectedCells()
+    ReadTable picked, table
+    Do
+        AskOrRefuse "next_prompt", Array(control.Tag, table, typed), box
+        If box(0) <> "ask" Then Exit Do
+        reply = InputBox(box(1), DIALOG_TITLE, box(2))
+        If reply = "" Then Exit Sub
+        typed = typed & reply & Chr$(31)
+    Loop
+    choice = vbYes
+    If box(0) = "where" Then choice = MsgBox(box(1), vbYesNoCancel, DIALOG_TITLE)
+    If box(0) = "beside" Then choice = MsgBox(box(1), vbOKCancel, DIALOG_TITLE)
+    If choice = vbCancel Then Exit Sub
+    AddAnswer control.Tag, picked.Worksheet, table, typed, choice <> vbYes, lost
+    If lost <> "" Then MsgBox "The answer is there, but " & lost, vbInformation, DIALOG_TITLE
     Exit Sub
 failed:
     MsgBox Err.Description, vbExclamation, DIALOG_TITLE
@@ -45,7 +57,7 @@ End Sub
 
 Public Sub ShowHelp(ByVal control As IRibbonControl)
     On Error GoTo failed
-    AddFunctionList
+    AddHelp
     Exit Sub
 failed:
     MsgBox Err.Description, vbExclamation, DIALOG_TITLE
@@ -68,6 +80,6 @@ End Sub
 ' For xl-linreg doctor --excel. VBA compiles a module on first use, and no formula uses these.
 Public Sub SelfTest()
     Dim report As String
-    AddFunctionList
+    AddHelp
     Reconnect Application.ActiveWorkbook, report
 End Sub

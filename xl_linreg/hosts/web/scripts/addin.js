@@ -1,19 +1,11 @@
 // The add-in's one page is both the home of the worksheet functions and the task pane.
 import { registerFunctions } from "./functions.js";
-import { connectButtons, showHelp } from "./pane.js";
-import { startPython } from "./python.js";
+import { showInExcel, showOutsideExcel } from "./pane.js";
 
-showHelp();
-if (globalThis.Office === undefined) {
-  document.getElementById("status").textContent = "Microsoft's office.js could not be loaded. Check your connection.";
-} else {
-  // Outside Excel there is no CustomFunctions, and the page is only the help.
-  if (globalThis.CustomFunctions) registerFunctions();
-  Office.onReady(({ host }) => {
-    document.getElementById(host ? "status" : "outside").hidden = false;
-    document.getElementById(host ? "outside" : "status").hidden = true;
-    if (!host) return;
-    connectButtons();
-    startPython();
-  });
-}
+// First, so that formulas work even if a cached page does not match this script.
+if (globalThis.CustomFunctions) registerFunctions();
+
+// Excel names itself in the page's address or its frame's name. Elsewhere office.js may be slow, or never load.
+const expectsExcel = `${location.search}${window.name}`.match(/host_?Info/i);
+if (!expectsExcel || !globalThis.Office) showOutsideExcel(Boolean(expectsExcel));
+globalThis.Office?.onReady(({ host }) => (host ? showInExcel() : showOutsideExcel(false)));

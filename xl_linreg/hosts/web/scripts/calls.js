@@ -1,50 +1,42 @@
 // Lets a button see what becomes of some cells' calls of our functions.
 import { callListeners } from "./functions.js";
-import { readCell } from "./workbook.js";
+import { readCells } from "./workbook.js";
 
-const FIRST_CALL_MS = 5_000;
-const NEXT_CALL_MS = 300;
-const READS_OF_A_BUSY_CELL = 15;
+const POLL_MS = 150;
+const QUIET_MS = 5_000; // with no call for so long, none is coming
+// office.js holds a result back for a while, and until then its cell shows #BUSY!, under another name in each language.
+const SETTLED_ERRORS = ["#N/A", "#VALUE!", "#NUM!", "#DIV/0!", "#NULL!", "#REF!", "#NAME?", "#SPILL!", "#CALC!"];
 
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 const unquoted = (address) => address.replaceAll("'", "");
 
-export const isCell = (address) => (caller) => caller === unquoted(address);
-
 /**
- * Run `action`, which makes Excel calculate some cells, and wait for them. Gives each call's reason for failing, or null.
- * `isWatched` picks the calls by their cell's address, without its quotes.
+ * Run `action`, which makes Excel calculate the cells at `addresses`, and wait until they settle. Gives what the action
+ * gave as `done`, whether any function `wasCalled`, and for each cell the first of its calls' `reasons` and what is `shown`.
  */
-export async function watchCalls(isWatched, action) {
-  const reasons = [];
-  let called;
-  const firstCall = new Promise((resolve) => (called = resolve));
-  const listener = (caller, reason) => {
-    if (!isWatched(unquoted(caller ?? ""))) return;
-    reasons.push(reason);
-    called();
+export async function watchCalls(addresses, action) {
+  const reasons = addresses.map(() => null);
+  let [open, wasCalled, lastNews] = [0, false, 0];
+  const listener = async (caller, reason) => {
+    const at = addresses.map(unquoted).indexOf(unquoted(caller ?? ""));
+    if (at < 0) return;
+    [open, wasCalled] = [open + 1, true];
+    const found = await reason;
+    reasons[at] ??= found;
+    [open, lastNews] = [open - 1, performance.now()];
   };
   callListeners.add(listener);
   try {
-    await action();
-    await Promise.race([firstCall, sleep(FIRST_CALL_MS)]);
-    // An outer call comes only after the inner one has answered.
-    for (let seen = 0; seen < reasons.length; seen++) {
-      await reasons[seen];
-      if (seen === reasons.length - 1) await sleep(NEXT_CALL_MS);
+    const done = await action();
+    for (lastNews = performance.now(); ; ) {
+      await sleep(POLL_MS);
+      if (open > 0) continue;
+      const shown = await readCells(addresses);
+      const isSettled = wasCalled && shown.every(({ value, isError }) => !isError || SETTLED_ERRORS.includes(value));
+      if (open === 0 && (isSettled || performance.now() - lastNews > QUIET_MS)) return { done, wasCalled, reasons, shown };
     }
-    return await Promise.all(reasons);
   } finally {
     callListeners.delete(listener);
-  }
-}
-
-/** A cell shows #BUSY! for a moment after its call has answered, under another name in each language. */
-export async function settledCell(address, expectedError = null) {
-  for (let reads = 1; ; reads++) {
-    const cell = await readCell(address);
-    if (!cell.isError || cell.value === expectedError || reads === READS_OF_A_BUSY_CELL) return cell;
-    await sleep(NEXT_CALL_MS);
   }
 }

@@ -1,8 +1,10 @@
 // Run Check: tries formulas with known answers in the user's own Excel, each on a new sheet that is then deleted.
 import { blanksArriveAs } from "./blanks.js";
 import { version } from "./build.json";
-import { isCell, settledCell, watchCalls } from "./calls.js";
+import { watchCalls } from "./calls.js";
+import { insert } from "./insert.js";
 import { askPython } from "./python.js";
+import { readTable } from "./table.js";
 import { inExcel, rangeAt } from "./workbook.js";
 
 const BLANKS = {
@@ -22,25 +24,42 @@ export async function runCheck(show) {
     show(lines.join("\n"));
   };
 
-  let trials = [];
+  let trials = null;
   await check("Python starts", async () => void (trials = await askPython("trials", {})));
-  for (const [number, trial] of trials.entries()) await check(trial.name, () => tryOnNewSheet(trial, number));
+  if (trials) {
+    for (const [number, trial] of trials.formulas.entries()) await check(trial.name, () => onNewSheet(trial, (cell) => tryFormula(trial, number, cell)));
+    await check(trials.analysis.name, () => onNewSheet(trials.analysis, tryAnalysis));
+  }
   lines.push("", BLANKS[blanksArriveAs()]);
   lines.push(failures ? `Paste this whole report into a bug report.\n${navigator.userAgent}` : "Every check passed.");
   show(lines.join("\n"));
 }
 
-async function tryOnNewSheet(trial, number) {
+/** `attempt` gets the address of a free cell, and the list of the sheets to delete afterwards. It gives any problem. */
+async function onNewSheet(trial, attempt) {
   const { id, address } = await inExcel(addSheet);
+  const sheets = [id];
   try {
     await inExcel(async (context) => fill(context.workbook.worksheets.getItem(id), trial));
-    const enter = async (context) => void (rangeAt(context, address).formulas = [[trial.formula]]);
-    const reasons = await watchCalls(isCell(address), () => inExcel(enter));
-    const problem = await askPython("verdict", { number, found: (await settledCell(address)).value });
-    return problem && [problem, ...reasons.filter(Boolean)].join(" ");
+    return await attempt(address, sheets);
   } finally {
-    await inExcel(async (context) => context.workbook.worksheets.getItem(id).delete());
+    await inExcel(async (context) => sheets.reverse().forEach((each) => context.workbook.worksheets.getItem(each).delete()));
   }
+}
+
+async function tryFormula(trial, number, address) {
+  const enter = async (context) => void (rangeAt(context, address).formulas = [[trial.formula]]);
+  const { reasons, shown } = await watchCalls([address], () => inExcel(enter));
+  const problem = await askPython("verdict", { number, found: shown[0].value });
+  return problem && [problem, ...reasons.filter(Boolean)].join(" ");
+}
+
+async function tryAnalysis(address, sheets) {
+  const corner = await inExcel(async (context) => rangeAt(context, address).worksheet.getRange("A1").track());
+  const { table, values } = await readTable(corner);
+  const { added, lost, problem } = await insert({ question: "analyse", chosen: {}, table }, values, false);
+  sheets.push(...added);
+  return problem || lost;
 }
 
 async function addSheet(context) {
@@ -53,7 +72,7 @@ async function addSheet(context) {
   return { id: sheet.id, address: cell.address };
 }
 
-function fill(sheet, { rows, totals }) {
+function fill(sheet, { rows, totals = [] }) {
   if (rows.length === 0) return;
   const cells = sheet.getRange(`A1:B${rows.length}`);
   cells.formulas = rows;

@@ -1,4 +1,5 @@
-// Carries out the steps in which Python describes new sheets. It decides nothing about them.
+// Carries out the steps in which Python describes an answer's cells and charts. It decides nothing about them.
+import { inExcel } from "./workbook.js";
 
 const EDGES = ["EdgeTop", "EdgeBottom", "EdgeLeft", "EdgeRight", "InsideHorizontal"];
 const ALIGNMENTS = { left: "Left", indented: "Left", right: "Right" };
@@ -9,8 +10,9 @@ const points = (characters) => (7 * characters + 5) * 0.75;
 // Each action gets the step's cells, its content, and the highlight, chart and series that were last added.
 const SHEET_ACTIONS = {
   sheet: (cells) => (cells.worksheet.showGridlines = false),
+  room: () => {},
   hide: (cells) => (cells.worksheet.visibility = "Hidden"),
-  show: (cells) => cells.worksheet.activate(),
+  show: (cells) => (cells.worksheet.activate(), cells.select()),
   width: (cells, characters) => (cells.format.columnWidth = points(characters)),
   height: (cells, height) => (cells.format.rowHeight = height),
   print(cells) {
@@ -58,6 +60,7 @@ const CHART_ACTIONS = {
   async chart(cells, kind, last) {
     const corner = cells.getCell(0, 0);
     last.chart = cells.worksheet.charts.add(kind === "bars" ? "BarClustered" : "XYScatterLines", corner, "Columns");
+    last.seriesCount = 0;
     last.chart.setPosition(corner, cells.getLastCell());
     // A chart must be made from some cells, and Excel guesses series from them.
     const guessed = last.chart.series.load("items/name");
@@ -85,8 +88,8 @@ const CHART_ACTIONS = {
 
 const SERIES_ACTIONS = {
   series(cells, name, last) {
-    last.series = last.chart.series.add(name);
-    last.series.setValues(cells);
+    last.chart.series.add(name).setValues(cells);
+    last.seriesCount++;
   },
   "series x": (cells, _, { series }) => series.setXAxisValues(cells),
   "series fill"(_, colour, { series }) {
@@ -98,7 +101,7 @@ const SERIES_ACTIONS = {
     series.dataLabels.numberFormat = format;
   },
   "series line": (_, color, { series }) => series.format.line.set(color ? { color } : { lineStyle: "None" }),
-  "series weight": (_, weight, { series }) => (series.format.line.weight = weight),
+  "series weight": (_, weight, { series }) => (series.format.line.weight = Math.round(weight)), // Excel refuses 1.75
   "series dashed": (_, dashed, { series }) => (series.format.line.lineStyle = dashed ? "Dash" : "Continuous"),
   "series marker"(_, colour, { series }) {
     series.markerStyle = colour ? "Circle" : "None";
@@ -109,14 +112,62 @@ const SERIES_ACTIONS = {
 
 const ACTIONS = { ...SHEET_ACTIONS, ...CELL_ACTIONS, ...HIGHLIGHT_ACTIONS, ...CHART_ACTIONS, ...SERIES_ACTIONS };
 
-export async function draw(context, steps) {
-  const sheets = new Map();
-  const last = {};
-  for (const [action, sheet, address, content] of steps) {
-    if (!(action in ACTIONS)) throw new Error(`The add-in cannot draw "${action}". Please report it.`);
-    if (action === "sheet") sheets.set(sheet, context.workbook.worksheets.add(sheet));
-    await ACTIONS[action](sheets.get(sheet).getRange(address), content, last);
+/**
+ * Gives the ids of the sheets `added`, and what was `lost`: the first failure that the answer can stand without.
+ * Excel abandons a batch at its first error, so the steps go in batches of one need.
+ */
+export function draw(steps) {
+  return inExcel(async (context) => {
+    // The object that adding a series gives is void after its batch, so the series is looked up each time.
+    const last = { get series() { return this.chart.series.getItemAt(this.seriesCount - 1); } };
+    const added = new Map();
+    let lost = "";
+    for (const batch of batchesOf(steps)) {
+      const [first, , , , need] = batch[0];
+      if (first === "chart") last.chart = null;
+      else if (/^(chart|series)/.test(first) && !last.chart) continue;
+      try {
+        for (const [action, sheet, address, content] of batch) {
+          if (action === "sheet") added.set(sheet, context.workbook.worksheets.add(sheet).load("id"));
+          await ACTIONS[action](context.workbook.worksheets.getItem(sheet).getRange(address), content, last);
+        }
+        await context.sync();
+      } catch ({ message }) {
+        if (need === "answer") {
+          await takeBack(context, steps, added);
+          throw new Error(`Excel could not add the answer, so nothing was added: ${message}`);
+        }
+        lost ||= `Excel could not draw ${need === "chart" ? "a chart" : "some formatting"}: ${message}`;
+        if (need === "chart") await attempt(context, () => last.chart?.delete()).then(() => (last.chart = null));
+      }
+    }
+    return { added: [...added.values()].map((sheet) => sheet.id), lost };
+  });
+}
+
+function batchesOf(steps) {
+  const kindOf = ([action, , , , need]) => `${need} ${action.match(/^(chart|series|highlight|print|hide|show)/)?.[0]}`;
+  const batches = [];
+  for (const [at, step] of steps.entries()) {
+    if (at === 0 || step[0] === "sheet" || kindOf(step) !== kindOf(steps[at - 1])) batches.push([]);
+    batches.at(-1).push(step);
   }
+  return batches;
+}
+
+// By the objects that were added and not by their names, since a sheet that was there already may have the name.
+async function takeBack(context, steps, added) {
+  for (const sheet of added.values()) await attempt(context, () => sheet.delete());
+  for (const [action, sheet, address] of steps) {
+    if (action === "room") await attempt(context, () => context.workbook.worksheets.getItem(sheet).getRange(address).clear());
+  }
+}
+
+async function attempt(context, action) {
+  try {
+    action();
+    await context.sync();
+  } catch {}
 }
 
 /** Excel fitted the wrapped rows while their formulas were still busy. */

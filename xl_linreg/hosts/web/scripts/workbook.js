@@ -2,14 +2,40 @@
 
 const COUNTS_FROM_1904 = { 36526: false, 35064: true }; // by the serial day of 1 January 2000
 
-let nextReading = null;
-let lastRequest = Promise.resolve();
+const TURN_MS = 5_000;
+const ASK_AGAIN_MS = 20_000;
+const PATIENCE_MS = 120_000;
 
-/** Excel fails requests when many are open at once, so ours take turns. They wait while a cell is being edited. */
-export function inExcel(request) {
-  const result = lastRequest.then(() => Excel.run({ delayForCellEdit: true }, request));
-  lastRequest = result.catch(() => {});
-  return result;
+let nextReading = null;
+let lastTurn = Promise.resolve();
+
+/**
+ * Excel fails requests when many are open at once, so ours take turns. They wait while a cell is being edited.
+ * Excel sometimes never answers one, so a turn ends in time, and so does the wait. `tracked` is a range to use again.
+ */
+export function inExcel(request, tracked = undefined) {
+  const options = { delayForCellEdit: true, ...(tracked && { previousObjects: tracked }) };
+  const result = lastTurn.then(() => Excel.run(options, request));
+  lastTurn = within(TURN_MS, result).catch(() => {});
+  return within(PATIENCE_MS, result);
+}
+
+/** For a request that changes nothing, and so can be made again while the first goes unanswered. */
+export function readExcel(request) {
+  let repeating;
+  return new Promise((resolve, reject) => {
+    const ask = () => inExcel(request).then(resolve, reject);
+    repeating = setInterval(ask, ASK_AGAIN_MS);
+    ask();
+  }).finally(() => clearInterval(repeating));
+}
+
+function within(milliseconds, promise) {
+  let timer;
+  const late = new Promise((_, reject) => {
+    timer = setTimeout(() => reject(new Error("Excel is not answering. If a cell is being edited, press Enter")), milliseconds);
+  });
+  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
 }
 
 /** The range at an address such as 'Bob''s jobs'!A1:B9. */
@@ -19,11 +45,11 @@ export function rangeAt(context, address) {
   return context.workbook.worksheets.getItem(sheet).getRange(address.slice(mark + 1));
 }
 
-export function readCell(address) {
-  return inExcel(async (context) => {
-    const cell = rangeAt(context, address).load("values,valueTypes");
+export function readCells(addresses) {
+  return readExcel(async (context) => {
+    const cells = addresses.map((address) => rangeAt(context, address).load("values,valueTypes"));
     await context.sync();
-    return { value: cell.values[0][0], isError: cell.valueTypes[0][0] === "Error" };
+    return cells.map((cell) => ({ value: cell.values[0][0], isError: cell.valueTypes[0][0] === "Error" }));
   });
 }
 
@@ -34,8 +60,8 @@ export function readCell(address) {
  */
 export function readWorkbook() {
   if (nextReading) return nextReading;
-  const reading = inExcel((context) => {
-    nextReading = null;
+  const reading = readExcel((context) => {
+    if (nextReading === reading) nextReading = null;
     return read(context);
   });
   reading.catch(() => {
@@ -52,7 +78,7 @@ async function read(context) {
   if (rows.length > 0) await context.sync();
 
   const known = new Map();
-  const once = (key, request) => known.get(key) ?? known.set(key, inExcel(request)).get(key);
+  const once = (key, request) => known.get(key) ?? known.set(key, readExcel(request)).get(key);
   return {
     totals: Object.fromEntries(withTotals.map((table, at) => [table.name, rows[at].address])),
     formula: formulaReader(),
@@ -69,8 +95,8 @@ function formulaReader() {
     if (!address) return "";
     if (!batch) {
       const addresses = [];
-      const formulas = inExcel(async (context) => {
-        batch = null;
+      const formulas = readExcel(async (context) => {
+        if (batch?.addresses === addresses) batch = null;
         const cells = addresses.map((each) => rangeAt(context, each).load("formulas"));
         await context.sync();
         return cells.map((cell) => String(cell.formulas[0][0]));
