@@ -139,7 +139,8 @@ def _plain_place(area: Area, rows: Rows, block: Area, selection: Area) -> TableP
     empty = next((row for row, line in enumerate(below) if not all(map(is_blank, line))), _ROWS_WATCHED)
     watched = area._replace(bottom=min(area.bottom + max(empty, 1), LAST_ROW))
     remark = f"The selection has no headings, so the table starts at row {area.top:,}." * (selection.top > area.top)
-    return TablePlace(str(area), *(f"{quoted(area.sheet)}!{each.absolute_ref}" for each in (area, watched)), remark)
+    sheet = quoted(area.sheet)
+    return TablePlace(str(area), f"{sheet}!{area.absolute_ref}", f"{sheet}!{watched.absolute_ref}", remark)
 
 
 def _tables_in(rows: Rows) -> Iterator[range]:

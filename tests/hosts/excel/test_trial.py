@@ -25,6 +25,7 @@ def run_trials(excel, addin, example):
     return list(trial.trials(Automated(excel.app.application), addin, example, rows=40))
 
 
+@pytest.mark.slow
 def test_every_trial_passes_on_a_sound_chain(excel, addin, example):
     checks = run_trials(excel, addin, example)
     assert [check for check in checks if not check.passed] == []

@@ -175,9 +175,9 @@ class Form:
             usual = [column.name for column in suited if column.kind == "number"]
         self.drivers = [column for column in suited if column.name in self._chosen.get(key, usual)]
         self._values[key] = " + ".join(column.term for column in self.drivers)
-        names = [[column.name for column in columns] for columns in (self.drivers, suited)]
+        ticked, names = ([column.name for column in columns] for columns in (self.drivers, suited))
         if suited:
-            self.controls.append(Control(key, field.label, "many", *names))
+            self.controls.append(Control(key, field.label, "many", ticked, names))
         elif not {"x", "focus", "after"} & self.columns.keys():
             raise InputError("This table has no other column to explain it by.", "Choose another table or question.")
 
