@@ -20,7 +20,7 @@ _WORST_FIRST = ("Problem", "Warning", "Note", "OK")
 
 _MEND_FIRST = (
     # The wrong data or the wrong method, which often causes the findings below
-    *("Missing-value code", "Two values", "Counts"),
+    *("Exact relation", "Missing-value code", "Two values", "Counts"),
     *("Enough rows", "Events per term", "Rows in the tail", "Near separation"),
     *("Relationship", "Rows left out", "Category lost", "Many zeros"),
     # Wrong predictions

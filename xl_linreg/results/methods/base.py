@@ -17,7 +17,17 @@ from xl_linreg.model.resampling import FitSummaries
 from xl_linreg.model.shapley import Parts
 from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model, Problem
-from xl_linreg.results.checks import assumptions, columns, dependence, held_out, outcomes, rows, shape, unusual_rows
+from xl_linreg.results.checks import (
+    assumptions,
+    columns,
+    dependence,
+    held_out,
+    outcomes,
+    relations,
+    rows,
+    shape,
+    unusual_rows,
+)
 from xl_linreg.results.checks.advice import Advisor
 from xl_linreg.results.checks.findings import Finding
 from xl_linreg.wording import share_near_one, short
@@ -116,6 +126,7 @@ class Method:
             findings += self.relationship(advisor)
             if not advisor.is_line_through_two_values:  # every other test would only find that again
                 findings += self._of_the_errors(advisor)
+        findings += relations.findings(model)
         return [*findings, *outcomes.findings(advisor), *rows.findings(advisor), *columns.findings(advisor)]
 
     def _nothing_to_test(self) -> Iterator[Finding]:
