@@ -11,6 +11,7 @@ from xl_linreg.errors import CellError, InputError
 if TYPE_CHECKING:
     from xl_linreg.dispatch import call
     from xl_linreg.frames import (
+        linbridge,
         lincheck,
         lincompare,
         lindescent,
@@ -35,6 +36,7 @@ __all__ = [
     "CellError",
     "InputError",
     "call",
+    "linbridge",
     "lincheck",
     "lincompare",
     "lindescent",

@@ -32,6 +32,11 @@ class Parameter:
     help: str
     role: Role = Role.VALUES
 
+    @property
+    def identifier(self) -> str:
+        """For generated code: Python reserves `from`, and VBA `to`."""
+        return f"{self.name}_" if self.name in ("from", "to") else self.name
+
 
 @dataclass(frozen=True)
 class WorksheetFunction:
@@ -84,7 +89,7 @@ def worksheet_function(example: str, shows_reason: Callable[..., bool] = lambda 
     def declare(body: Body) -> Body:
         summary, _, details = (inspect.getdoc(body) or "").partition("\n\n")
         parameters = tuple(
-            Parameter(name, parameter.default is None, *parameter.annotation.__metadata__)
+            Parameter(name.rstrip("_"), parameter.default is None, *parameter.annotation.__metadata__)
             for name, parameter in inspect.signature(body).parameters.items()
         )
         name = body.__name__.upper()

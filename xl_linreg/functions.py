@@ -23,6 +23,8 @@ Ahead = Annotated[object, "How many periods to forecast; or future dates; or a t
 NewX = Annotated[object, "The cases to predict, one row each. With headings, its columns may be in any order."]
 Target = Annotated[object, "The value of y to reach, or a range of them."]
 Others = Annotated[object, "Every predictor but the one to solve for, under its heading. With one predictor, omit it."]
+From = Annotated[object, 'Where to start: cases, or rows picked as in "Year=2025". Left out, it is all the rows.']
+To = Annotated[object, "Where to end, given in the same way. One row needs only the predictors that it changes."]
 Statistic = Annotated[object, 'A name such as "r2", "slope", "rmse" or "p:Hours"; or a range of names.', Role.SETTINGS]
 Models = Annotated[
     object, 'The options of each candidate, such as "degree=2". Left out, the usual ones are tried.', Role.SETTINGS
@@ -201,6 +203,33 @@ def linexplain(known_y: KnownY, known_x: KnownX, options: OptionCells = None, we
     from xl_linreg.results.explanation import explanation_table
 
     return explanation_table(fit_model("LINEXPLAIN", known_y, known_x, options, weights))
+
+
+@worksheet_function(example='=LINBRIDGE("Cost", A1:D13, "Type=Boiler", "Type=Cooling", "terms=Hours")')
+def linbridge(
+    known_y: KnownY,
+    known_x: KnownX,
+    from_: From = None,
+    to: To = None,
+    options: OptionCells = None,
+    weights: Weights = None,
+) -> Table:
+    """Splits the difference between two cases, or two sets of cases, among the drivers, ready for a waterfall chart.
+
+    The amounts add up exactly from `Start` to `End`. Here the longer hours of cooling jobs explain nearly all of their
+    higher cost. `From` and `To` are a driver's averages, and `Per unit` is its amount over its change.
+    [Everyday jobs](jobs.md#why-did-sales-move) has more examples.
+
+    - A side is a table of cases, as `new_x` is, or all the rows, or those that `"Zone=A; Year=2025"` picks. A year, a
+      quarter or a month also picks by a column of dates.
+    - One row is applied to each row on the other side, and takes from it any predictor that it lacks. With a lag or a
+      carry-over, a row with no date changes the whole of history.
+    - `Start` and `End` are average predictions, or sums with `total=yes`. Where both sides have their y, they are the
+      actual figures, and `Unexplained` holds what the drivers leave.
+    """
+    from xl_linreg.results.bridge import bridge_table
+
+    return bridge_table(fit_model("LINBRIDGE", known_y, known_x, options, weights), from_, to)
 
 
 @worksheet_function(example='=LINDRIVERS("Cost", A1:D13, "terms=Hours + Type")')

@@ -248,3 +248,12 @@ def test_95_percent_intervals_hold_the_truth(trial, settings):
     held = np.mean([row[1] <= truth <= row[2] for row, truth in (trial(random, *settings) for _ in range(2500))])
     print(f"coverage {held:.1%}")
     assert 0.93 <= held <= 0.97
+
+
+def test_a_formula_that_is_filled_down_does_not_give_the_next_period_in_every_row():
+    sheet, options = cells_of(SERIES), "terms=Spend + lag(Sales)"
+    assert "cannot be filled down" in refusal("Sales", sheet, 5, options, function="LINPREDICT")
+    assert "cannot be filled down" in refusal("Sales", sheet, 2, "terms=lag(Sales)", function="LINPREDICT")
+    first = call("LINPREDICT", "Sales", sheet, [[5], [9]], options)[0]
+    assert call("LINPREDICT", "Sales", sheet, [["Spend"], [5]], options)[1] == pytest.approx(first)
+    assert call("LINPREDICT", "Sales", sheet, [[datetime(2025, 1, 1), 5]], options)[0] == pytest.approx(first)

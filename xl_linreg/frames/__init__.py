@@ -216,6 +216,25 @@ def linexplain(
 
 
 @documented
+def linbridge(
+    known_y: DataLike,
+    known_x: DataLike | None,
+    from_: DataLike | dict[str, Any] | None = None,
+    to: DataLike | dict[str, Any] | None = None,
+    options: str | None = None,
+    weights: DataLike | None = None,
+    **keywords: Unpack[Keywords],
+) -> pd.DataFrame:
+    """A DataFrame with a row for each step. A side may also be a dict. A figure that does not apply is NaN.
+
+    >>> linbridge("Cost", jobs, {"Hours": 1}, {"Hours": 3})["Amount"].round(2).to_dict()
+    {'Start': 106.0, 'Hours': 192.0, 'End': 298.0}
+    """
+    sides = (by_name(each, known_x) for each in (from_, to))
+    return to_frame(*evaluate("LINBRIDGE", keywords, known_y, known_x, *sides, options, weights))
+
+
+@documented
 def lindrivers(
     known_y: DataLike,
     known_x: DataLike | None = None,

@@ -18,7 +18,7 @@ def documented(function: Function) -> Function:
     """Build a full docstring from the catalog's entry and the function's own, which holds its result and an example."""
     entry = FUNCTIONS[function.__name__.upper()]
     result, _, example = (inspect.getdoc(function) or "").partition("\n\n")
-    parameters = {parameter.name: parameter.help for parameter in entry.parameters}
+    parameters = dict(zip(inspect.signature(function).parameters, (each.help for each in entry.parameters)))
     if "options" in parameters:
         parameters["options"] = 'Option text, such as "degree=2; level=90%".'
         parameters["**keywords"] = _KEYWORDS

@@ -64,7 +64,7 @@ def read_goals(target: object, others: object, sample: Sample, encoding: Encodin
         return Goals(column, targets, {}, np.zeros(len(targets), np.intp), blank, layout)
     rest = encoding._replace(predictors=[each for each in current if each.column != column])
     cases = read_new_cases(block, sample, rest, options, "others")
-    if sample.timeline is not None and (times := times_of(cases, sample, options, "others")) is not None:
+    if sample.timeline is not None and (times := times_of(cases, sample, options)) is not None:
         refuse_all_but_next_period(sample.timeline, times)
     if block.height == 1 or len(names) == 1:
         return Goals(column, targets, cases.columns, np.zeros(len(targets), np.intp), blank, layout)

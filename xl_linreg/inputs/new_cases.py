@@ -41,6 +41,7 @@ class NewCases:
     grid_width: int | None
     """Where each cell of a rectangle is a case of its own, counted row by row."""
     block: Block
+    argument: str
     order: Ints | None = None
     """Where a term looks back in time: the cases as the periods after the data, earliest first."""
 
@@ -77,7 +78,7 @@ def read_new_cases(
         else:
             cells = read_column(source, options)
             columns[use] = reading.as_categories(filled_down(cells) if options.gaps == "fill down" else cells)
-    return NewCases(columns, blank, places, block.top, bool(block.headings), across, grid_width, block)
+    return NewCases(columns, blank, places, block.top, bool(block.headings), across, grid_width, block, argument)
 
 
 def rows_of(columns: Columns, rows: Ints) -> Columns:
@@ -101,7 +102,7 @@ def empty_rows(columns: Sequence[Column], height: int) -> Mask:
     return empty
 
 
-def times_of(cases: NewCases, sample: Sample, options: Options, argument: str = "new_x") -> Numbers | None:
+def times_of(cases: NewCases, sample: Sample, options: Options) -> Numbers | None:
     """The cases' values in the column of the sample's timeline, if new_x has it, whether a term uses it or not."""
     timeline = sample.timeline
     if timeline is None or timeline.column is None or timeline.times is None:
@@ -113,7 +114,7 @@ def times_of(cases: NewCases, sample: Sample, options: Options, argument: str = 
         place = _match(block, sample.sheet, sorted({*cases.places, at}), line)[at]
     except InputError:
         return None
-    source = Source(sample.sheet.x[at].name, block.columns[place], block.top, line, argument=argument, at=place)
+    source = Source(sample.sheet.x[at].name, block.columns[place], block.top, line, argument=cases.argument, at=place)
     times = reading.as_times(read_column(source, options))
     only_counts = not block.headings and not cases.places and not (times.values > timeline.times[0] / 2).any()
     return None if only_counts else times  # as {1;2;3} asks for three periods of a model with only lags of y

@@ -31,7 +31,7 @@ def sum_of_cases(model: Model, cases: Predicted, counted: Mask) -> SumOfCases:
             "A sum of shares has no meaning.", "Use method=poisson on the counts, with exposure= the trials."
         )
     values = np.where(counted, cases.values, 0.0)
-    if model.family.is_additive and not model.scale.is_linear:
+    if is_lognormal(model):
         return _sum_of_lognormals(model, cases, values, counted)
     total, count = float(values.sum()), int(counted.sum())
 
@@ -58,6 +58,11 @@ def sum_of_cases(model: Model, cases: Predicted, counted: Mask) -> SumOfCases:
 
     event = f"It is the expected number in which {model.sample.sheet.y.name} is {model.sample.outcomes[1]}."
     return SumOfCases(total, bounds, event if model.has_two_values else "")
+
+
+def is_lognormal(model: Model) -> bool:
+    """The line is fitted to the log of each y, so a prediction is a median."""
+    return model.family.is_additive and not model.scale.is_linear
 
 
 def smearing(model: Model) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.model.arrays import Floats, norm
+from xl_linreg.model.arrays import Floats, Ints, norm
 from xl_linreg.model.covariance import classic_covariance
 from xl_linreg.problem import Model
 
@@ -37,8 +37,8 @@ class Estimate:
     noise: Floats | float = 0.0
     """The standard deviation of an actual outcome about each figure, were the coefficients known. 0 for an average."""
 
-    def __getitem__(self, at: int) -> "Estimate":
-        return Estimate(self.value[[at]], self.gradient[:, [at]], np.broadcast_to(self.noise, self.value.shape)[[at]])
+    def __getitem__(self, at: int | Ints) -> "Estimate":
+        return Estimate(self.value[np.atleast_1d(at)], self.gradient[:, np.atleast_1d(at)])
 
     def __add__(self, other: "Estimate") -> "Estimate":
         return Estimate(self.value + other.value, self.gradient + other.gradient, np.hypot(self.noise, other.noise))
@@ -66,6 +66,15 @@ class Estimate:
         """Σ amountᵢ × figureᵢ, whose outcomes are independent."""
         noise = norm(self.noise * amounts)
         return Estimate(np.array([self.value @ amounts]), self.gradient @ amounts[:, None], noise)
+
+    def combined(self, amounts: Floats) -> "Estimate":
+        """One such sum, with no noise, for each column of `amounts`."""
+        return Estimate(self.value @ amounts, self.gradient @ amounts)
+
+    def dot(self, other: "Estimate") -> "Estimate":
+        """The sum of the products of their figures."""
+        gradient = self.gradient @ other.value + other.gradient @ self.value
+        return Estimate(np.array([self.value @ other.value]), gradient[:, None])
 
     def errors(self, model: Model) -> Floats:
         """Standard errors. An outcome's is classic: it needs an even spread, which the others do without."""

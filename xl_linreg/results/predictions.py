@@ -22,9 +22,9 @@ from xl_linreg.wording import capitalised, counted, joined
 HEADINGS = ("Prediction", "Lower", "Upper", "Note")
 
 
-def new_cases_for(model: Model, new_x: object) -> NewCases:
+def new_cases_for(model: Model, new_x: object, argument: str = "new_x") -> NewCases:
     sample, options = model.sample, model.options
-    cases = read_new_cases(new_x, sample, model.encoding, options)
+    cases = read_new_cases(new_x, sample, model.encoding, options, argument)
     if cases.blank.any() and (options.total or options.gaps == "keep"):
         # A row that names a month or a house, but lacks every predictor, is a case with gaps and not a spacer.
         cases = replace(cases, blank=cases.blank & empty_rows(cases.block.columns, cases.block.height))
@@ -54,6 +54,7 @@ def _without_totals_rows(model: Model, cases: NewCases) -> NewCases:
 
 
 def prediction_table(model: Model, cases: NewCases) -> Table:
+    _refuse_a_formula_filled_down(model, cases)
     options, found = model.options, predict_cases(model, cases)
     shown = HEADINGS[:1] if options.predicts_bare else Table(HEADINGS, [()] * 4).showing(options.show).headings
     wants_bounds = "Lower" in shown or "Upper" in shown
@@ -70,18 +71,37 @@ def prediction_table(model: Model, cases: NewCases) -> Table:
     return Table(HEADINGS, [values, *bounds, notes], beside=beside).showing(options.show)
 
 
-def _total_table(model: Model, cases: NewCases, found: Predicted, wants_bounds: bool, wants_note: bool) -> Table:
-    options, wanted = model.options, ~cases.blank
-    if not wanted.any():
-        raise InputError("new_x is empty, so there is nothing to add up.", "Fill in at least one case.", NA)
-    if (lacking := wanted & ~found.known).any():
+def _refuse_a_formula_filled_down(model: Model, cases: NewCases) -> None:
+    """Each of its cells would be a lone case with neither a heading nor a time, and so be taken for the next period."""
+    timeline = model.sample.timeline
+    if timeline is None or cases.headed or len(cases.blank) > 1 or cases.blank[0]:
+        return
+    times = times_of(cases, model.sample, model.options)
+    is_first_period = not cases.places and cases.block.columns[0].cell(0) == 1  # as {1;2;3} counts periods
+    if not is_first_period and (times is None or np.isnan(times.values[0])):
+        raise InputError(
+            "With a lag or carry-over each period builds on the one before, so LINPREDICT cannot be filled down.",
+            f"Give all the periods in one new_x. For {timeline.next_period} alone, include its headings or its time.",
+        )
+
+
+def refuse_unknown_cases(model: Model, cases: NewCases, found: Predicted, result: str) -> None:
+    """For a result, such as a total, that needs a prediction for every case."""
+    if cases.blank.all():
+        raise InputError(f"new_x is empty, so there is no {result}.", "Fill in at least one case.", NA)
+    if (lacking := ~cases.blank & ~found.known).any():
         row = int(lacking.argmax())
         why = CaseNotes(model, cases, found).notes[row]
         raise InputError(
-            f"{_place(cases, row)} cannot be predicted, so there is no total. {why}",
+            f"{_place(cases, row)} cannot be predicted, so there is no {result}. {why}",
             "Correct that case, or clear it.",
             NA,
         )
+
+
+def _total_table(model: Model, cases: NewCases, found: Predicted, wants_bounds: bool, wants_note: bool) -> Table:
+    options, wanted = model.options, ~cases.blank
+    refuse_unknown_cases(model, cases, found, "total")
     total = sum_of_cases(model, found, wanted)
     if options.predicts_bare:
         return Table(HEADINGS[:1], [[total.value]], bare=True, is_total=True)
@@ -100,4 +120,4 @@ def _total_table(model: Model, cases: NewCases, found: Predicted, wants_bounds: 
 
 def _place(cases: NewCases, row: int) -> str:
     line = "cell" if cases.grid_width else "column" if cases.across else "row"
-    return capitalised(name_rows("new_x", [cases.top + row], line))
+    return capitalised(name_rows(cases.argument, [cases.top + row], line))

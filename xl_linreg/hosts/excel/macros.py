@@ -30,9 +30,9 @@ def modules(launch: Launch) -> dict[str, str]:
 
 
 def _wrapper(function: WorksheetFunction) -> str:
-    names = [parameter.name for parameter in function.parameters]
+    names = [parameter.identifier for parameter in function.parameters]
     signature = ", Optional ".join(f"{name} As Variant" for name in names)
-    quoted_names = ", ".join(map(_quoted, names))
+    quoted_names = ", ".join(_quoted(parameter.name) for parameter in function.parameters)
     room_for_reason = has_room_for_reason(function)
     arguments = f'"{function.name}", Array({", ".join(names)}), Array({quoted_names}), {room_for_reason}'
     # The attributes are what Excel itself stores for the Function Wizard.

@@ -20,7 +20,7 @@ def _declared(function: WorksheetFunction) -> Callable[..., Any]:
 
     # Only the first argument is required, so that leaving out another gets our reason and not a bare #VALUE!.
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    first, *rest = (parameter.name for parameter in function.parameters)
+    first, *rest = (parameter.identifier for parameter in function.parameters)
     parameters = [
         inspect.Parameter(first, kind),
         *(inspect.Parameter(name, kind, default=MISSING_ARGUMENT) for name in rest),
@@ -33,7 +33,7 @@ def _declared(function: WorksheetFunction) -> Callable[..., Any]:
     # "raw", because xlwings' converters turn error cells into blanks and flatten rows and columns alike.
     xw.func(category="Regression")(udf)
     for parameter in function.parameters:
-        xw.arg(parameter.name, "raw", doc=parameter.help)(udf)
+        xw.arg(parameter.identifier, "raw", doc=parameter.help)(udf)
     xw.ret("raw")(udf)
     return udf
 

@@ -288,7 +288,7 @@ class Options:
             readers.yes_or_no,
             "`no`, `yes`",
             "Gives [the sum of the new cases](#totals-of-predictions) in one row, with its own interval.",
-            used_by=("LINPREDICT", *_FORECASTS),
+            used_by=("LINPREDICT", "LINBRIDGE", *_FORECASTS),
             suits=lambda method: method.loss.predicts_mean,
             unsuited="a sum of medians or quantiles is not the median or quantile of the total",
         ),

@@ -181,8 +181,11 @@ class Encoding(NamedTuple):
             first = self.predictors[0].column
             if all(_is_column(each, at) for at, each in enumerate(self.predictors, first)):
                 return Design(matrix[:, first : first + len(self.variables)], self.monomials)  # the cells, with no copy
-        variables = self._variables(lambda each: each.in_sample(sample), sample.columns, sample.take, len(sample.y))
-        return Design(variables, self.monomials)
+        return Design(self.variables_in(sample), self.monomials)
+
+    def variables_in(self, sample: Sample) -> Floats:
+        """Rows in use × variables, worked out from the sample's columns."""
+        return self._variables(lambda each: each.in_sample(sample), sample.columns, sample.take, len(sample.y))
 
 
 def _is_column(predictor: Predictor, column: int) -> bool:

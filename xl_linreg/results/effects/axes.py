@@ -108,9 +108,8 @@ class CategoryAxis(Axis):
         direct = predict(self.model, self.scenarios.typical.given(self._setting(slice(None))))
         counts = np.bincount(cycle, minlength=len(self.labels))
         direct -= direct.sum(counts / len(cycle))
-        path = feedback.around_a_cycle(Estimate(direct.value[cycle], direct.gradient[:, cycle]))
         means = (cycle[:, None] == np.arange(len(counts))) / counts
-        return Estimate(path.value @ means, path.gradient @ means) - direct
+        return feedback.around_a_cycle(direct[cycle]).combined(means) - direct
 
     def _whole_cycles(self) -> Ints | None:
         """Its values along the timeline, if they come round in turn at about even intervals."""

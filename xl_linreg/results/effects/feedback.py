@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.inputs.terms.lags import Lag
-from xl_linreg.model.arrays import Floats
+from xl_linreg.model.arrays import Floats, Ints
+from xl_linreg.model.autoregression import carried_forward
 from xl_linreg.problem import Model
 from xl_linreg.results.estimate import Estimate, predict
 
@@ -64,3 +65,17 @@ class Feedback(NamedTuple):
         path = solved(added.value)
         earlier = np.array([np.roll(path, each) for each in self.periods])
         return Estimate(path, solved(added.gradient + self.slopes.gradient @ earlier))
+
+    def along_a_path(self, added: Estimate, periods: Ints) -> Estimate:
+        """The change in η in each of these periods, when u changes by so much in them and by nothing in any other."""
+        count = int(periods.max()) + 1
+        slopes = np.tile(self.slopes.value, (count, 1))
+
+        def carried(values: Floats) -> Floats:
+            own = np.zeros((count, len(values)))
+            own[periods] = values.T
+            return carried_forward(own, slopes, self.periods).T
+
+        (path,) = carried(added.value[None])
+        earlier = np.array([np.pad(path, (each, 0))[periods] for each in self.periods])
+        return Estimate(path, carried(added.gradient + self.slopes.gradient @ earlier))[periods]
