@@ -107,7 +107,7 @@ def test_awkward_headings_and_categories_survive(name):
     )
     sheet, y = cells_of(frame), column(*frame["y'"])
     groups = column(*"pq" * 30)
-    goal = {"target": 140, "others": [row[1:3] for row in sheet[:2]]}
+    goal = {"to": sheet[:2], "target": 140, "others": [row[1:3] for row in sheet[:2]]}
     scored = {"actual": y, "predicted": y}
     grid = checked(
         name, known_y="y'", known_x=sheet, new_x=sheet, statistic="equation", groups=groups, window=30, **goal, **scored

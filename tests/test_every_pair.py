@@ -127,6 +127,7 @@ class Walk:
             "linfitby": [np.zeros(ROWS)],
             "linrank": [SHOPS],
             "linroll": [ROWS],
+            "linbridge": [{"a": 2, "b": 3}, {"a": NEW_A, "b": 3}],
         }
         return middle.get(name, [])
 
@@ -152,6 +153,11 @@ class Walk:
     def linsolve(self):
         target = self.in_y_units(self.new_row @ self.wanted)
         return equal(self.call("linsolve", target, self.others)[0], NEW_A)
+
+    def linbridge(self):
+        amounts = self.call("linbridge", *self.arguments("linbridge")).Amount
+        assert amounts.End == close_to(self.in_y_units(self.new_row @ self.wanted))
+        assert (amounts.b, amounts.Start + amounts.a) == (0, pytest.approx(amounts.End, rel=1e-10))
 
     def linresid(self):
         rows = self.call("linresid")

@@ -33,6 +33,7 @@ OWN_ARGUMENTS = {
     "LINPREDICT": [[[5.0, 5.0]]],
     "LINSOLVE": [30.0, [["B"], [3.0]]],
     "LINSTAT": ["coefficient:A"],
+    "LINBRIDGE": [None, [[5.0, 5.0]]],
     "LINCOMPARE": [None],
     "LINFITBY": [[["Shop"], *[["North"], ["South"]] * 20]],
     "LINRANK": [[["Shop"], *[["North"], ["South"]] * 20]],

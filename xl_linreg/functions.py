@@ -21,7 +21,7 @@ KnownX = Annotated[object, "The predictors, one column each; or a whole table. L
 Times = Annotated[object, "The dates or periods; or a whole table. Left out, each row is a period.", Role.DATA]
 Ahead = Annotated[object, "How many periods to forecast; or future dates; or a table of future cases."]
 NewX = Annotated[object, "The cases to predict, one row each. With headings, its columns may be in any order."]
-Target = Annotated[object, "The value of y to reach, or a range of them."]
+Target = Annotated[object, 'The value of y to reach, or a range of them; or "max" or "min".']
 Others = Annotated[object, "Every predictor but the one to solve for, under its heading. With one predictor, omit it."]
 From = Annotated[object, 'Where to start: cases, or rows picked as in "Year=2025". Left out, it is all the rows.']
 To = Annotated[object, "Where to end, given in the same way. One row needs only the predictors that it changes."]
@@ -112,6 +112,7 @@ def linsolve(
     - With several predictors, `others` gives the values of all but one, with their headings on top or on the left.
     - A curve can meet the target twice. You get the solution inside or nearest the data, and the note names the rest.
       With two inside the data, or with none at all, a solution alone is `#NUM!`.
+    - A target of `"max"` or `"min"` gives the input at which a curve turns, or `#NUM!` if it does not inside the data.
     - Solving for `trend(Date)` gives a date, so format the cell as one.
     - With a lag or a carry-over, each target is solved for the first period after the data.
     """

@@ -198,7 +198,7 @@ BUDGET = [["Month", "a"], ["Jan", 4.5], ["Feb", 7.25], ["Mar", 3.0]]
     [
         ([*BUDGET, ["Apr", None]], "", "#N/A Row 5 of new_x cannot be predicted, so there is no total. a is missing."),
         ([*BUDGET, ["Total", 14.75]], "", "Row 5 of new_x looks like a total of other cases"),
-        (column("a", None), "", "nothing to add up"),
+        (column("a", None), "", "there is no total"),
         (BUDGET, "method=median", "a sum of medians or quantiles is not the median or quantile of the total"),
     ],
 )

@@ -222,3 +222,23 @@ def test_a_part_of_a_flag_is_no_answer_without_a_note():
     sheet = table(Promo=[0, 0, 1, 1], Units=[9, 11, 19, 21])
     (half, note), whole = solved("Units", sheet, column(15, 20), None, "show=Solution, Note")
     assert (half, whole) == (pytest.approx(0.5), [pytest.approx(1), ""]) and "only ever 0 or 1" in note
+
+
+def test_a_peak_is_the_vertex_and_has_fiellers_interval():
+    random = np.random.default_rng(5)
+    rows = pd.DataFrame({"x": random.uniform(2, 10, 50)})
+    rows["y"] = 90 - 2 * (rows.x - 6.3) ** 2 + random.normal(0, 4, 50)
+    fit = smf.ols("y ~ x + I(x**2)", rows).fit()
+    found = xl.linsolve("y", rows, "max", degree=2, interval="mean").iloc[0]
+    assert found.Solution == pytest.approx(-fit.params.iloc[1] / (2 * fit.params.iloc[2]), rel=1e-7)
+    assert found.Lower < found.Solution < found.Upper
+    assert [fit.t_test([0, 1, 2 * x]).pvalue for x in (found.Lower, found.Upper)] == pytest.approx([0.05] * 2, rel=1e-5)
+    both = xl.linsolve("y", rows.assign(y=-rows.y), ["max", " Min"], degree=2).tolist()
+    assert both == pytest.approx([np.nan, found.Solution], nan_ok=True)
+
+
+def test_a_kink_can_be_the_peak_and_a_line_has_none():
+    rows = pd.DataFrame({"x": np.arange(11.0), "y": 9 - abs(np.arange(11.0) - 4) + np.arange(11) % 2 / 9})
+    assert xl.linsolve("y", rows, "max", terms="kink(x, 4)")[0] == pytest.approx(4)
+    with pytest.raises(xl.InputError, match=r"does not turn inside the data\. It is highest at the edge, where x is 0"):
+        xl.linsolve("y", rows, "max")

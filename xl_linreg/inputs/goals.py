@@ -20,6 +20,7 @@ from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.wording import counted, listing, match_key, short
 
 MOST_TARGETS = 100_000
+_EXTREMES = {"max": np.inf, "maximum": np.inf, "min": -np.inf, "minimum": -np.inf}
 
 
 class CaseLayout(NamedTuple):
@@ -36,6 +37,7 @@ class Goals(NamedTuple):
     column: int
     """The column of known_x to solve for."""
     targets: Floats
+    """Infinite for "max" and "min"."""
     others: Columns
     rows: Ints
     """Each target's row of `others`."""
@@ -47,8 +49,10 @@ def read_goals(target: object, others: object, sample: Sample, encoding: Encodin
     target_block, layout = _target_block(target, options.predicts_bare)
     line = "cell" if layout.grid_width else "column" if layout.across else "row"
     source = Source("target", target_block.columns[0], target_block.top, line, argument="target")
-    targets = reading.as_numbers(read_column(source, options), flag=False).values
-    blank = np.array([is_blank(source.column.cell(row)) for row in range(len(targets))], bool)
+    blank = np.array([is_blank(source.column.cell(row)) for row in range(target_block.height)], bool)
+    extremes = np.array([_EXTREMES.get(match_key(label(source.column.cell(row))), 0.0) for row in range(len(blank))])
+    numbers = reading.as_numbers(read_column(source, options).without(extremes != 0, Kind.BLANK), flag=False)
+    targets = np.where(extremes != 0, extremes, numbers.values)
 
     # A column that is only lagged has had its say in the next period already.
     current = [each for each in encoding.predictors if each.uses_own_row]
@@ -97,7 +101,8 @@ def _target_block(target: object, bare: bool) -> tuple[Block, CaseLayout]:
     elif len(rows) > MOST_TARGETS:  # a whole column
         rows = rows[: max(1, filled_height(rows))]
     _check_count(len(rows))
-    top = int(grid_width is None and len(rows) > 1 and kind_of(rows[0][0]) is Kind.TEXT)
+    is_heading = kind_of(rows[0][0]) is Kind.TEXT and match_key(rows[0][0]) not in _EXTREMES
+    top = int(grid_width is None and len(rows) > 1 and is_heading)
     return to_block(rows, top, len(rows) - top, 0 if top else None), CaseLayout(top, across, grid_width)
 
 

@@ -1,5 +1,7 @@
 """The prediction as a function of one column, with the other predictors held at given values."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from xl_linreg.inputs.new_cases import rows_of
@@ -66,23 +68,32 @@ class ResponseCurve:
 
     def values(self, rows: Ints, x: Floats) -> Floats:
         """NaN where the model has no prediction."""
-        return self._evaluate(rows, x, as_bounds=False)
+        return self._evaluate(rows, x, lambda found: found.eta)
 
     def bounds(self, rows: Ints, x: Floats) -> Floats:
         """2 × points: the interval that the options ask for. It is in y's units, as the range of a count must be."""
-        return self._evaluate(rows, x, as_bounds=True)
+        return self._evaluate(rows, x, Predicted.bounds)
 
-    def _evaluate(self, rows: Ints, x: Floats, as_bounds: bool) -> Floats:
+    def bounds_of_slope(self, rows: Ints, x: Floats) -> Floats:
+        """2 × points: the interval for the rise over a very short stretch, or over a month."""
+        reach = 16.0 if self.is_calendar else 1e-5 * (self.highest - self.lowest)
+        start, end = (self._predicted(rows, x + each).estimate for each in (-reach, reach))
+        return np.array((end - start).bounds(self.model))
+
+    def _evaluate(self, rows: Ints, x: Floats, figures: Callable[[Predicted], Floats]) -> Floats:
+        def at(points: Floats) -> Floats:
+            found = self._predicted(rows, points)
+            return np.where(np.isfinite(found.eta), figures(found), np.nan)
+
         if not self.is_calendar or self.is_seasonal:
-            return self._at(rows, x, as_bounds)
+            return at(x)
         after = np.clip(np.searchsorted(self.grid, x), 1, len(self.grid) - 1)
         start, end = self.grid[after - 1], self.grid[after]
         share = (x - start) / (end - start)
-        return (1 - share) * self._at(rows, start, as_bounds) + share * self._at(rows, end, as_bounds)
+        return (1 - share) * at(start) + share * at(end)
 
-    def _at(self, rows: Ints, x: Floats, as_bounds: bool) -> Floats:
+    def _predicted(self, rows: Ints, x: Floats) -> Predicted:
         columns = rows_of(self.others, rows)
         columns[self.key] = self.known._replace(values=x, missing=None, dates=self.is_calendar)
         variables = self.model.encoding.encode(columns, len(x), as_alternatives=True)
-        found = Predicted(self.model, variables, np.asarray(np.isfinite(variables).all(axis=1)))
-        return np.where(np.isfinite(found.eta), found.bounds() if as_bounds else found.eta, np.nan)
+        return Predicted(self.model, variables, np.asarray(np.isfinite(variables).all(axis=1)))

@@ -3,6 +3,7 @@
 The curve is sampled on a grid that holds its turning points, so that each crossing of the target lies between two
 neighbours and is then found exactly. The bounds are those of inverse prediction (Draper and Smith, Applied Regression
 Analysis, section 3.2): the ends of the stretch around the solution in which the target is inside the interval.
+A turning point is where the slope is 0, so its bounds come in the same way from the slope's interval (Fieller, 1954).
 """
 
 from itertools import pairwise
@@ -13,13 +14,13 @@ import numpy as np
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.goals import Goals, read_goals
 from xl_linreg.model.arrays import Floats, Ints, Mask, row_blocks
-from xl_linreg.model.roots import find_maxima, find_roots
+from xl_linreg.model.roots import Curves, find_maxima, find_roots
 from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import why_no_bounds
 from xl_linreg.results.response_curve import ResponseCurve
 from xl_linreg.results.table import Beside, Table, no_notes
-from xl_linreg.wording import figure, listing, short
+from xl_linreg.wording import figure, joined, listing, short
 
 HEADINGS = ("Solution", "Lower", "Upper", "Note")
 _CELLS_AT_ONCE = 1_000_000
@@ -56,14 +57,16 @@ def solution_table(model: Model, target: object, others: object) -> Table:
     for part in row_blocks(len(levels), max(1, _CELLS_AT_ONCE // len(curve.grid) // (width if curves > 1 else 1))):
         rows = goals.rows[part]
         answers += _solve(curve, rows, levels[part], goals.targets[part])
-        if wants_bounds:
-            bounds[:, part] = _bounds(
-                curve, rows, goals.targets[part], np.array([each.value for each in answers[part]])
-            )
+        found, targets = np.array([each.value for each in answers[part]]), goals.targets[part]
+        turns = np.isinf(targets) & ~np.isin(found, curve.breakpoints) & (not curve.is_seasonal)
+        for interval, wanted in (curve.bounds, np.isfinite(targets)), (curve.bounds_of_slope, turns):
+            if wants_bounds and wanted.any():
+                goal = np.nan_to_num(targets[wanted], posinf=0.0, neginf=0.0)
+                bounds[:, part][:, wanted] = _bounds(curve, interval, rows[wanted], goal, found[wanted])
     return (
         _bare_table(answers, goals)
         if options.predicts_bare
-        else _full_table(model, answers, bounds, goals, wants_bounds)
+        else _full_table(curve, answers, bounds, goals, wants_bounds)
     )
 
 
@@ -79,7 +82,10 @@ def _bare_table(answers: list[_Answer], goals: Goals) -> Table:
     return Table(HEADINGS[:1], [solutions], bare=True, beside=_beside(goals))
 
 
-def _full_table(model: Model, answers: list[_Answer], bounds: Floats, goals: Goals, wants_bounds: bool) -> Table:
+def _full_table(
+    curve: ResponseCurve, answers: list[_Answer], bounds: Floats, goals: Goals, wants_bounds: bool
+) -> Table:
+    model = curve.model
     solutions, notes = np.array([each.value for each in answers]), no_notes(len(answers))
     notes[:] = [each.note if np.isfinite(each.value) else f"{each.note} {each.fix}".strip() for each in answers]
     if (timeline := model.sample.timeline) is not None:
@@ -92,6 +98,7 @@ def _full_table(model: Model, answers: list[_Answer], bounds: Floats, goals: Goa
             model.options.interval != "mean" and np.isnan(model.fit.standard_error) and model.family.is_additive
         ):
             why = why_no_bounds(model)
+        open_ended &= np.isfinite(goals.targets) | ~np.isin(solutions, curve.breakpoints)
         notes[open_ended] = [f"{note} {why}".lstrip() for note in notes[open_ended]]
     return Table(HEADINGS, [solutions, *bounds, notes], beside=_beside(goals)).showing(model.options.show)
 
@@ -137,7 +144,9 @@ def _solve(curve: ResponseCurve, rows: Ints, levels: Floats, targets: Floats) ->
     answers = []
     for case, (start, end) in enumerate(pairwise(starts)):
         own, jumps = roots[start:end], is_jump[start:end]
-        if len(own) > jumps.sum():
+        if np.isinf(targets[case]) and not np.isnan(sampled.values[case]).all():
+            answers.append(_turning_point(curve, targets[case] > 0, sampled.x[case], sampled.values[case]))
+        elif len(own) > jumps.sum():
             answers.append(_choose(curve, own[~jumps].tolist()))
         else:
             answers.append(_unreachable(curve, float(targets[case]), float(levels[case]), sampled.values[case], own))
@@ -169,6 +178,25 @@ def _choose(curve: ResponseCurve, roots: list[float]) -> _Answer:
     return _Answer(best, note, 'Add "show=Solution, Note" to the options to see the lowest with this note.', True)
 
 
+def _turning_point(curve: ResponseCurve, is_peak: bool, x: Floats, values: Floats) -> _Answer:
+    """The best one inside the data."""
+    y, most = short(curve.model.sample.sheet.y.name), "highest" if is_peak else "lowest"
+    inside = (x >= curve.lowest) & (x <= curve.highest) & ~np.isnan(values)
+    x, values, heights = x[inside], values[inside], values[inside] * (1 if is_peak else -1)
+    moves = np.flatnonzero(np.abs(np.diff(heights)) > 1e-13 * np.abs(heights).max(initial=0.0))
+    rises = np.diff(heights)[moves] > 0
+    if not len(moves):
+        return _Answer(np.inf, f"The prediction does not change with {curve.name}.", "Solve for another predictor.")
+    turns = moves[:-1][rises[:-1] & ~rises[1:]] + 1
+    edge = f"It is {most} at the edge, where {curve.name} is {_written(curve, float(x[heights.argmax()]))}."
+    if not len(turns):
+        fix = "If the model is a straight line, allow a curve with degree=2."
+        return _Answer(np.inf, f"{y} does not turn inside the data. {edge}", fix)
+    best = turns[heights[turns].argmax()]
+    note = f"There {y} is {figure(float(curve.model.in_y_units(values[best])), 6)}."
+    return _Answer(float(x[best]), joined(note, "" if np.isclose(heights[best], heights.max(), 1e-12, 0) else edge))
+
+
 def _written(curve: ResponseCurve, root: float) -> str:
     return curve.write(float(np.floor(root + 1e-6)) if curve.is_calendar or curve.known.dates else root)
 
@@ -177,7 +205,7 @@ def _unreachable(curve: ResponseCurve, target: float, level: float, values: Floa
     model, y = curve.model, short(curve.model.sample.sheet.y.name)
     if np.isnan(target):
         return _Answer(np.nan, "The target is missing.")
-    if np.isnan(level):
+    if np.isnan(level) and np.isfinite(target):
         allowed = "a chance between 0% and 100%" if model.family.is_chance else "above 0"
         return _Answer(np.inf, f"No prediction is {figure(target, 6)}.", f"Give a target that is {allowed}.")
     if np.isnan(values).all():
@@ -197,16 +225,16 @@ def _unreachable(curve: ResponseCurve, target: float, level: float, values: Floa
     return _Answer(np.inf, note, "Choose a target within reach, or change the other predictors.")
 
 
-def _bounds(curve: ResponseCurve, rows: Ints, targets: Floats, solutions: Floats) -> Floats:
+def _bounds(curve: ResponseCurve, interval: Curves, rows: Ints, targets: Floats, solutions: Floats) -> Floats:
     """2 × targets: on each side of the solution, the nearest input at which the target leaves the interval."""
 
     def excess(at: Ints, x: Floats) -> Floats:
-        lower, upper = curve.bounds(rows[at], x)
+        lower, upper = interval(rows[at], x)
         return np.asarray(np.maximum(lower - targets[at], targets[at] - upper))
 
     grid = curve.grid
     distinct, places = np.unique(rows, return_inverse=True)
-    sampled = curve.bounds(np.repeat(distinct, len(grid)), np.tile(grid, len(distinct)))
+    sampled = interval(np.repeat(distinct, len(grid)), np.tile(grid, len(distinct)))
     lower, upper = sampled.reshape(2, len(distinct), -1)[:, places]
     outside: Mask = ((lower > targets[:, None]) | (upper < targets[:, None])) & np.isfinite(solutions[:, None])
     bounds = np.full((2, len(rows)), np.nan)

@@ -71,7 +71,9 @@ class Bridge:
             is_nothing = abs(rest.amount) <= 1e3 * self.rounding * self.multiples[1]
             last = [] if is_picked and is_nothing else [rest._replace(note="What no driver accounts for.")]
         if more := self.multiples[1] - self.multiples[0]:
-            middle.append(Step("Number of rows", more * average, start=self.counts[0], end=self.counts[1], per_unit=average))
+            middle.append(
+                Step("Number of rows", more * average, start=self.counts[0], end=self.counts[1], per_unit=average)
+            )
         first, final = (each._replace(note=self._about(side)) for side, each in enumerate(ends))
         return [first, *(middle[at] for at in ranking(np.abs([each.amount for each in middle]))), *last, final]
 
