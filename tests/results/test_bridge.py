@@ -34,6 +34,7 @@ MODELS = [
     ("Sales", "terms=TV*Price + Zone; method=huber; log=y"),
     ("Sales", "terms=TV + Price + Zone; method=quantile(80%); intercept=no"),
     ("Sales", "terms=TV*Zone + Price; method=lasso"),
+    ("Sales", "terms=TV + Price + Zone; model=auto"),
     ("Won", "terms=TV*Price + Zone; method=logistic"),
     ("Claims", "terms=TV^2*Zone + Price; method=poisson; exposure=Policies"),
 ]
@@ -184,3 +185,9 @@ def test_cases_may_be_bare_numbers_or_have_their_headings_on_the_left():
 )
 def test_a_side_that_cannot_be_read_is_refused(start, end, words):
     assert words in refusal("Sales", cells_of(ROWS), start, end, "terms=ln(TV) + Price + Zone", function="LINBRIDGE")
+
+
+def test_a_prediction_that_auto_holds_at_its_limit_has_a_step_for_that():
+    case, options = {"TV": 1, "Price": 40}, "terms=TV + Price; log=none; model=auto"
+    found = adds_up(xl.linbridge("Sales", ROWS, None, case, options)).Amount
+    assert (found.End, found.Limits > 0) == (xl.linpredict("Sales", ROWS, case, options)[0], True)

@@ -58,6 +58,9 @@ class Bridge:
         middle = [self._of_a_driver(*each) for each in amounts.items() if len(each[0]) == 1]
         crossed = [self._step(_name(product), amount) for product, amount in amounts.items() if len(product) > 1]
         middle += [each._replace(note="What is left after each one's own step.") for each in crossed if each.amount]
+        clipped = self._step("Limits", after - sum(self.amounts.steps.values(), before))
+        if self.model.choice and abs(clipped.amount) > 1e3 * self.rounding * self.multiples[1]:
+            middle.append(clipped._replace(note="model=auto keeps a prediction from going far beyond the data's y."))
         if start.y is None or end.y is None:
             before += opening_stock
             ends = [self._step("Start", before, side=0), self._step("End", after)]

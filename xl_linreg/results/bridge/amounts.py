@@ -85,10 +85,15 @@ def _of_pairs(model: Model, parts: Parts, moving: list[Product], start: Side, en
         change = _carried_on(model, after - before)
         before, after = (before, before + change) if start.is_data else (after - change, after)
     slopes = _chord(model, before, after) * shares
-    before, after = (
-        each.in_y_units(model).sum(shares if len(each.value) > 1 else np.ones(1)) for each in (before, after)
-    )
-    return Amounts(before, after, {each: change.dot(slopes) for each, change in zip(moving, changes)})
+    steps = {each: change.dot(slopes) for each, change in zip(moving, changes)}
+    return Amounts(_average(model, before, shares), _average(model, after, shares), steps)
+
+
+def _average(model: Model, eta: Estimate, shares: Floats) -> Estimate:
+    """Of the predictions, as LINPREDICT gives them."""
+    values = eta.in_y_units(model)
+    held = model.within_limits(values.value)
+    return values.through(held, 1.0 * (held == values.value)).sum(shares if len(held) > 1 else np.ones(1))
 
 
 def _carried_on(model: Model, change: Estimate) -> Estimate:
@@ -121,8 +126,7 @@ def _of_two_sets(
     for product in moving:
         own = [parts.of(product, parts.centre, side.variables) for side in sides]
         steps[product] = own[1].dot(slopes[1]) - own[0].dot(slopes[0]) - midway(own) * (totals[1] - totals[0])
-    start, end = (eta.in_y_units(model).sum(each) for eta, each in zip(etas, shares))
-    return Amounts(start, end, steps)
+    return Amounts(_average(model, etas[0], shares[0]), _average(model, etas[1], shares[1]), steps)
 
 
 def _chord(model: Model, start: Estimate, end: Estimate) -> Estimate:
