@@ -127,7 +127,7 @@ class Walk:
             "linfitby": [np.zeros(ROWS)],
             "linrank": [SHOPS],
             "linroll": [ROWS],
-            "linbridge": [{"a": 2, "b": 3}, {"a": NEW_A, "b": 3}],
+            "linbridge": [{"a": 2} | self.others, {"a": NEW_A} | self.others],
         }
         return middle.get(name, [])
 

@@ -1,6 +1,7 @@
 """The pandas door."""
 
 import doctest
+import inspect
 import tracemalloc
 
 import numpy as np
@@ -25,7 +26,7 @@ def test_every_function_and_option_is_there():
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_help_describes_each_parameter_and_its_example_is_right(name):
     function = getattr(xl, name.lower())
-    assert all(f"\n{parameter.name}\n" in function.__doc__ for parameter in FUNCTIONS[name].parameters)
+    assert all(f"\n{each}\n" in function.__doc__.replace("**", "") for each in inspect.signature(function).parameters)
     example = doctest.DocTestParser().get_doctest(function.__doc__, {name.lower(): function}, name, None, 0)
     failed, attempted = doctest.DocTestRunner().run(example)
     assert (failed, attempted > 2) == (0, True)

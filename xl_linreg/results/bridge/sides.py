@@ -98,7 +98,8 @@ def _side_of_cases(model: Model, table: object, name: str, other: Side | None) -
     if other is not None and (lacking := _lacking(model, table)):
         assert isinstance(table, Block)
         _refuse_unknown_headings(model, table, lacking)
-        given = encoding._replace(predictors=[each for each in encoding.predictors if each.column not in lacking])
+        predictors = [each for each in encoding.predictors if each.column not in lacking]
+        given = encoding._replace(predictors=predictors, offered=encoding.offered - lacking)
         return _applied(model, read_new_cases(table, sample, given, model.options, name), other)
     cases = new_cases_for(model, table, name)
     is_one_row = other is not None and other.is_data and len(cases.blank) == 1
