@@ -75,7 +75,7 @@ class FitCache:
         if not all(each is None or isinstance(each, KeyedRange) for each in data):
             return fit()
         key = (*[each.key if isinstance(each, KeyedRange) else None for each in data], options.model_key, day_zero())
-        key += tuple(map(origin_of, ("known_y", "known_x", "weights")))  # which a refusal names, and totals come from
+        key += tuple(origin and origin.key for origin in map(origin_of, ("known_y", "known_x", "weights")))
         if (fitted := self._fits.get(key)) is None:
             self._fits.make_room()
             fitted = _Fitted(_outcome_of(fit))

@@ -3,7 +3,7 @@
 A `Place` holds no address, so a model that is kept between calls can hold one. Words are made when it is printed.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
@@ -21,6 +21,11 @@ class Origin(NamedTuple):
     area: Area
     """Its sheet's name is empty if the calling formula is on the same sheet."""
     formulas: SheetFormulas | None = None
+
+    @property
+    def key(self) -> Hashable:
+        """For a cache, which must not answer with another range's addresses or totals."""
+        return self.area, self.formulas and self.formulas.key
 
 
 _origins = ContextVar[Mapping[str, Origin]]("origins")

@@ -32,7 +32,7 @@ def excel(calls):
 def libreoffice(calls):
     requests, answers = io.BytesIO(), io.BytesIO()
     for name, arguments, date1904 in calls:
-        protocol.send(requests, protocol.encoded((name, arguments, (1904, 1, 1) if date1904 else (1899, 12, 30))))
+        protocol.send(requests, protocol.encoded((name, arguments, (1904, 1, 1) if date1904 else (1899, 12, 30), {})))
     requests.seek(0)
     worker.serve(requests, answers)
     answers.seek(len(protocol.GREETING))

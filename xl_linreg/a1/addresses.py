@@ -8,6 +8,7 @@ from typing import NamedTuple
 LAST_ROW = 1_048_576
 LAST_COLUMN = 16_384
 
+CORNER = re.compile(r"(?:(\$?)([A-Za-z]+))?(?:(\$?)([0-9]+))?")
 _CELL = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]+)")
 
 
@@ -32,6 +33,10 @@ def quoted(sheet: str) -> str:
     return sheet if plain else "'" + sheet.replace("'", "''") + "'"
 
 
+def unquoted(owner: str) -> str:
+    return owner[1:-1].replace("''", "'") if owner.startswith("'") else owner
+
+
 class Area(NamedTuple):
     sheet: str
     top: int
@@ -46,6 +51,15 @@ class Area(NamedTuple):
         rows = [int(row) for _, row in corners]
         columns = [column_number(letters) for letters, _ in corners]
         return cls(sheet, min(rows), min(columns), max(rows), max(columns))
+
+    @classmethod
+    def of(cls, address: str) -> "Area":
+        """From `Jobs!B2:D9`, `'Old jobs'!B:D` or `Jobs!2:9`, as an application gives it to an add-in."""
+        sheet, _, cells = address.rpartition("!")
+        corners = [CORNER.findall(corner)[0] for corner in cells.split(":")]
+        (_, left, _, top), (_, right, _, bottom) = corners[0], corners[-1]
+        first, last = column_number(left or "A"), column_number(right or "XFD")
+        return cls(unquoted(sheet), int(top or 1), first, int(bottom or LAST_ROW), last)
 
     @property
     def height(self) -> int:
@@ -92,6 +106,14 @@ class Area(NamedTuple):
             and other.left <= self.right
             and self.sheet == other.sheet
         )
+
+    def runs_into(self, totals: "Area") -> bool:
+        """From above. A range that starts in a totals row was pointed at it on purpose."""
+        return self.top < totals.top and self.overlaps(totals)
+
+    def shared_cells(self, other: "Area") -> Iterator[tuple[int, int]]:
+        first, last = map(max, self[1:3], other[1:3]), map(min, self[3:], other[3:])
+        return Area(self.sheet, *first, *last).cells() if self.sheet == other.sheet else iter(())
 
     def cells(self) -> Iterator[tuple[int, int]]:
         return (

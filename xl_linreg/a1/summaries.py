@@ -29,6 +29,7 @@ class SheetFormulas:
     def __init__(self, sheet: str, formulas: Iterable[tuple[int, int, str]], pivot_totals: Sequence[Area] = ()) -> None:
         """Each formula comes with its row and column. `pivot_totals` are whole rows or columns of PivotTables."""
         self._sheet, self._formulas, self._pivot_totals = sheet.upper(), formulas, pivot_totals
+        self.key = object()  # a cache can hold this without holding the formulas
         self._lines: dict[bool, dict[int, dict[str, list[int]]]] = {}
         self._found: dict[tuple[bool, int, range, int], frozenset[int]] = {}
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Union
 
 from ..errors import CellError
-from .addresses import LAST_COLUMN, LAST_ROW, Area
-from .tokens import Corner, Token, corners, tokenize, unquoted
+from .addresses import LAST_COLUMN, LAST_ROW, Area, unquoted
+from .tokens import Corner, Token, corners, tokenize
 
 Literal = Union[float, str, bool, CellError]  # noqa: UP007
 
@@ -89,9 +89,9 @@ _UNREADABLE = "is written in a way that xl-linreg cannot read"
 
 
 @lru_cache(maxsize=4096)
-def parse(formula: str) -> Node:
-    """The tree of a formula, given without its `=`."""
-    parser = _Parser(formula)
+def parse(formula: str, keeps_plus: bool = False) -> Node:
+    """The tree of a formula, given without its `=`. A leading + changes no value, but may be kept as a call of "+"."""
+    parser = _Parser(formula, keeps_plus)
     try:
         tree = parser.expression()
     except RecursionError:
@@ -126,10 +126,10 @@ def function_name(text: str) -> str:
 
 
 class _Parser:
-    def __init__(self, formula: str) -> None:
+    def __init__(self, formula: str, keeps_plus: bool) -> None:
         self.tokens = [token for token in tokenize(formula) if token.kind != "space"]
         self.tokens.append(Token("end", "", "", len(formula), len(formula)))
-        self.formula = formula
+        self.formula, self.keeps_plus = formula, keeps_plus
         self.position = 0
 
     def take(self) -> Token:
@@ -172,7 +172,11 @@ class _Parser:
                 return Name(unquoted(token.owner), token.text)
             return Reference(unquoted(token.owner), ends[0], ends[-1])
         if token.kind == "function":
-            return self.call(token)
+            call = self.call(token)
+            if call.name == "LAMBDA" and self.tokens[self.position].text == "(":  # it is called at once
+                given = self.call(token)
+                return replace(given, arguments=call.arguments + given.arguments)
+            return call
         if token.kind == "table":
             return TableReference(unquoted(token.owner), token.text)
         if token.kind == "name" and token.text.upper() not in ("TRUE", "FALSE"):
@@ -187,8 +191,9 @@ class _Parser:
             return self.array()
         if token.text in ("+", "-", "@"):
             node = self.expression(_SIGN_BINDING)
-            if token.text == "@":
-                return Call(self.formula, "", "SINGLE", (node,), token.start, self.tokens[self.position - 1].end)
+            if token.text == "@" or (token.text == "+" and self.keeps_plus):
+                name = "SINGLE" if token.text == "@" else "+"
+                return Call(self.formula, "", name, (node,), token.start, self.tokens[self.position - 1].end)
             return node if token.text == "+" else Operation("-", Constant(0.0), node)
         return Constant(_constant(token))
 

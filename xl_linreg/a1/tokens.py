@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from .addresses import LAST_COLUMN, LAST_ROW, column_letters, column_number
+from .addresses import CORNER, LAST_COLUMN, LAST_ROW, column_letters, column_number
 
 _COLUMN = r"\$?(?:[A-Z]{1,2}|[A-W][A-Z]{2}|X[A-E][A-Z]|XF[A-D])"
 _ROW = r"\$?[1-9][0-9]{0,6}"
@@ -32,7 +32,6 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.DOTALL | re.ASCII,
 )
-_CORNER = re.compile(r"(?:(\$?)([A-Za-z]+))?(?:(\$?)([0-9]+))?")
 
 
 class Token(NamedTuple):
@@ -79,14 +78,10 @@ def rewrite(formula: str, replacement: Callable[[Token], str | None]) -> str:
     )
 
 
-def unquoted(owner: str) -> str:
-    return owner[1:-1].replace("''", "'") if owner.startswith("'") else owner
-
-
 def corners(area: str) -> list[Corner]:
     found = []
     for end in area.split(":"):
-        column_dollar, letters, row_dollar, digits = _CORNER.findall(end)[0]
+        column_dollar, letters, row_dollar, digits = CORNER.findall(end)[0]
         column = column_number(letters) if letters else 0
         found.append(
             Corner(int(digits or 0), column, bool(row_dollar or not digits), bool(column_dollar or not column))

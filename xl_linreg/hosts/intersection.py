@@ -9,11 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .expressions import OPERATOR_SYMBOLS, FunctionCall, Subformula
+from ..a1.syntax import Call, Constant, Node, Operation, children, walk
+from .expressions import is_arithmetic, is_one_of, padded
 
 # Functions that work cell by cell, and so take a single cell from a range unless the formula is an array.
 CELL_BY_CELL = frozenset(
-    """ABS DATE DAY EXP IFS INT ISBLANK ISERR ISERROR ISNA ISNUMBER ISTEXT LEFT LEN LN LOG LOG10
+    """+ ABS DATE DAY EXP IFS INT ISBLANK ISERR ISERROR ISNA ISNUMBER ISTEXT LEFT LEN LN LOG LOG10
     LOWER MID MOD MONTH NOT POWER RIGHT ROUND SIGN SQRT SUBSTITUTE SWITCH TEXT TRIM UPPER VALUE WEEKDAY YEAR
     """.split()  # noqa: SIM905
 )
@@ -28,45 +29,33 @@ def refusal(application: str, formula: str) -> str:
     )
 
 
-def intersected(argument: Subformula, only_tests: bool = False) -> Iterator[str | FunctionCall]:
-    """What an ordinary formula cuts down to one cell: each operand, in case it is a range, and each call that is one.
+def intersected(node: Node, as_array: bool = False, wants_one_cell: bool = False) -> Iterator[Node]:
+    """What an ordinary formula cuts down to one cell: each reference and name, and each call that `gives_a_range`.
 
-    `only_tests` is for an argument that is known to have been calculated as an array. Even then, IF, IFERROR and IFNA
+    `as_array` is for an argument that is known to have been calculated as an array. Even then, IF, IFERROR and IFNA
     test a single cell.
     """
-    return _intersected(argument, wants_one_cell=False, as_array=only_tests)
+    if wants_one_cell and (gives_a_range(node) or not isinstance(node, (Call, Constant, Operation))):
+        yield node
+    name = node.name if isinstance(node, Call) else ""
+    for position, child in enumerate(children(node)):
+        if name in ("IFERROR", "IFNA") or (name == "IF" and position == 0):
+            yield from intersected(child, False, True)
+        elif name in ("", "IF"):  # the branches of an IF pass a range on whole
+            yield from intersected(child, as_array, wants_one_cell or (is_arithmetic(node) and not as_array))
+        elif name in CELL_BY_CELL or name in AGGREGATES:
+            yield from intersected(child, as_array, name in CELL_BY_CELL and not as_array)
 
 
-def _intersected(expression: Subformula, wants_one_cell: bool, as_array: bool) -> Iterator[str | FunctionCall]:
-    if not as_array and not OPERATOR_SYMBOLS.isdisjoint(expression):
-        wants_one_cell = True
-    if wants_one_cell and ":" in expression:  # C2:INDEX(C:C, n)
-        yield FunctionCall(":", (expression,))
-    for item in expression:
-        if isinstance(item, FunctionCall):
-            yield from _intersected_in_call(item, wants_one_cell, as_array)
-        elif wants_one_cell:
-            yield item
-
-
-def _intersected_in_call(call: FunctionCall, wants_one_cell: bool, as_array: bool) -> Iterator[str | FunctionCall]:
-    if wants_one_cell and gives_a_range(call):
-        yield call
-    for position, argument in enumerate(call.arguments):
-        if call.name in ("IFERROR", "IFNA") or (call.name == "IF" and position == 0):
-            yield from _intersected(argument, True, False)
-        elif call.name in ("", "IF"):  # brackets and the branches of an IF pass a range on whole
-            yield from _intersected(argument, wants_one_cell, as_array)
-        elif call.name in CELL_BY_CELL:
-            yield from _intersected(argument, not as_array, as_array)
-        elif call.name in AGGREGATES:
-            yield from _intersected(argument, False, as_array)
-
-
-def gives_a_range(call: FunctionCall) -> bool:
-    """`INDEX(Data, 0, 3)`, `OFFSET(C2, 0, 0, n)` and `INDIRECT("C2:C" & n)` are whole columns."""
-    if call.name == "INDEX":
-        return len(call.arguments) > 2 and call.arguments[1] in ((), ("0",))
-    if call.name == "OFFSET":
-        return len(call.arguments) > 3 and call.arguments[3] not in ((), ("1",))
-    return call.name == "INDIRECT" and any(isinstance(item, str) and ":" in item for item in call.arguments[0])
+def gives_a_range(node: Node) -> bool:
+    """`INDEX(Data, 0, 3)`, `OFFSET(C2, 0, 0, n)`, `INDIRECT("C2:C" & n)`, `C2:INDEX(C:C, n)` and `C2#` do."""
+    if not isinstance(node, Call):
+        return isinstance(node, Operation) and node.symbol == ":"
+    first, down, _, height = padded(node, 4)
+    if node.name == "INDEX":
+        return len(node.arguments) > 2 and is_one_of(down, None, 0)
+    if node.name == "OFFSET":
+        return not is_one_of(height, None, 1)
+    if node.name == "INDIRECT":
+        return any(isinstance(part, Constant) and ":" in str(part.value) for part in walk(first))
+    return node.name == "ANCHORARRAY"

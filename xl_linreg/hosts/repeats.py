@@ -4,7 +4,7 @@ A host gives each argument's *content*: the bytes or text in which it arrived. E
 type, so nothing that is kept here can go stale. Cells that have been seen before are not even decoded.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from xl_linreg import dispatch
@@ -13,6 +13,7 @@ from xl_linreg.catalog import Role
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.inputs.ranges import KeyedRange
 from xl_linreg.inputs.values.dates import day_zero
+from xl_linreg.places import Origin, origins_known
 
 CellsAndReason = tuple[dispatch.CellRows, str | None]
 """The cells, which are shared between calls and must not be changed; and the reason for an error."""
@@ -40,20 +41,28 @@ class RepeatedCalls:
         self._keys = BoundedCache[object](_MOST_BYTES_OF_RANGES, max(map(len, _DATA_PLACES.values())))
         self._replies = BoundedCache[CellsAndReason](_MOST_BYTES_OF_REPLIES, 0)
 
-    def call(self, name: str, arguments: Sequence[Received | None], date1904: bool = False) -> CellsAndReason:
+    def call(
+        self,
+        name: str,
+        arguments: Sequence[Received | None],
+        date1904: bool = False,
+        origins: Iterable[Origin | None] = (),
+    ) -> CellsAndReason:
         """What `dispatch.call_with_reason` gives. An argument is None if it was omitted."""
         given = list(arguments)
         while given and given[-1] is None:
             given.pop()
         data = _DATA_PLACES.get(name, set())
         keys = [each and (self._key(each.content) if at in data else each.content) for at, each in enumerate(given)]
-        key = (name, date1904, day_zero(), *keys)
+        known = FUNCTIONS[name].origins(origins) if name in FUNCTIONS else {}
+        key = (name, date1904, day_zero(), *keys, *[(parameter, each.key) for parameter, each in known.items()])
         if (reply := self._replies.get(key)) is None:
             cells = [
                 each and (KeyedRange(keys[at], each.decode) if at in data else each.decode())
                 for at, each in enumerate(given)
             ]
-            result, reason = reply = dispatch.call_with_reason(name, *cells, date1904=date1904)
+            with origins_known(known):
+                result, reason = reply = dispatch.call_with_reason(name, *cells, date1904=date1904)
             # A refusal is not kept, because a lack of memory may not happen again.
             if reason is None and _BYTES_PER_CELL * len(result) * len(result[0]) < _MOST_BYTES_OF_REPLIES:
                 self._replies.put(key, reply, _bytes_held_by(key, result))

@@ -14,13 +14,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Optional
 
-from .expressions import FunctionCall, Subformula, literal
+from ..a1.syntax import Call, Constant, Name, Node, Operation, Reference, TableReference, children, walk
+from .expressions import is_one_of, name_key, padded, read
 from .intersection import AGGREGATES, CELL_BY_CELL
 
 _KEEPING_ROWS = CELL_BY_CELL.union(
     """CEILING CHOOSECOLS COS DATEVALUE EDATE EOMONTH FLOOR HOUR HSTACK IFERROR IFNA MROUND N NUMBERVALUE
-    PROPER ROUNDDOWN ROUNDUP SIN STANDARDIZE TAN TRUNC WEEKNUM YEARFRAC""".split(),  # noqa: SIM905
-    [""],  # brackets
+    PROPER ROUNDDOWN ROUNDUP SIN STANDARDIZE TAN TRUNC WEEKNUM YEARFRAC""".split()  # noqa: SIM905
 )
 # What these make of a range has no row for each of its rows.
 _SUMMARIES = AGGREGATES.union(
@@ -30,10 +30,9 @@ _SUMMARIES = AGGREGATES.union(
 )
 _LOOKUPS = frozenset({"HLOOKUP", "LOOKUP", "MATCH", "VLOOKUP", "XLOOKUP", "XMATCH"})
 _ROW_LISTS = frozenset({"ROW", "SEQUENCE", "TRANSPOSE"})
-_ONE_ROW = re.compile(r"(?<!\d)(\d+):\D*\1$|#Headers\](?!, *\[#Data)", re.IGNORECASE)
-_NOTHING = ((), ("0",))
+_HEADINGS_ALONE = re.compile(r"#Headers\](?!, *\[#Data)", re.IGNORECASE)
 
-TotalsIn = Callable[[Optional[str], bool], Iterable[int]]  # noqa: UP045
+TotalsIn = Callable[[Optional[Node], bool], Iterable[int]]  # noqa: UP045
 """Gives the totals rows that a reference runs into, counted from its top. None stands for any range at all.
 
 The flag says that the range may run on below the reference, as `B2:INDEX(B:B, n)` and `OFFSET(B2, 0, 0, n)` do.
@@ -62,7 +61,7 @@ def refusal(parameter: str) -> tuple[str, str]:
 
 
 def rows_to_blank(
-    arguments: Sequence[Subformula], definitions: Mapping[str, Subformula], totals_in: TotalsIn
+    arguments: Sequence[Node], definitions: Mapping[str, Node], totals_in: TotalsIn
 ) -> list[frozenset[int] | None]:
     """For each argument, its rows that come from a totals row, counted from 0; or None if they cannot be found.
 
@@ -76,87 +75,91 @@ def rows_to_blank(
 
 
 class _Tracer:
-    def __init__(self, definitions: Mapping[str, Subformula], totals_in: TotalsIn) -> None:
+    def __init__(self, definitions: Mapping[str, Node], totals_in: TotalsIn) -> None:
         self._definitions, self._totals_in = definitions, totals_in
         self._by_name: dict[tuple[str, bool], _Trace] = {}
 
-    def trace(self, expression: Subformula, runs_on: bool = False) -> _Trace:
-        found = _Trace()
-        for before, item, after in zip((None, *expression), expression, (*expression[1:], None)):
-            if before in ("@", ":"):
-                continue  # one cell, or the far end of a range
-            if isinstance(item, str):
-                found |= self._token(item, runs_on or after == ":")
-            elif after == ":":  # INDEX(B:B, 2):INDEX(B:B, n)
-                found |= self.trace(item.arguments[0], runs_on=True).moved()
-            else:
-                found |= self._call(item, runs_on)
-        return found
+    def trace(self, node: Node, runs_on: bool = False) -> _Trace:
+        if isinstance(node, Call):
+            return self._call(node, runs_on)
+        if isinstance(node, Name):
+            return self._name(name_key(node), runs_on)
+        if isinstance(node, (Reference, TableReference)):
+            return _Trace(frozenset(self._totals_in(node, runs_on)))
+        if isinstance(node, Operation) and node.symbol == ":":
+            if isinstance(node.left, Call):  # INDEX(B:B, 2):INDEX(B:B, n)
+                return self.trace(padded(node.left, 1)[0], runs_on=True).moved()
+            return self.trace(node.left, runs_on=True)
+        return self._all(children(node))
 
-    def _token(self, token: str, runs_on: bool) -> _Trace:
-        key = token.upper(), runs_on
-        if key[0] not in self._definitions:
-            return _Trace(frozenset(self._totals_in(token, runs_on)))
-        if key not in self._by_name:
-            self._by_name[key] = _Trace()  # in case the name refers to itself
-            self._by_name[key] = self.trace(self._definitions[key[0]], runs_on)
-        return self._by_name[key]
+    def _all(self, nodes: Iterable[Node]) -> _Trace:
+        return functools.reduce(operator.or_, map(self.trace, nodes), _Trace())
 
-    def _call(self, call: FunctionCall, runs_on: bool) -> _Trace:
-        first, *rest = call.arguments
-        if call.name in _SUMMARIES:
+    def _name(self, name: str, runs_on: bool) -> _Trace:
+        if (name, runs_on) not in self._by_name:
+            self._by_name[name, runs_on] = _Trace()  # in case the name refers to itself
+            if name in self._definitions:
+                self._by_name[name, runs_on] = self.trace(self._definitions[name], runs_on)
+        return self._by_name[name, runs_on]
+
+    def _call(self, call: Call, runs_on: bool) -> _Trace:
+        if call.name in _SUMMARIES or not call.arguments:
             return _Trace()
         if call.name in _LOOKUPS:
             # XLOOKUP("Cost", A1:D1, A2:D14) finds a whole column.
-            finds_a_column = call.name == "XLOOKUP" and len(rest) > 1 and self._is_one_row(rest[0])
-            return self.trace(rest[1] if finds_a_column else first)
+            sought, searched, returned = padded(call, 3)
+            searched = self._definitions.get(name_key(searched), searched) if isinstance(searched, Name) else searched
+            return self.trace(returned if call.name == "XLOOKUP" and _is_one_row(searched) else sought)
         if call.name == "LET":
             return self.trace(call.arguments[-1], runs_on)
         if call.name in ("IF", "CHOOSE", "IFS", "SWITCH"):
             return self._choice(call)
         if call.name in ("INDEX", "INDIRECT", "OFFSET"):
-            return self._reference(call.name, first, rest)
-        found = functools.reduce(operator.or_, map(self.trace, call.arguments))
+            return self._reference(call)
+        found = self._all(call.arguments)
         return found if call.name in _KEEPING_ROWS else found.moved()
 
-    def _is_one_row(self, expression: Subformula) -> bool:
-        tokens = (item for item in expression if isinstance(item, str))
-        written = (each for token in tokens for each in self._definitions.get(token.upper(), (token,)))
-        return any(isinstance(each, str) and _ONE_ROW.search(each) for each in written)
-
-    def _choice(self, call: FunctionCall) -> _Trace:
+    def _choice(self, call: Call) -> _Trace:
         """`IF(E1=1, North!B:B, South!B:B)` has the totals row of only one of its branches."""
         test, *others = call.arguments
         tested = self.trace(test)
         branches = [self.trace(branch) for branch in others if not _is_constant(branch)]
         found = functools.reduce(operator.or_, branches, tested)
-        joins_columns = any(map(_lists_rows, test))  # CHOOSE({1,2}, A2:A14, C2:C14)
+        joins_columns = _lists_rows(test)  # CHOOSE({1,2}, A2:A14, C2:C14)
         is_certain = joins_columns or all(branch.rows | tested.rows == found.rows for branch in branches)
         return found if is_certain else found.moved()
 
-    def _reference(self, function: str, first: Subformula, rest: list[Subformula]) -> _Trace:
-        down, across, height, *_ = [*rest, (), (), ()]
-        if function == "INDIRECT":
-            text = literal(first[0]) if len(first) == 1 and isinstance(first[0], str) else None
-            if isinstance(text, str):
-                return self._token(text.upper(), runs_on=False)
+    def _reference(self, call: Call) -> _Trace:
+        first, down, across, height = padded(call, 4)
+        if call.name == "INDIRECT":
+            if isinstance(first, Constant) and isinstance(first.value, str):
+                return self.trace(read(first.value))
             return _Trace(frozenset(self._totals_in(None, False))).moved()
-        if function == "OFFSET":
-            found = self.trace(first, runs_on=height not in ((), ("1",)))
-            return found if down in _NOTHING and across in _NOTHING else found.moved()
-        if down in _NOTHING:  # a whole column of the range
+        if call.name == "OFFSET":
+            found = self.trace(first, runs_on=not is_one_of(height, None, 1))
+            return found if is_one_of(down, None, 0) and is_one_of(across, None, 0) else found.moved()
+        if is_one_of(down, None, 0):  # a whole column of the range
             return self.trace(first)
-        return self.trace(first).moved() if any(map(_lists_rows, down)) else _Trace()
+        return self.trace(first).moved() if _lists_rows(down) else _Trace()
 
 
-def _is_constant(expression: Subformula) -> bool:
+def _is_one_row(node: Node) -> bool:
+    if isinstance(node, TableReference):
+        return bool(_HEADINGS_ALONE.search(node.text))
+    if isinstance(node, Reference):
+        return node.area("").height == 1 and node.last is not node.first
+    return isinstance(node, Operation) and any(map(_is_one_row, children(node)))
+
+
+def _is_constant(node: Node) -> bool:
+    """As -1, NA() and FALSE() are."""
     return all(
-        item.arguments == ((),)  # NA() or FALSE()
-        if isinstance(item, FunctionCall)
-        else item in ("-", "TRUE", "FALSE") or literal(item) is not None
-        for item in expression
+        isinstance(part, (Constant, Operation)) or (isinstance(part, Call) and not part.arguments)
+        for part in walk(node)
     )
 
 
-def _lists_rows(item: str | FunctionCall) -> bool:
-    return item.name in _ROW_LISTS if isinstance(item, FunctionCall) else item.startswith("{")
+def _lists_rows(node: Node) -> bool:
+    if isinstance(node, Constant):
+        return isinstance(node.value, list)
+    return node.name in _ROW_LISTS if isinstance(node, Call) else any(map(_lists_rows, children(node)))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from xl_linreg.wording import joined
 from xl_linreg.a1.addresses import LAST_ROW, Area, quoted
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.layout.heading_cells import VALUES, is_words
@@ -36,6 +37,11 @@ class TablePlace(NamedTuple):
     watched: str = ""
     """A plain range with the rows below it, where new data would be missed. Empty for an Excel Table."""
     remark: str = ""
+
+    def hiding(self, rows: int) -> "TablePlace":
+        """With a word on the table's hidden rows, if it has any."""
+        hidden = f"Rows that are hidden, as by a filter, and are used like the others: {rows:,}."
+        return self._replace(remark=joined(self.remark, hidden)) if rows else self
 
 
 @dataclass(frozen=True)

@@ -269,6 +269,7 @@ for _owner, _member in [
         ),
     ),
     (Worksheet, MemberSpec("ChartObjects", "property", lambda sheet: recorded(sheet, "ChartObjects"))),
+    (Worksheet, MemberSpec("PivotTables", "property", lambda sheet: to_vba(tuple(getattr(sheet, "pivots", ()))))),
     (Worksheet, MemberSpec("PageSetup", "property", lambda sheet: recorded(sheet, "PageSetup"))),
     (Range, MemberSpec("FormatConditions", "property", lambda cells: recorded(cells.sheet, "FormatConditions"))),
     (Workbook, MemberSpec("ChangeLink", "method", _change_link, varargs=True)),

@@ -184,7 +184,7 @@ def test_a_large_range_is_packed_and_loses_nothing(excel, monkeypatch):
     rows[3][0], rows[0][1], rows[7][2], rows[8][2], rows[999][4] = None, "b", True, CellError("#N/A"), "12"
     received = []
     monkeypatch.setattr(
-        services._calls, "call", lambda name, arguments, _: received.append(arguments[0].decode()) or ([[0.0]], None)
+        services._calls, "call", lambda name, arguments, *_: received.append(arguments[0].decode()) or ([[0.0]], None)
     )
     excel.call("RSQUARED", rows)
     assert excel.calls[-1][1][0][1].typecode == "d"

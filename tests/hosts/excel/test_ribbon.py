@@ -232,7 +232,7 @@ def test_analysis_says_when_the_workbook_is_protected(excel):
 def test_explain_gives_the_reason_behind_a_lone_error(excel):
     excel.put("B7", [["TBC"]])
     assert excel.enter("=100*rsquared(B1:B13,A1:A13)", "D1") == [[CellError("#VALUE!")]]
-    assert explain(excel, "D1").startswith('Cost in row 7 of the range holds the text "TBC".')
+    assert explain(excel, "D1").startswith('Cost in B7 holds the text "TBC".')
 
 
 def test_explain_follows_cells_that_repeat_an_error_from_another_sheet(excel):

@@ -257,3 +257,13 @@ def test_a_python_that_cannot_start_gives_a_reason_until_it_is_back(new_profile,
         time.sleep(2 * SAME_RECALCULATION_SECONDS)
         book.recalculate()
         assert book.value("D1") == close(825)
+
+
+def test_a_row_is_left_out_for_its_formula_and_a_message_names_the_cell(book):
+    book.write("C11", [*JOBS, [3, 0]])
+    book.enter("D16", "=ROUND(MAX(D12:D15)*1.1;0)")
+    book.enter("H1", '=LINSTAT(D11:D16;C11:C16;"slope")')
+    book.enter_array("H2:I2", '=LINFIT("Cost";C11:D15)')
+    assert book.value("H1") == close(80)
+    book.write("D13", [["TBC"]])
+    assert book.value("I2").startswith("Cost in D13 holds")

@@ -18,7 +18,7 @@ from xl_linreg.hosts.libreoffice import doctor, installation, package, programs
 
 def test_the_written_extension_declares_the_catalog_and_this_python(tmp_path):
     with zipfile.ZipFile(installation.write(tmp_path / "new" / "folder")) as extension:
-        settings = json.loads(extension.read("pythonpath/xl_linreg_calc/libreoffice/extension/settings.json"))
+        settings = json.loads(extension.read("pythonpath/xl_linreg_calc/hosts/libreoffice/extension/settings.json"))
         interface = extension.read("functions.idl").decode()
     assert settings["command"][0] == sys.executable
     assert list(settings["functions"]) == list(FUNCTIONS)

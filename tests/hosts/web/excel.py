@@ -9,8 +9,7 @@ from datetime import datetime
 from tests.hosts.web.workbook import Collection, ExcelError, Range, Recorder, Workbook
 from xl_linreg import CellError
 from xl_linreg.a1 import syntax
-from xl_linreg.a1.addresses import Area
-from xl_linreg.a1.tokens import unquoted
+from xl_linreg.a1.addresses import Area, unquoted
 
 INVOCATION, CANCELLATION = 1000, 1001
 CANCELABLE, ALLOWS_ERRORS = 1, 4

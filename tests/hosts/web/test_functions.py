@@ -180,3 +180,12 @@ def test_only_the_sites_own_files_are_fetched_and_no_cell_is_sent(start, server)
     server.requests.clear()
     excel.call("LINCHECK", [["Secret"], [1.0], [3.0], [2.0]])
     assert server.requests == []
+
+
+def test_a_row_is_left_out_for_its_formula_and_a_message_names_the_cell(start):
+    excel = start()
+    excel.put("C11", [[1, 12], [2, 14], [3, 16], [4, 18], [2, 19.8]])
+    excel.sheet.formulas[15, 4] = "=MAX(D11:D14)*1.1"
+    assert excel.enter("H1", '=LINSTAT(D11:D15,C11:C15,"slope")') == pytest.approx(2)
+    excel.put("D13", [["TBC"]])
+    assert excel.enter("H2", "=RSQUARED(D11:D15,C11:C15)") == VALUE and "in D13 holds" in reason(excel)

@@ -11,7 +11,8 @@ import xlwings as xw
 from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import InputError
 from xl_linreg.hosts import error_advice
-from xl_linreg.hosts.addresses import Address
+from xl_linreg.hosts.origins import origin_from
+from xl_linreg.places import origins_known
 from xl_linreg.hosts.excel import prompts
 from xl_linreg.hosts.excel.cells import ERROR_CODES, argument_from
 from xl_linreg.hosts.excel.services import Raw
@@ -22,16 +23,12 @@ from xl_linreg.presentation.questions.sheets import steps_to_insert
 from xl_linreg.presentation.selection import ExcelTable, SelectedTable, TablePlace
 
 
-def _area(address: str) -> Area:
-    return Area(*Address.parse(address))
-
-
 @xw.func
 def find_table(values: Raw, block: Raw, selected: Raw, table: Raw) -> Raw:
     """The parts of a TablePlace, then a cell for each column's format. `table` is the Excel Table there, or False."""
-    known = [ExcelTable(table[0], _area(table[1]), table[2], table[3])] if table else []
+    known = [ExcelTable(table[0], Area.of(table[1]), table[2], table[3])] if table else []
     try:
-        place, samples = selection.find_table(argument_from(values[0]), _area(block), _area(selected), known)
+        place, samples = selection.find_table(argument_from(values[0]), Area.of(block), Area.of(selected), known)
     except InputError as refusal:
         return [[str(refusal)]]
     return [[*place, *samples]]
@@ -40,10 +37,10 @@ def find_table(values: Raw, block: Raw, selected: Raw, table: Raw) -> Raw:
 @contextmanager
 def _dialogue(question: str, table: tuple[Any, ...], typed: str) -> Iterator[prompts.Dialogue]:
     """`table` is what the VBA's ReadTable gives. `typed` holds the replies so far, each ended by a unit separator."""
-    values, found, formats, date1904 = table
-    place = TablePlace(*found[: len(TablePlace._fields)])
-    with date_system(date1904):
-        selected = SelectedTable(place, _area(place.address), argument_from(values[0]), formats)
+    values, found, formats, date1904, facts, hidden = table
+    place = TablePlace(*found[: len(TablePlace._fields)]).hiding(hidden)
+    with date_system(date1904), origins_known({"known_x": origin_from(place.address, facts)}):
+        selected = SelectedTable(place, Area.of(place.address), argument_from(values[0]), formats)
         yield prompts.Dialogue(QUESTIONS[question], selected, typed.split("\x1f")[:-1])
 
 
@@ -61,7 +58,7 @@ def steps(question: Raw, table: Raw, typed: Raw, sheet_names: Raw, used: Raw) ->
     """`sheet_names` has a slash before each. `used` is the sheet's used range if the answer goes beside the table."""
     try:
         with _dialogue(question, table, typed) as dialogue:
-            found = steps_to_insert(dialogue.form, sheet_names.split("/"), _area(used) if used else None)
+            found = steps_to_insert(dialogue.form, sheet_names.split("/"), Area.of(used) if used else None)
     except InputError as refusal:
         return [[str(refusal).strip()]]
     return [[*step, step.need] for step in found]

@@ -12,6 +12,7 @@ from xl_linreg.errors import VALUE, InputError
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.hosts import calling_formula, intersection
 from xl_linreg.hosts.excel.cells import from_excel, has_room_for_reason, to_excel
+from xl_linreg.hosts.origins import origin_from, pairs
 from xl_linreg.hosts.repeats import CellsAndReason, RepeatedCalls
 
 Raw = Annotated[Any, {"convert": "raw"}]
@@ -25,21 +26,27 @@ _calls = RepeatedCalls()
 
 
 @xw.func
-def calculate(function: Raw, arguments: Raw, date1904: Raw) -> Raw:
-    """`date1904` is the date system of the formula's workbook, and of each range's."""
-    return to_excel(_reply(function, arguments, date1904)[0])
+def calculate(function: Raw, arguments: Raw, date1904: Raw, ranges: Raw = (), sheet: Raw = "") -> Raw:
+    """`date1904` is the date system of the formula's workbook, and of each range's. `sheet` is the formula's.
+
+    `ranges` has each argument's address and facts in turn, as `origin_from` takes them.
+    """
+    return to_excel(_reply(function, arguments, date1904, ranges, sheet)[0])
 
 
 @xw.func
-def reason(function: Raw, arguments: Raw, date1904: Raw) -> Raw:
+def reason(function: Raw, arguments: Raw, date1904: Raw, ranges: Raw, sheet: Raw) -> Raw:
     """Why this call gives an error, or empty text."""
-    return [[_reply(function, arguments, date1904)[1] or ""]]
+    return [[_reply(function, arguments, date1904, ranges, sheet)[1] or ""]]
 
 
-def _reply(function: str, arguments: tuple[Any, ...], date1904: tuple[bool, ...]) -> CellsAndReason:
+def _reply(
+    function: str, arguments: tuple[Any, ...], date1904: tuple[bool, ...], ranges: tuple[str, ...], sheet: str
+) -> CellsAndReason:
     """A refusal if the workbooks differ in their date systems, and that matters."""
     received = from_excel(arguments)
-    first, *others = (_calls.call(function, received, each) for each in dict.fromkeys(date1904))
+    origins = [origin_from(at, facts, sheet) if at else None for at, facts in zip(ranges[::2], ranges[1::2])]
+    first, *others = (_calls.call(function, received, each, origins) for each in dict.fromkeys(date1904))
     if all(cells == first[0] for cells, _ in others):
         return first
     has_room = has_room_for_reason(FUNCTIONS[function])
@@ -56,19 +63,13 @@ def intersections(function: Raw, formula: Raw, arrived_as_array: Raw) -> Raw:
 @xw.func
 def review_formula(function: Raw, formula: Raw, sheet: Raw, names: Raw, totals: Raw, calculated: Raw) -> Raw:
     """The reason to refuse the call, or empty text. Then each row to blank: its argument's position and its own."""
-    caller = calling_formula.CallingFormula(function, formula, sheet, _pairs(names), _pairs(totals))
+    caller = calling_formula.CallingFormula(function, formula, sheet, dict(pairs(names)), dict(pairs(totals)))
     try:
         caller.refuse_cut_ranges()
         found = caller.totals_to_blank([position for position, is_calculated in enumerate(calculated) if is_calculated])
     except InputError as refusal:
         return [[str(refusal)]]
     return [["", *(float(number) for position, rows in found.items() for row in rows for number in (position, row))]]
-
-
-def _pairs(text: str) -> dict[str, str]:
-    """Keys and values in turn, each ended by a unit separator, since VBA cannot send an empty array."""
-    fields = text.split("\x1f")
-    return dict(zip(fields[::2], fields[1::2]))
 
 
 @xw.func

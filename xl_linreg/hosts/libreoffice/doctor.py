@@ -45,7 +45,7 @@ def _check_worker() -> str:
     mend = "Install xl-linreg in that Python again."
     with closing(Connection(package.WORKER_COMMAND, package.TIMEOUT_SECONDS)) as connection:
         try:
-            answer = connection.ask(("LINPREDICT", [(_COSTS,), (_HOURS,), _NEW_HOURS], (1899, 12, 30)))[0]
+            answer = connection.ask(("LINPREDICT", [(_COSTS,), (_HOURS,), _NEW_HOURS], (1899, 12, 30), {}))[0]
         except WorkerError as error:
             raise InputError(error.problem, mend) from error
     if not abs(answer[0] - _QUOTE) < 1e-9:

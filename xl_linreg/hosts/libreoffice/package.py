@@ -24,11 +24,11 @@ TIMEOUT_SECONDS = 60
 
 _SERVICE = f"{IDENTIFIER}.Functions"
 # LibreOffice puts the `pythonpath` folder beside a component on its import path.
-# The code keeps its places below hosts/, so that its relative imports hold.
-_HOSTS = "pythonpath/xl_linreg_calc"
-_CODE = f"{_HOSTS}/libreoffice/extension"
-_SHARED_WITH_EXCEL = ("expressions.py", "intersection.py", "totals_rows.py")
-_ENTRY = "from xl_linreg_calc.libreoffice.extension.component import g_ImplementationHelper\n"
+# The code keeps its places in the package, so that its relative imports hold.
+_ROOT = "pythonpath/xl_linreg_calc"
+_EXTENSION = "hosts/libreoffice/extension"
+_SHARED = ("errors.py", "hosts/expressions.py", "hosts/intersection.py", "hosts/totals_rows.py")
+_ENTRY = "from xl_linreg_calc.hosts.libreoffice.extension.component import g_ImplementationHelper\n"
 
 _MANIFEST = """<?xml version="1.0" encoding="UTF-8"?>
 <manifest:manifest xmlns:manifest="http://openoffice.org/2001/manifest">
@@ -84,19 +84,21 @@ def _version_of(files: dict[str, str]) -> str:
 
 
 def _files(command: Sequence[str], timeout: float) -> dict[str, str]:
-    hosts = resources.files("xl_linreg.hosts")
-    sources = (hosts / "libreoffice" / "extension").iterdir()
+    package = resources.files("xl_linreg")
+    sources = [f"{folder}/{each.name}" for folder in ("a1", _EXTENSION) for each in (package / folder).iterdir()]
     return {
         "META-INF/manifest.xml": _MANIFEST,
         "functions.idl": _interface(),
         "functions.xcu": _declarations(),
         "add_in.components": _COMPONENTS,
         "add_in.py": _ENTRY,
-        f"{_HOSTS}/__init__.py": "",
-        f"{_HOSTS}/libreoffice/__init__.py": "",
-        **{f"{_HOSTS}/{name}": (hosts / name).read_text("utf-8") for name in _SHARED_WITH_EXCEL},
-        f"{_CODE}/settings.json": _settings(command, timeout),
-        **{f"{_CODE}/{source.name}": source.read_text("utf-8") for source in sources if source.name.endswith(".py")},
+        **{f"{_ROOT}/{folder}__init__.py": "" for folder in ("", "hosts/", "hosts/libreoffice/")},
+        **{
+            f"{_ROOT}/{path}": (package / path).read_text("utf-8")
+            for path in (*_SHARED, *sources)
+            if path.endswith(".py")
+        },
+        f"{_ROOT}/{_EXTENSION}/settings.json": _settings(command, timeout),
     }
 
 

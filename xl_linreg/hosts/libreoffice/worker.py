@@ -14,6 +14,7 @@ if __name__ == "__main__":
 
 from xl_linreg import CellError
 from xl_linreg.hosts.libreoffice.extension import protocol
+from xl_linreg.hosts.origins import origin_from
 from xl_linreg.hosts.repeats import Received, RepeatedCalls
 from xl_linreg.inputs.values.dates import counting_from
 
@@ -24,11 +25,14 @@ def serve(requests: IO[bytes], answers: IO[bytes]) -> None:
     calls = RepeatedCalls()
     while True:
         try:
-            name, contents, null_date = protocol.receive(requests)
+            name, contents, null_date, known = protocol.receive(requests)
         except EOFError:
             return
+        origins = [origin_from(*known[at]) if at in known else None for at in range(len(contents))]
         with counting_from(datetime(*null_date)):
-            cells, _ = calls.call(name, [each and Received(each, partial(_decoded, each)) for each in contents])
+            cells, _ = calls.call(
+                name, [each and Received(each, partial(_decoded, each)) for each in contents], origins=origins
+            )
         protocol.send(answers, tuple(tuple(map(_for_calc, row)) for row in cells))
         del contents, cells  # an idle worker holds only what its caches allow
 

@@ -2,13 +2,15 @@
 
 import json
 import time
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import CellError, InputError
 from xl_linreg.functions import FUNCTIONS
-from xl_linreg.hosts.addresses import Address
 from xl_linreg.hosts.calling_formula import CallingFormula, cannot_hold_blanks
+from xl_linreg.hosts.origins import origin_from
 from xl_linreg.hosts.repeats import Received, RepeatedCalls
 
 _RowParts = tuple[tuple[int, range], ...]
@@ -29,18 +31,21 @@ def calculate(
     doubtful: list[int],
     formula: str,
     date1904: bool,
+    caller: str = "",
+    facts: Sequence[str] = (),
     review: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """One call's `cells`, its `reason` for failing if it does, and whether it is `dated`: may differ under 1904 dates.
 
     `addresses` has one entry per range, None for a calculated array. `totals` are the addresses of the Tables' totals
-    rows, by Table. `doubtful` are the positions of the ranges in which a 0 may be a blank. `formula` is the calling
-    cell's. If it has an @ or may hide a totals row, `review` holds that cell's address as `caller`, the workbook's
-    defined `names`, and the positions of the `calculated` arrays.
+    rows, by Table. `doubtful` are the positions of the ranges in which a 0 may be a blank. `formula` is that of the
+    cell at `caller`. If it has an @ or may hide a totals row, `review` holds the workbook's defined `names`, and the
+    positions of the `calculated` arrays. `facts` are each range's, as `origin_from` takes them.
     """
-    hidden_totals = {}
+    hidden_totals, sheet = {}, Area.of(caller).sheet
+    origins = [origin_from(address, known, sheet) if address else None for address, known in zip(addresses, facts)]
     if review:
-        calling = CallingFormula(name, formula, Address.parse(review["caller"]).sheet, review["names"], totals)
+        calling = CallingFormula(name, formula, sheet, review["names"], totals)
         calling.refuse_cut_ranges()
         hidden_totals = calling.totals_to_blank(review["calculated"])
     for position in doubtful:
@@ -51,10 +56,10 @@ def calculate(
     ]
 
     start = time.perf_counter()
-    cells, reason = outcome = _calls.call(name, arguments, date1904)
+    cells, reason = outcome = _calls.call(name, arguments, date1904, origins)
     # Asking Excel for its date system can cost the user their Undo, so a quick call is tried in the other one first.
     is_slow = time.perf_counter() - start > _SECONDS_WORTH_REPEATING
-    dated = date1904 or is_slow or _calls.call(name, arguments, date1904=True) != outcome
+    dated = date1904 or is_slow or _calls.call(name, arguments, True, origins) != outcome
     return {"cells": cells, "reason": reason, "dated": dated}
 
 
@@ -85,8 +90,8 @@ def cells_at(address: str, text: str, totals: dict[str, str]) -> object:
 def _totals_within(address: str | None, totals: dict[str, str]) -> _RowParts:
     if not (address and totals):
         return ()
-    place = Address.parse(address)
-    covered = filter(place.runs_into, map(Address.parse, totals.values()))
+    place = Area.of(address)
+    covered = filter(place.runs_into, map(Area.of, totals.values()))
     return tuple((row.top - place.top, range(row.left - place.left, row.right - place.left + 1)) for row in covered)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 from xml.sax.saxutils import escape
 
-from xl_linreg.catalog import WorksheetFunction
+from xl_linreg.catalog import Role, WorksheetFunction
 from xl_linreg.errors import InputError
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.hosts.excel.cells import has_room_for_reason
@@ -67,6 +67,7 @@ def function_list() -> list[dict[str, Any]]:
             "summary": function.summary,
             "example": function.example,
             "parameters": [[parameter.name, parameter.help] for parameter in function.parameters],
+            "isData": [parameter.role is Role.DATA for parameter in function.parameters],
             "roomForReason": has_room_for_reason(function),
         }
         for function in FUNCTIONS.values()

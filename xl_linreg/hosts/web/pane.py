@@ -6,7 +6,8 @@ from typing import Any
 
 from xl_linreg.a1.addresses import Area
 from xl_linreg.hosts import error_advice
-from xl_linreg.hosts.addresses import Address
+from xl_linreg.hosts.origins import origin_from
+from xl_linreg.places import origins_known
 from xl_linreg.hosts.trial_formulas import (
     ANALYSING,
     CATCHING_ERRORS,
@@ -55,26 +56,22 @@ TRIALS = (
 )
 
 
-def _area(address: str) -> Area:
-    return Area(*Address.parse(address))
-
-
 def find_table(values: str, *, block: str, selected: str, tables: list[dict[str, Any]]) -> dict[str, Any]:
     """The `place` of the table that a selection means, and the cells from which to take its columns' formats."""
     known = [
-        ExcelTable(each["name"], _area(each["address"]), each["showHeaders"], each["showTotals"]) for each in tables
+        ExcelTable(each["name"], Area.of(each["address"]), each["showHeaders"], each["showTotals"]) for each in tables
     ]
-    place, samples = selection.find_table(cells_at(block, values, {}), _area(block), _area(selected), known)
+    place, samples = selection.find_table(cells_at(block, values, {}), Area.of(block), Area.of(selected), known)
     return {"place": place._asdict(), "samples": samples}
 
 
 @contextmanager
 def _form(values: str, *, question: str, chosen: dict[str, Any], table: dict[str, Any]) -> Iterator[Form]:
     """`table` is what scripts/table.js has read, and `values` are its cells."""
-    place = TablePlace(**table["place"])
-    with date_system(table["date1904"]):
+    place = TablePlace(**table["place"]).hiding(table["hidden"])
+    with date_system(table["date1904"]), origins_known({"known_x": origin_from(place.address, table["facts"])}):
         cells = cells_at(place.address, values, table["totals"])
-        yield Form(QUESTIONS[question], SelectedTable(place, _area(place.address), cells, table["formats"]), chosen)
+        yield Form(QUESTIONS[question], SelectedTable(place, Area.of(place.address), cells, table["formats"]), chosen)
 
 
 def controls(values: str, **asked: Any) -> list[dict[str, Any]]:
@@ -90,7 +87,7 @@ def preview(values: str, **asked: Any) -> dict[str, Any]:
 def steps(values: str, *, taken: list[str], used: str | None, **asked: Any) -> list[tuple[object, ...]]:
     """For scripts/draw.js."""
     with _form(values, **asked) as form:
-        return [(*step, step.need) for step in steps_to_insert(form, taken, _area(used) if used else None)]
+        return [(*step, step.need) for step in steps_to_insert(form, taken, Area.of(used) if used else None)]
 
 
 def calls_ours(formula: str) -> bool:

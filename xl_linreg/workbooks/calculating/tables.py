@@ -53,8 +53,7 @@ def table_area(book: WorkbookFile, text: str, caller: Area) -> Area:
 
 
 def totals_covered(book: WorkbookFile, area: Area) -> list[Area]:
-    """The totals rows that a range runs into from above. One that starts in a totals row asks for it on purpose."""
-    return [totals for totals in book.totals_rows if totals.overlaps(area) and area.top < totals.top]
+    return list(filter(area.runs_into, book.totals_rows))
 
 
 def with_totals_marked(book: WorkbookFile, area: Area, grid: CellGrid) -> CellGrid:

@@ -160,7 +160,7 @@ def _with_calculated_formulas(rows: FileRows, book: WorkbookFile, name: str) -> 
 
     def as_read(value: CellValue, style: int) -> object:
         if style in dated and type(value) is float and 1 <= value < _DAYS_TO_THE_YEAR_9999:
-            return from_excel(value, epoch)  # type: ignore[no-untyped-call]
+            return from_excel(value, epoch)
         return None if value == "" else value
 
     for formula, why in calculation.skipped.items():
@@ -189,4 +189,4 @@ def _date_styles(book: WorkbookFile) -> set[int]:
     for root in map(book.package.xml, book.package.related(book.part, "styles")):
         codes |= {each.get("numFmtId", ""): each.get("formatCode", "") for each in root.iterfind("{*}numFmts/*")}
         styles = [codes.get(style.get("numFmtId", "0")) for style in root.iterfind("{*}cellXfs/*")]
-    return {at for at, code in enumerate(styles) if is_date_format(code)}  # type: ignore[no-untyped-call]
+    return {at for at, code in enumerate(styles) if is_date_format(code)}

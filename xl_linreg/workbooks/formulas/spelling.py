@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from xl_linreg.a1.tokens import Token, rewrite, tokenize, unquoted
+from xl_linreg.a1.addresses import unquoted
+from xl_linreg.a1.tokens import Token, rewrite, tokenize
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.workbooks.formulas.values import CellGrid, CellValue, to_text
 

@@ -2,11 +2,12 @@ import gc
 import sys
 import threading
 from contextlib import closing
+from unittest import mock
 
 import pytest
 
 from tests.hosts.libreoffice.conftest import ECHO_WORKER
-from xl_linreg.hosts.libreoffice.extension import connection
+from xl_linreg.hosts.libreoffice.extension import connection, protocol
 from xl_linreg.hosts.libreoffice.extension.connection import Connection, WorkerError
 
 
@@ -28,8 +29,8 @@ def test_a_worker_that_dies_is_replaced():
 
 def test_an_answer_that_was_never_read_does_not_reach_the_next_formula():
     with closing(Connection(ECHO_WORKER, 60)) as link:
-        with pytest.raises(ZeroDivisionError):
-            link.ask(("LINFIT", ["first"]), meanwhile=lambda: 1 / 0)
+        with mock.patch.object(protocol, "receive", side_effect=ZeroDivisionError), pytest.raises(ZeroDivisionError):
+            link.ask(("LINFIT", ["first"]))
         assert ask(link, "second") == "['second']"
 
 

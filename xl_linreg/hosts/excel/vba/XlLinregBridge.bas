@@ -8,14 +8,14 @@ Private wantsReason As Boolean
 Private firstReason As Variant
 
 Public Function Answer(ByVal functionName As String, ByRef arguments As Variant, ByRef parameters As Variant, ByVal roomForReason As Boolean) As Variant
-    Dim values As Variant, request As Variant, reply As Variant, padded As Boolean
+    Dim values As Variant, ranges As Variant, request As Variant, reply As Variant, padded As Boolean
     On Error GoTo failed
     padded = FillsBlock(functionName)
     RefuseImplicitIntersection functionName, arguments
-    ReadArguments arguments, parameters, values
+    ReadArguments arguments, parameters, values, ranges
     ReviewFormula functionName, arguments, values
     PackLargeRanges values
-    request = Array(functionName, values, DateSystems(arguments))
+    request = Array(functionName, values, DateSystems(arguments), ranges, CallingSheet())
     AskPython "calculate", request, reply
     If wantsReason And firstReason = "" Then AskPython "reason", request, firstReason
     Answer = ForSheet(reply, padded)

@@ -17,6 +17,10 @@ Public Function DateSystems(ByRef arguments As Variant) As Variant
     DateSystems = date1904
 End Function
 
+Public Function CallingSheet() As String
+    If TypeName(Application.Caller) = "Range" Then CallingSheet = Application.Caller.Worksheet.Name
+End Function
+
 ' Outside an array formula, IF(C2:C13="N", B2:B13) tests one row, and hands over all of B2:B13 if that row passes.
 Public Sub RefuseImplicitIntersection(ByVal functionName As String, ByRef arguments As Variant)
     Dim formulaText As String, reply As Variant, i As Long
@@ -104,7 +108,7 @@ Private Function DefinedNames(ByVal book As Workbook) As String
     DefinedNames = found
 End Function
 
-Private Function Pair(ByVal key As String, ByVal content As String) As String
+Public Function Pair(ByVal key As String, ByVal content As String) As String
     Pair = key & Chr$(31) & content & Chr$(31)
 End Function
 

@@ -4,9 +4,10 @@ Option Private Module
 
 Private Const PARTS_OF_A_PLACE As Long = 4
 
-' Gives the table's cells, its place, its columns' number formats and its date system.
+' Gives the table's cells, its place, its columns' number formats, its date system, FactsOf it, and how many rows are hidden.
 Public Sub ReadTable(ByVal picked As Range, ByRef table As Variant)
-    Dim home As Worksheet, block As Range, values As Variant, found As Variant, listed As Variant, formats() As Variant, c As Long
+    Dim home As Worksheet, block As Range, values As Variant, found As Variant, listed As Variant, formats() As Variant
+    Dim r As Long, c As Long, hidden As Long
     If picked.Areas.Count > 1 Then Refuse "Select one block of cells, or one cell inside your table."
     Set home = picked.Worksheet
     Set block = Application.Intersect(home.Range(picked, picked.Cells(1, 1).CurrentRegion).EntireColumn, home.UsedRange)
@@ -20,8 +21,12 @@ Public Sub ReadTable(ByVal picked As Range, ByRef table As Variant)
     For c = 0 To UBound(formats)
         formats(c) = home.Range(found(PARTS_OF_A_PLACE + c)).NumberFormat
     Next c
-    ReadCells home.Range(Mid$(found(0), InStrRev(found(0), "!") + 1)), values
-    table = Array(values, found, formats, home.Parent.Date1904)
+    Set block = home.Range(Mid$(found(0), InStrRev(found(0), "!") + 1))
+    ReadCells block, values
+    For r = 2 To block.Rows.Count
+        If block.Rows(r).EntireRow.Hidden Then hidden = hidden + 1
+    Next r
+    table = Array(values, found, formats, home.Parent.Date1904, FactsOf(block), hidden)
 End Sub
 
 ' Sets lost to what could not be drawn, though the answer stands.
@@ -68,7 +73,7 @@ Private Sub ReadCells(ByVal block As Range, ByRef values As Variant)
     PackLargeRanges values
 End Sub
 
-Private Function FullAddress(ByVal block As Range) As String
+Public Function FullAddress(ByVal block As Range) As String
     FullAddress = "'" & Replace(block.Worksheet.Name, "'", "''") & "'!" & block.Address
 End Function
 

@@ -9,8 +9,9 @@ Private Const FEWEST_CELLS_TO_PACK As Long = 5000
 
 ' Data ranges that run to the sheet's edge are all cut at the same row, so they still line up when one ends in blanks.
 ' They stay two rows longer than any other data: equal or one longer would change which row counts as headings.
-Public Sub ReadArguments(ByRef arguments As Variant, ByRef parameters As Variant, ByRef values As Variant)
-    Dim found() As Variant, area As Range, i As Long, axis As Long, kept As Long
+' ranges gets two texts for each argument: its address, and FactsOf it if it is data.
+Public Sub ReadArguments(ByRef arguments As Variant, ByRef parameters As Variant, ByRef values As Variant, Optional ByRef ranges As Variant)
+    Dim found() As Variant, known() As Variant, area As Range, i As Long, axis As Long, kept As Long
     Dim lastFilled(DOWN To ACROSS) As Long, longest(DOWN To ACROSS) As Long
     For i = 0 To UBound(arguments)
         If IsMissing(arguments(i)) Then arguments(i) = MISSING_ARGUMENT
@@ -29,7 +30,10 @@ Public Sub ReadArguments(ByRef arguments As Variant, ByRef parameters As Variant
     Next i
 
     ReDim found(0 To UBound(arguments))
+    ReDim known(0 To 2 * UBound(arguments) + 1)
     For i = 0 To UBound(arguments)
+        known(2 * i) = ""
+        known(2 * i + 1) = ""
         If IsObject(arguments(i)) Then
             Set area = arguments(i)
             For axis = DOWN To ACROSS
@@ -44,11 +48,14 @@ Public Sub ReadArguments(ByRef arguments As Variant, ByRef parameters As Variant
             Next axis
             found(i) = area.Value2 ' .Value would cut currency to four decimals
             BlankTotalsRows area, found(i)
+            known(2 * i) = FullAddress(area)
+            If IsData(parameters(i)) And Not IsMissing(ranges) Then known(2 * i + 1) = FactsOf(area)
         Else
             found(i) = arguments(i)
         End If
     Next i
     values = found
+    If Not IsMissing(ranges) Then ranges = known
 End Sub
 
 Public Sub PackLargeRanges(ByRef values As Variant)

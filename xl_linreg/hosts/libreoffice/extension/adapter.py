@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ....a1.addresses import LAST_ROW
 from . import protocol
 from .connection import Connection, WorkerError
-from .formulas import SHEET_ROWS
 from .guards import CallAnalyser, DeclaredParameter, EntryError, IncomingCall, RefusalError
 from .workbook import Workbook
 
@@ -38,8 +38,8 @@ class Adapter:
         while given and given[-1] is None:
             given.pop()
         null_date = document.NullDate  # dates arrive as plain counts of days from it
-        request = (call.function, given, (null_date.Year, null_date.Month, null_date.Day))
-        answer = self._connection.ask(request, meanwhile=call.ambiguities)
+        request = (call.function, given, (null_date.Year, null_date.Month, null_date.Day), call.origins())
+        answer = self._connection.ask(request)
         try:
             call.check()
         except EntryError as error:
@@ -70,7 +70,7 @@ def _trimmed(arguments: list[Any]) -> list[Any]:
 
 
 def _is_whole_column(argument: Any) -> bool:
-    return isinstance(argument, tuple) and len(argument) > SHEET_ROWS - 1000
+    return isinstance(argument, tuple) and len(argument) > LAST_ROW - 1000
 
 
 def _rows_in_use(rows: tuple[Any, ...]) -> int:

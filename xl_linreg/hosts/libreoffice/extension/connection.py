@@ -36,8 +36,7 @@ class Connection:
         self._failures: list[tuple[str, str]] = []
         self._last_call = 0.0
 
-    def ask(self, request: Any, meanwhile: Callable[[], object] = lambda: None) -> Any:
-        """The worker's answer. `meanwhile` is called while the worker calculates."""
+    def ask(self, request: Any) -> Any:
         with self._lock:
             if time.monotonic() - self._last_call > SAME_RECALCULATION_SECONDS:
                 self._failures.clear()
@@ -45,7 +44,7 @@ class Connection:
                 # One failure may be one formula's fault. After two, a thousand more cells should not each wait.
                 if len(self._failures) > 1:
                     raise WorkerError(*self._failures[-1])
-                return self._ask(request, meanwhile)
+                return self._ask(request)
             finally:
                 self._last_call = time.monotonic()
 
@@ -56,12 +55,11 @@ class Connection:
             with contextlib.suppress(OSError), process:  # closing flushes what the worker never read
                 pass
 
-    def _ask(self, request: Any, meanwhile: Callable[[], object]) -> Any:
+    def _ask(self, request: Any) -> Any:
         try:
             process = self._process if self._process and self._process.poll() is None else self._start()
             with self._deadline(process):
                 protocol.send(cast("IO[bytes]", process.stdin), protocol.encoded(request))
-                meanwhile()
                 answer = protocol.receive(cast("IO[bytes]", process.stdout))
         except BaseException as error:
             self.close()  # or an answer left in the pipe would go to the next formula

@@ -1,87 +1,68 @@
-"""References as Calc's programming interface spells them, and the formulas that can yield FALSE."""
+"""Formulas as Calc's programming interface spells them, and those that can yield FALSE."""
 
 from __future__ import annotations
 
-import functools
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from ...expressions import QUOTED_NAME, FunctionCall, Subformula
+from ....a1.addresses import Area
+from ....a1.syntax import Call, Node, Operation, Reference, children
+from ...expressions import is_one_of
 
-
-class CalcRange(NamedTuple):
-    """A rectangle of cells, counted from 0, with both ends included."""
-
-    sheet: str
-    top: int
-    left: int
-    bottom: int
-    right: int
-
-    @classmethod
-    def of(cls, sheet: str, address: Any) -> CalcRange:
-        """From UNO's CellRangeAddress."""
-        return cls(sheet, address.StartRow, address.StartColumn, address.EndRow, address.EndColumn)
-
-    @property
-    def reference(self) -> str:
-        sheet = self.sheet.replace("'", "''")
-        return f"'{sheet}'.{address(self.top, self.left)}:{address(self.bottom, self.right)}"
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.bottom - self.top + 1, self.right - self.left + 1
-
-    def shared_cells(self, other: CalcRange) -> Iterator[tuple[int, int]]:
-        if self.sheet == other.sheet:
-            for column in range(max(self.left, other.left), min(self.right, other.right) + 1):
-                for row in range(max(self.top, other.top), min(self.bottom, other.bottom) + 1):
-                    yield row, column
+_QUOTED = r"'(?:[^']|'')*'"
+_SHEET = rf"{_QUOTED}|\w+"
+_CORNER = r"\$?[A-Z]{1,3}\$?\d+|\$?[A-Z]{1,3}|\$?\d+"
+_CALCS_OWN = re.compile(
+    rf"""
+      (?P<kept>"[^"]*"|\[(?:'.|[^]['])*\]|\#[A-Z/0]+!)
+    | (?P<file>{_QUOTED}\#)?(?<![\w.])\$?(?P<sheet>{_SHEET})\.(?=(?:{_CORNER}):|\$?[A-Z]{{1,3}}\$?\d+(?![\w.(]))
+      (?:(?P<first>{_CORNER}):\$?(?P<last_sheet>{_SHEET})\.)?
+    | (?P<service>\b(?:ORG|COM)\.(?:\w+\.)*?(?:MICROSOFT|FUNCTIONS)\.)
+    | (?P<symbol>[;|~!])
+    """,
+    re.VERBOSE,
+)
+_SYMBOLS = {";": ",", "|": ";", "~": ",", "!": " "}
 
 
-SHEET_ROWS = 1 << 20
+def as_in_excel(formula: str) -> str:
+    """With Excel's separators, with `Jobs!B2` for `$Jobs.B2`, and without the services' names before functions."""
 
-_CORNER = r"(?:\$?([A-Z]{1,3}))?(?:\$?(\d+))?"
-_SHEET = rf"(?:\$?({QUOTED_NAME}|\w+)\.)?"
-_REFERENCE = re.compile(rf"{_SHEET}{_CORNER}(?::{_SHEET}{_CORNER})?")
+    def respelled(found: re.Match[str]) -> str:
+        if not found["sheet"]:
+            return found["kept"] or _SYMBOLS.get(found["symbol"], "")
+        is_one_sheet = not found["file"] and found["last_sheet"] in (None, found["sheet"])
+        return f"{found['sheet'] if is_one_sheet else '[1]'}!{found['first'] + ':' if found['first'] else ''}"
 
-
-@functools.lru_cache(maxsize=4096)
-def area(token: str, home: str) -> CalcRange | None:
-    """The cells that a token refers to on one sheet of this workbook, if it is such a reference."""
-    found = _REFERENCE.fullmatch(token)
-    if found is None:
-        return None
-    sheet, left, top, last_sheet, right, bottom = found.groups()
-    if not (right or bottom):
-        right, bottom = left, top
-        if not (left and top):
-            return None
-    if last_sheet not in (None, sheet) or bool(left) != bool(right) or bool(top) != bool(bottom):
-        return None
-    sheet = sheet[1:-1].replace("''", "'") if sheet and sheet.startswith("'") else sheet
-    rows = sorted((int(top or 1) - 1, int(bottom or SHEET_ROWS) - 1))
-    columns = sorted((_column(left or "A"), _column(right or "XFD")))
-    return CalcRange(sheet or home, rows[0], columns[0], rows[1], columns[1])
+    return _CALCS_OWN.sub(respelled, formula)
 
 
-def address(row: int, column: int) -> str:
-    letters = ""
-    while column >= 0:
-        letters, column = chr(ord("A") + column % 26) + letters, column // 26 - 1
-    return f"{letters}{row + 1}"
+def area_of(sheet: str, address: Any) -> Area:
+    """From UNO's CellRangeAddress, which counts from 0."""
+    return Area(sheet, address.StartRow + 1, address.StartColumn + 1, address.EndRow + 1, address.EndColumn + 1)
 
 
-def _column(letters: str) -> int:
-    return functools.reduce(lambda number, letter: number * 26 + ord(letter) - ord("@"), letters, 0) - 1
-
-
-def can_be_false(expression: Subformula) -> bool:
+def can_be_false(node: Node) -> bool:
     """Whether this is FALSE, or an IF that yields FALSE on one of its paths."""
-    if len(expression) != 1 or not isinstance(expression[0], FunctionCall):
+    if not isinstance(node, Call):
         return False
-    name, arguments = expression[0]
-    if name == "IF":
-        return len(arguments) < 3 or any(map(can_be_false, arguments[1:]))
-    return name == "FALSE" or (name in ("", "IFERROR", "IFNA") and any(map(can_be_false, arguments)))
+    if node.name == "IF":
+        return len(node.arguments) < 3 or any(map(can_be_false, node.arguments[1:]))
+    return node.name == "FALSE" or (node.name in ("IFERROR", "IFNA") and any(map(can_be_false, node.arguments)))
+
+
+def guarded_calls(name: str, node: Node, filled: tuple[Node, ...] = ()) -> Iterator[tuple[Call, tuple[Node, ...]]]:
+    """Each call of a function, with the references that an IF around it has shown not to be blank."""
+    if isinstance(node, Call) and node.name == name:
+        yield node, filled
+    for position, child in enumerate(children(node)):
+        shown = _shown_filled(node.arguments[0], position) if isinstance(node, Call) and node.name == "IF" else ()
+        yield from guarded_calls(name, child, filled + shown)
+
+
+def _shown_filled(test: Node, branch: int) -> tuple[Node, ...]:
+    comparison, function = {1: ("<>", "ISNUMBER"), 2: ("=", "ISBLANK")}.get(branch, ("?", "?"))
+    compares = isinstance(test, Operation) and test.symbol == comparison and is_one_of(test.right, "")
+    tested = children(test)[:1] if compares or (isinstance(test, Call) and test.name == function) else ()
+    return tuple(node for node in tested if isinstance(node, Reference))

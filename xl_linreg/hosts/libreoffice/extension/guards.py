@@ -12,12 +12,13 @@ import enum
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ... import expressions, intersection, totals_rows
-from ...expressions import FunctionCall, Subformula
-from . import formulas
+from ....a1.addresses import LAST_ROW, Area
+from ....a1.syntax import OMITTED, Call, Constant, Node, Operation, Reference
+from ... import intersection, totals_rows
+from ...expressions import calls, is_arithmetic
 from .caching import cached_method
-from .formulas import CalcRange
-from .workbook import Caller, Workbook
+from .formulas import can_be_false
+from .workbook import Caller, Workbook, formula_can_be_false
 
 # Functions whose 0 is a number, never a blank cell passed along.
 _NUMERIC = frozenset("ABS AVERAGE COUNT INT LN MAX MEDIAN MIN MOD N ROUND SQRT SUM SUMIF SUMIFS VALUE".split())  # noqa: SIM905
@@ -76,6 +77,8 @@ class Ambiguities(NamedTuple):
 
     None is for a calculation after which there is no telling where that row is.
     """
+    ranges: dict[int, set[tuple[Area | None, str]]]
+    """For each range: where it may be, or None if it may be calculated, and the sheet of that formula."""
 
 
 class IncomingCall(NamedTuple):
@@ -99,6 +102,15 @@ class IncomingCall(NamedTuple):
             for position, choices in self.ambiguities().totals.items():
                 meant[position] = _blanked(meant[position], next(iter(choices)))
         return meant
+
+    def origins(self) -> dict[int, tuple[str, str, str]]:
+        """For `hosts/origins.py`: each range that is the same in every formula that could have made the call."""
+        found = {}
+        for position, choices in self.ambiguities().ranges.items():
+            (area, sheet), *others = choices
+            if area and all(other == area for other, _ in others):
+                found[position] = str(area), self.analyser.workbook.facts(area), "" if others else sheet
+        return found
 
     def check(self) -> None:
         """Raise RefusalError unless `as_meant` is sure to be what the formula says."""
@@ -145,14 +157,15 @@ class CallAnalyser:
             for position, value in enumerate(summaries)
             if value == 0 and parameters[position].name != "weights"  # a single weight changes nothing
         }
-        false_cells: dict[tuple[int, CalcRange | None], str] = {}
+        false_cells: dict[tuple[int, Area | None], str] = {}
         totals: dict[int, dict[_Cells | None, str]] = {}
+        ranges: dict[int, set[tuple[Area | None, str]]] = {}
         for caller in self.workbook.callers(function):
-            written = caller.arguments + ((),) * (len(summaries) - len(caller.arguments))
+            written = caller.arguments + (OMITTED,) * (len(summaries) - len(caller.arguments))
             if not all(self._could_give(caller, expression, value) for expression, value in zip(written, summaries)):
                 continue
-            if not caller.is_array and any(_needs_array(caller, expression) for expression in written):
-                return Ambiguities(caller.place, {position: {} for position in zeros}, [], {})
+            if not caller.is_array and any(_needs_array(expression) for expression in written):
+                return Ambiguities(caller.place, {position: {} for position in zeros}, [], {}, {})
             meanings = {position: self._meaning_of_zero(caller, written[position]) for position in zeros}
             if None in meanings.values():
                 continue
@@ -163,6 +176,7 @@ class CallAnalyser:
                 if not isinstance(value, Shape):
                     continue
                 area = self.workbook.area(caller, expression)
+                ranges.setdefault(position, set()).add((area, caller.sheet))
                 in_totals = (
                     self.workbook.cells_in_totals_rows(area)
                     if area
@@ -173,46 +187,40 @@ class CallAnalyser:
                     false_cells.setdefault((position, area), caller.place)
         may_be_false = self.workbook.cells_that_may_be_false
         falses = [(at, place, area and may_be_false(area)) for (at, area), place in false_cells.items()]
-        return Ambiguities(None, zeros, falses, totals)
+        return Ambiguities(None, zeros, falses, totals, ranges)
 
-    def _could_give(self, caller: Caller, expression: Subformula, summary: Any) -> bool:
-        if not expression or summary is None:
-            return not expression and summary is None
+    def _could_give(self, caller: Caller, expression: Node, summary: Any) -> bool:
+        if expression is OMITTED or summary is None:
+            return expression is OMITTED and summary is None
         area = self.workbook.area(caller, expression)
         if area:
             # A sheet can be given more than the usual number of rows, and then B:B is longer.
             rows, columns = summary if isinstance(summary, Shape) else (1, 1)
-            return area.shape == (min(rows, formulas.SHEET_ROWS), columns) or area.shape == (rows, columns)
-        token = expression[0]
-        constant = expressions.literal(token) if len(expression) == 1 and isinstance(token, str) else None
-        return constant is None or bool(_summary(constant) == summary)
+            return (area.height, area.width) == (min(rows, LAST_ROW), columns)
+        constant = expression.value if isinstance(expression, Constant) else None
+        return not isinstance(constant, (float, str)) or bool(_summary(constant) == summary)
 
-    def _meaning_of_zero(self, caller: Caller, expression: Subformula) -> ZeroMeaning | None:
+    def _meaning_of_zero(self, caller: Caller, expression: Node) -> ZeroMeaning | None:
         """What 0 would mean as the value of this expression; None if it cannot be 0."""
         cell = self.workbook.area(caller, expression)
         if cell:
             entry = self.workbook.entry(cell)
             if not entry:
-                return None if expression[0] in caller.filled else ZeroMeaning.BLANK
+                return (
+                    None if cell in [self.workbook.area(caller, each) for each in caller.filled] else ZeroMeaning.BLANK
+                )
             if entry != "0" and not entry.startswith(("=", "{=")):
                 return None
             if self.workbook.shows_true_or_false(cell):
                 return ZeroMeaning.FALSE
-            return ZeroMeaning.UNKNOWN if formulas.can_be_false(expressions.parse(entry)) else ZeroMeaning.NUMBER
-        if "&" in expression:
+            return ZeroMeaning.UNKNOWN if formula_can_be_false(entry) else ZeroMeaning.NUMBER
+        if isinstance(expression, Operation) and expression.symbol == "&":
             return None
-        if not expressions.OPERATOR_SYMBOLS.isdisjoint(expression[1:]) or expression[0] == "-":
+        if is_arithmetic(expression) or (isinstance(expression, Constant) and isinstance(expression.value, float)):
             return ZeroMeaning.NUMBER
-        if len(expression) > 1:
-            return ZeroMeaning.UNKNOWN
-        item = expression[0]
-        if isinstance(item, str):
-            return ZeroMeaning.UNKNOWN if expressions.literal(item) is None else ZeroMeaning.NUMBER
-        if item.name == "":
-            return self._meaning_of_zero(caller, item.arguments[0])
-        return {"FALSE": ZeroMeaning.FALSE, "TRUE": None}.get(
-            item.name, ZeroMeaning.NUMBER if item.name in _NUMERIC else ZeroMeaning.UNKNOWN
-        )
+        name = expression.name if isinstance(expression, Call) else ""
+        others = ZeroMeaning.NUMBER if name in _NUMERIC else ZeroMeaning.UNKNOWN
+        return {"FALSE": ZeroMeaning.FALSE, "TRUE": None}.get(name, others)
 
 
 def _whole_rows(rows: frozenset[int] | None, shape: Shape, parameter: DeclaredParameter) -> _Cells | None:
@@ -237,20 +245,17 @@ def _summary(value: Any) -> Any:
     return float(value != 0) if isinstance(value, float) else value
 
 
-def _needs_array(caller: Caller, expression: Subformula) -> bool:
+def _needs_array(expression: Node) -> bool:
     """Whether a range stands where, outside an array formula, Calc takes one cell of it."""
-    for item in intersection.intersected(expression):
-        if isinstance(item, FunctionCall):
-            return True
-        area = formulas.area(item, caller.sheet)
-        if area and area.shape != (1, 1):
-            return True
-    return False
+    cut = intersection.intersected(expression)
+    return any(
+        not each.area("").is_cell if isinstance(each, Reference) else intersection.gives_a_range(each) for each in cut
+    )
 
 
-def _spells_false(expression: Subformula) -> bool:
+def _spells_false(expression: Node) -> bool:
     """In an array, an IF without its last part yields a blank. Only a FALSE that is written out becomes 0."""
-    return any(expressions.calls("FALSE", expression)) and formulas.can_be_false(expression)
+    return bool(calls("FALSE", expression)) and can_be_false(expression)
 
 
 def _row_with_false_among_numbers(rows: Any, cells: Sequence[tuple[int, int]] | None, along_rows: bool) -> int | None:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ... import expressions
-from ...expressions import FunctionCall, Subformula
-from . import formulas
+from ....a1.addresses import Area
+from ....a1.syntax import Reference
+from ....a1.tokens import Token, rewrite
+from ...expressions import read
 from .caching import cached_method
-from .formulas import CalcRange
+from .formulas import area_of, as_in_excel
 
 _DEEPEST_NAME = 8
 _TABLE_PART = re.compile(r"\[((?:'.|[^]['])+)\]")
@@ -26,28 +27,23 @@ class DefinedNames:
             for name in owner.NamedRanges.getElementNames()
         }
 
-    def replaced(self, expression: Subformula, sheet: str, row: int | None, depth: int = 0) -> Subformula:
-        """The expression as written in a row of a sheet, also without brackets around a single item."""
-        items: list[str | FunctionCall] = []
-        for item in expression:
-            if isinstance(item, FunctionCall):
-                item = FunctionCall(item.name, tuple(self.replaced(part, sheet, row, depth) for part in item.arguments))
-            elif depth < _DEEPEST_NAME and (definition := self._definition(item, sheet)):
-                item = FunctionCall("", (self.replaced(expressions.parse(definition), sheet, row, depth + 1),))
-            elif item.partition("[")[0].upper() in self._table_names:
-                item = self._table_reference(item, row) or item
-            if isinstance(item, FunctionCall) and not item.name and len(item.arguments[0]) == 1:
-                item = item.arguments[0][0]
-            items.append(item)
-        return tuple(items)
+    def replaced(self, formula: str, sheet: str, row: int | None, depth: int = 0) -> str:
+        """A formula in a row of a sheet, as Excel spells it and with plain references only."""
+
+        def replacement(token: Token) -> str | None:
+            if token.kind == "name" and depth < _DEEPEST_NAME and (found := self._definition(token.text, sheet)):
+                return f"({self.replaced(found, sheet, row, depth + 1)})"
+            is_table = token.kind in ("name", "table") and token.text.partition("[")[0].upper() in self._table_names
+            return self._table_reference(token.text, row) if is_table else None
+
+        formula = as_in_excel(formula)
+        return rewrite(formula, replacement) if self.definitions or self._table_names else formula
 
     def _definition(self, name: str, sheet: str) -> str | None:
         definition = self.definitions.get((sheet, name.upper())) or self.definitions.get(("", name.upper()))
-        if definition is None:
-            return None
-        cell = formulas.area(definition, sheet)
+        cell = read(as_in_excel(definition or ""))
         # A name for a cell with a relative address means another cell wherever it is used.
-        moves = cell and cell.shape == (1, 1) and not re.search(r"\$[A-Z]+\$\d+$", definition)
+        moves = isinstance(cell, Reference) and cell.area("").is_cell and cell.area("") != cell.area("", (1, 1))
         return None if moves else definition
 
     def _table_reference(self, token: str, row: int | None) -> str | None:
@@ -68,13 +64,13 @@ class DefinedNames:
                 return None
         rows = rows or list((first, last) if bracket else spans["#ALL"])
         columns = columns or [whole.left, whole.right]
-        return CalcRange(whole.sheet, min(rows), min(columns), max(rows), max(columns)).reference
+        return str(Area(whole.sheet, min(rows), min(columns), max(rows), max(columns)))
 
     @cached_method
-    def _table(self, name: str) -> tuple[CalcRange, list[str], bool]:
+    def _table(self, name: str) -> tuple[Area, list[str], bool]:
         table = self._document.DatabaseRanges.getByName(name)
         cells = table.getReferredCells()
-        whole = CalcRange.of(cells.Spreadsheet.Name, cells.RangeAddress)
+        whole = area_of(cells.Spreadsheet.Name, cells.RangeAddress)
         top_row = cells.getCellRangeByPosition(0, 0, whole.right - whole.left, 0).getFormulaArray()[0]
         headings = [entry.removeprefix("'").upper() for entry in top_row] if table.ContainsHeader else []
         return whole, headings, table.TotalsRow

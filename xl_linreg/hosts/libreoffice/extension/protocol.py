@@ -1,7 +1,8 @@
 """What passes between the extension and its worker.
 
-A request is a function's name, its arguments, and the year, month and day of day 0. The answer is rows of cells.
-Each argument travels as bytes of its own, by which the worker knows a range that it has seen before.
+A request is a function's name, its arguments, the year, month and day of day 0, and what is known of each range, by
+its position. The answer is rows of cells. Each argument travels as bytes of its own, by which the worker knows a
+range that it has seen before.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ import struct
 from typing import IO, Any
 
 # The worker's first line. Raise the number when messages change, so that an older extension asks to be reinstalled.
-GREETING = b"xl-linreg worker 3\n"
+GREETING = b"xl-linreg worker 4\n"
 
 # Version 2 keeps no table of shared objects, which makes it the quickest, and every Python 3 reads it.
 _MARSHAL_VERSION = 2

@@ -11,12 +11,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ... import expressions
-from ...expressions import Subformula
+from ....a1.addresses import LAST_ROW, Area, cell_name
+from ....a1.syntax import Node, Reference
+from ...expressions import let_variables, read
 from ...totals_rows import rows_to_blank
-from . import formulas
 from .caching import cached_method
-from .formulas import CalcRange
+from .formulas import area_of, as_in_excel, can_be_false, guarded_calls
 from .names import DefinedNames
 
 _FORMULA_CELLS = 16  # com.sun.star.sheet.CellFlags.FORMULA
@@ -29,10 +29,10 @@ class Caller(NamedTuple):
     place: str
     sheet: str
     is_array: bool
-    arguments: tuple[Subformula, ...]
-    filled: frozenset[str]
+    arguments: tuple[Node, ...]
+    filled: tuple[Node, ...]
     """References that are not blank when the call is made."""
-    variables: dict[str, Subformula]
+    variables: dict[str, Node]
     """Those of the formula's LET."""
 
 
@@ -44,18 +44,17 @@ class Workbook:
         self._sheets = {sheet.Name: sheet for sheet in document.Sheets}
         self._names = DefinedNames(document)
 
-    def area(self, caller: Caller, expression: Subformula) -> CalcRange | None:
+    def area(self, caller: Caller, node: Node) -> Area | None:
         """The cells of this workbook that an argument is a plain reference to."""
-        if len(expression) == 1 and isinstance(expression[0], str):
-            found = formulas.area(expression[0], caller.sheet)
-            return found if found and found.sheet in self._sheets else None
+        if isinstance(node, Reference) and (sheet := node.owner or caller.sheet) in self._sheets:
+            return node.area(sheet)
         return None
 
-    def entry(self, cell: CalcRange) -> str:
+    def entry(self, cell: Area) -> str:
         """What was typed in a cell."""
-        return str(self._sheets[cell.sheet].getCellByPosition(cell.left, cell.top).getFormula())
+        return str(self._sheets[cell.sheet].getCellByPosition(cell.left - 1, cell.top - 1).getFormula())
 
-    def shows_true_or_false(self, cell: CalcRange) -> bool:
+    def shows_true_or_false(self, cell: Area) -> bool:
         return any(True for area in self._logical_areas(cell.sheet) for _ in area.shared_cells(cell))
 
     @cached_method
@@ -63,9 +62,9 @@ class Workbook:
         callers = []
         for formula, place, sheet, row in self._formulas_that_mention(function):
             is_array = formula.startswith("{") or not sheet
-            expression = self._names.replaced(expressions.parse(formula), sheet, row)
-            variables = expressions.let_variables(expression)
-            for call, filled in expressions.calls(function, expression):
+            tree = read(self._names.replaced(formula, sheet, row))
+            variables = let_variables(tree)
+            for call, filled in guarded_calls(function, tree):
                 callers.append(Caller(place, sheet, is_array, call.arguments, filled, variables))
         return callers
 
@@ -79,62 +78,73 @@ class Workbook:
                     if mention in formula and (block.sheet, formula) not in arrays:
                         if formula.startswith("{") and "#THIS ROW" not in formula.upper():
                             arrays.add((block.sheet, formula))
-                        yield formula, f"{block.sheet}.{formulas.address(row, column)}", block.sheet, row
+                        yield formula, f"{block.sheet}.{cell_name(row, column)}", block.sheet, row
         for (_, name), definition in self._names.definitions.items():
             if mention in definition:
                 yield definition, name, "", None
 
     @cached_method
-    def cells_that_may_be_false(self, area: CalcRange) -> list[tuple[int, int]]:
+    def cells_that_may_be_false(self, area: Area) -> list[tuple[int, int]]:
         """Rows and columns, within `area`, of cells that show TRUE or FALSE or whose formula can yield FALSE."""
         cells = [cell for logical in self._logical_areas(area.sheet) for cell in area.shared_cells(logical)]
-        for block, rows in self._formula_blocks:
-            for row, column in area.shared_cells(block):
-                formula = rows[row - block.top][column - block.left]
-                if ("IF(" in formula or "FALSE(" in formula) and _can_be_false(re.sub(r"\d+", "1", formula)):
-                    cells.append((row, column))
+        for row, column, formula in self._formulas_in(area):
+            if ("IF(" in formula or "FALSE(" in formula) and formula_can_be_false(re.sub(r"\d+", "1", formula)):
+                cells.append((row, column))
         return sorted((row - area.top, column - area.left) for row, column in cells)
 
-    def cells_in_totals_rows(self, area: CalcRange) -> frozenset[tuple[int, int]]:
+    @cached_method
+    def facts(self, area: Area) -> str:
+        """The formulas in a range, as `hosts/origins.py` takes them."""
+        return "".join(
+            f"{row - area.top + 1} {column - area.left + 1}\x1f{as_in_excel(formula)}\x1f"
+            for row, column, formula in self._formulas_in(area)
+        )
+
+    def _formulas_in(self, area: Area) -> Iterator[tuple[int, int, str]]:
+        for block, rows in self._formula_blocks:
+            for row, column in area.shared_cells(block):
+                yield row, column, rows[row - block.top][column - block.left]
+
+    def cells_in_totals_rows(self, area: Area) -> frozenset[tuple[int, int]]:
         """Rows and columns, within `area`, of Tables' totals rows. A range that starts in such a row is meant to."""
-        cells = (cell for totals in self.totals_rows if totals.top > area.top for cell in area.shared_cells(totals))
+        cells = (cell for totals in self.totals_rows if area.runs_into(totals) for cell in area.shared_cells(totals))
         return frozenset((row - area.top, column - area.left) for row, column in cells)
 
-    def rows_from_totals(self, caller: Caller, arguments: Sequence[Subformula]) -> list[frozenset[int] | None]:
+    def rows_from_totals(self, caller: Caller, arguments: Sequence[Node]) -> list[frozenset[int] | None]:
         """For each argument as if it were calculated: see `totals_rows.rows_to_blank`."""
         if not self.totals_rows:
             return [frozenset()] * len(arguments)
 
-        def totals_in(reference: str | None, runs_on: bool) -> set[int]:
+        def totals_in(reference: Node | None, runs_on: bool) -> set[int]:
             if reference is None:
-                return {totals.top for totals in self.totals_rows}
-            area = self.area(caller, (reference,))
+                return {totals.top - 1 for totals in self.totals_rows}
+            area = self.area(caller, reference)
             if area and runs_on:
-                area = area._replace(bottom=formulas.SHEET_ROWS - 1)
+                area = area._replace(bottom=LAST_ROW)
             return {row for row, _ in self.cells_in_totals_rows(area)} if area else set()
 
         return rows_to_blank(arguments, caller.variables, totals_in)
 
     @functools.cached_property
-    def totals_rows(self) -> list[CalcRange]:
+    def totals_rows(self) -> list[Area]:
         tables = self._document.DatabaseRanges
         ranges = (table.getReferredCells() for table in map(tables.getByName, tables.ElementNames) if table.TotalsRow)
-        areas = (CalcRange.of(cells.Spreadsheet.Name, cells.RangeAddress) for cells in ranges)
+        areas = (area_of(cells.Spreadsheet.Name, cells.RangeAddress) for cells in ranges)
         return [area._replace(top=area.bottom) for area in areas]
 
     @functools.cached_property
-    def _formula_blocks(self) -> list[tuple[CalcRange, tuple[tuple[str, ...], ...]]]:
+    def _formula_blocks(self) -> list[tuple[Area, tuple[tuple[str, ...], ...]]]:
         return [
-            (CalcRange.of(name, block.RangeAddress), block.getFormulaArray())
+            (area_of(name, block.RangeAddress), block.getFormulaArray())
             for name, sheet in self._sheets.items()
             for block in sheet.queryContentCells(_FORMULA_CELLS)
         ]
 
     @cached_method
-    def _logical_areas(self, sheet: str) -> list[CalcRange]:
+    def _logical_areas(self, sheet: str) -> list[Area]:
         number_formats = self._document.NumberFormats
         return [
-            CalcRange.of(sheet, address)
+            area_of(sheet, address)
             for alike in self._sheets[sheet].getUniqueCellFormatRanges()
             if number_formats.getByKey(alike.NumberFormat).Type & _LOGICAL_FORMAT
             for address in alike.RangeAddresses
@@ -142,6 +152,6 @@ class Workbook:
 
 
 @functools.lru_cache(maxsize=256)
-def _can_be_false(formula: str) -> bool:
+def formula_can_be_false(formula: str) -> bool:
     """Given with every number changed to 1, a formula that was filled down a column is parsed only once."""
-    return formulas.can_be_false(expressions.parse(formula))
+    return can_be_false(read(as_in_excel(formula)))

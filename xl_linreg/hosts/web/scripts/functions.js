@@ -18,7 +18,7 @@ export function registerFunctions() {
 async function answer(entry, given, invocation) {
   const cancellation = new AbortController();
   invocation.onCanceled = () => cancellation.abort();
-  const outcome = calculate(entry.name, given, invocation, cancellation.signal).catch(({ message }) => ({
+  const outcome = calculate(entry, given, invocation, cancellation.signal).catch(({ message }) => ({
     cells: [entry.roomForReason ? [{ error: "#VALUE!" }, message] : [{ error: "#VALUE!" }]],
     reason: message,
   }));
@@ -29,7 +29,7 @@ async function answer(entry, given, invocation) {
   return cells.map((row) => row.map(forSheet));
 }
 
-async function calculate(name, given, invocation, signal) {
+async function calculate({ name, isData }, given, invocation, signal) {
   const workbook = await readWorkbook().catch(unanswered("where this workbook's Tables have totals rows"));
   const formula = await workbook.formula(invocation.address);
   const hasTotals = Object.keys(workbook.totals).length > 0;
@@ -38,11 +38,12 @@ async function calculate(name, given, invocation, signal) {
   }
   const addresses = given.map((_, position) => invocation.parameterAddresses?.[position] || null);
   const { ranges, doubtful } = await restoreBlanks(given, addresses, workbook);
-  const details = { name, addresses, totals: workbook.totals, doubtful, formula };
+  const facts = await Promise.all(given.map((rows, at) => (isData[at] ? workbook.facts(addresses[at], rows) : "")));
+  const details = { name, addresses, totals: workbook.totals, doubtful, formula, caller: invocation.address ?? "", facts };
   const calculated = [...given.keys()].filter((position) => !addresses[position] && hasManyCells(given[position]));
   if (formula && (INTERSECTION_MARK.test(formula) || (hasTotals && calculated.length > 0))) {
     const names = await workbook.names().catch(unanswered("what this workbook's names stand for"));
-    details.review = { caller: invocation.address, names, calculated };
+    details.review = { names, calculated };
   }
 
   const outcome = await askPython("calculate", { ...details, date1904: false }, ranges, signal);

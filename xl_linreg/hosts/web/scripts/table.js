@@ -29,8 +29,13 @@ export async function readTable(tracked) {
     return cells.map((cell) => cell.numberFormat[0][0]);
   });
   const values = place.address === around.block ? blockValues : await readValues(place.address);
-  const { totals, date1904 } = await readWorkbook();
-  return { values, table: { place, formats, totals, date1904: await date1904() } };
+  const { totals, date1904, facts } = await readWorkbook();
+  const hidden = await readExcel(async (context) => {
+    const visible = rangeAt(context, place.address).getVisibleView().load("rowCount");
+    await context.sync();
+    return values.length - visible.rowCount;
+  });
+  return { values, table: { place, formats, totals, hidden, facts: await facts(place.address, values), date1904: await date1904() } };
 }
 
 async function readSurroundings(context, selected) {

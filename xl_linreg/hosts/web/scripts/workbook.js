@@ -1,6 +1,7 @@
 // What a formula's arguments do not tell: its text, the date system, totals rows, names, and which cells are blank.
 
 const COUNTS_FROM_1904 = { 36526: false, 35064: true }; // by the serial day of 1 January 2000
+const MOST_CELLS_FOR_FORMULAS = 50_000; // Excel on the web answers a request with at most 5 MB
 
 const TURN_MS = 5_000;
 const ASK_AGAIN_MS = 20_000;
@@ -56,7 +57,8 @@ export function readCells(addresses) {
 /**
  * A reading of the workbook, made after this call and so never stale. The formulas of one recalculation share it.
  * It has the addresses of the `totals` rows, by Table. On request it reads, once, `date1904()`, the defined `names()`, or
- * a range's `property(address, name)`, which is null if Excel cannot give it. A cell's `formula(address)` is then "".
+ * a range's `property(address, name)`, which is null if Excel cannot give it. A cell's `formula(address)` is then "",
+ * and so are the `facts(address, rows)` of a range.
  */
 export function readWorkbook() {
   if (nextReading) return nextReading;
@@ -82,6 +84,7 @@ async function read(context) {
   return {
     totals: Object.fromEntries(withTotals.map((table, at) => [table.name, rows[at].address])),
     formula: formulaReader(),
+    facts: (address, rows) => (isSmallRange(address, rows) ? once(`facts ${address}`, (later) => facts(later, address)).catch(() => "") : ""),
     names: () => once("names", definedNames),
     date1904: () => once("date system", countsFrom1904),
     property: (address, name) => once(`${name} ${address}`, (later) => property(later, address, name)).catch(() => null),
@@ -126,6 +129,18 @@ async function countsFrom1904(context) {
   await context.sync();
   if (!(day.value in COUNTS_FROM_1904)) throw new Error(`DATE gave ${day.value}`);
   return COUNTS_FROM_1904[day.value];
+}
+
+function isSmallRange(address, rows) {
+  const cells = address && rows ? rows.length * rows[0].length : 0;
+  return cells > 1 && cells <= MOST_CELLS_FOR_FORMULAS && /\d:/.test(address);
+}
+
+/** A range's formulas, in the form of hosts/origins.py. Python judges which rows are summaries. */
+async function facts(context, address) {
+  const rows = await property(context, address, "formulas");
+  const entry = (cell, row, column) => (String(cell).startsWith("=") ? `${row + 1} ${column + 1}\x1f${cell}\x1f` : "");
+  return rows.map((cells, row) => cells.map((cell, column) => entry(cell, row, column)).join("")).join("");
 }
 
 async function property(context, address, name) {

@@ -1,0 +1,54 @@
+"""The add-in tells Python each range's address, formulas and PivotTable totals."""
+
+from pyopenvba.apps.excel import Range
+from pyopenvba.interpreter import VBAInt
+from pyopenvba.interpreter._objects import MemberSpec
+from pytest import approx
+
+from tests.hosts.excel.simulator import Recorder
+
+LINE = [["Hours", "Cost"], [1, 12], [2, 14], [3, 16], [4, 18], [5, 20]]
+SLOPE = '=LINSTAT(D11:D17,C11:C17,"slope")'
+
+
+class Fake(Recorder):
+    """An object that the interpreter lacks. Its members' names are checked against Excel's object model."""
+
+    def __init__(self, type_name, **members):
+        super().__init__(type_name)
+        self.members = members
+
+    def vba_get(self, name, args=(), named=None):
+        self._check(name)
+        return self.members[name]
+
+
+def test_a_row_is_left_out_for_its_formula_and_comes_back_as_a_typed_number(excel):
+    excel.put("C11", [*LINE, [3, 0]])
+    excel.range("D17").vba_set("Formula", "=MAX(D12:D16)*1.1")
+    assert excel.enter(SLOPE, "H1") == [[approx(2)]]
+    assert excel.enter('=LINSTAT(D11:D17,C11:C17,"n","totals=keep")', "H2") == [[6]]
+    excel.put("D17", [[20 * 1.1]])
+    assert excel.enter('=LINSTAT(D11:D17,C11:C17,"n")', "H3") == [[6]]
+
+
+def test_the_same_cells_elsewhere_are_named_by_their_own_address(excel):
+    for corner, cells, named in (("C11", "C11:D17", "D17"), ("F31", "F31:G37", "G37")):
+        excel.put(corner, [*LINE, [6, "TBC"]])
+        assert excel.enter(f'=LINFIT("Cost",{cells})', "K1")[0][1].startswith(f"Cost in {named} holds")
+
+
+def test_a_pivot_tables_subtotal_and_total_are_left_out_but_not_a_folded_group(excel, monkeypatch):
+    depths = {12: 1, 13: 2, 14: 2, 15: 2, 16: 1, 17: 0}  # row 12 heads the next three, and row 16 is folded
+
+    def pivot_cell(cell):
+        row = int(cell.vba_get("Row"))
+        labels = Fake("PivotItemList", Count=VBAInt(depths[row], "Long"), Item=Fake("PivotItem", ShowDetail=row < 16))
+        return Fake("PivotCell", RowItems=labels, ColumnItems=Fake("PivotItemList", Count=VBAInt(0, "Long")))
+
+    monkeypatch.setitem(Range._vba_members, "pivotcell", MemberSpec("PivotCell", "property", pivot_cell))
+    excel.put("C11", [LINE[0], [3, 40], *LINE[2:], [2, 7]])
+    pivot = Fake("PivotTable", TableRange1=excel.range("B11:D17"), DataBodyRange=excel.range("C12:D17"))
+    excel.range("A1").sheet.pivots = [pivot]
+    assert excel.enter(SLOPE, "H1") == [[approx(2)]]
+    assert excel.enter('=LINSTAT(D11:D17,C11:C17,"n")', "H2") == [[4]]
