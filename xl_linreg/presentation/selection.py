@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from xl_linreg.wording import joined
 from xl_linreg.a1.addresses import LAST_ROW, Area, quoted
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.layout.heading_cells import VALUES, is_words
@@ -15,6 +14,7 @@ from xl_linreg.inputs.ranges import Rows, as_rows, filled_height
 from xl_linreg.inputs.values.cells import is_blank, kind_of, label
 from xl_linreg.inputs.values.dates import from_serial_day
 from xl_linreg.presentation.plan import WARNING, FormulaText
+from xl_linreg.wording import joined
 
 _ROWS_COMPARED = _ROWS_WATCHED = 20
 _LAST_SERIAL_DAY = 2_950_000  # near the end of the year 9999, in either date system

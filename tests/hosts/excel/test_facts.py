@@ -6,6 +6,7 @@ from pyopenvba.interpreter._objects import MemberSpec
 from pytest import approx
 
 from tests.hosts.excel.simulator import Recorder
+from tests.hosts.excel.test_ribbon import analyse
 
 LINE = [["Hours", "Cost"], [1, 12], [2, 14], [3, 16], [4, 18], [5, 20]]
 SLOPE = '=LINSTAT(D11:D17,C11:C17,"slope")'
@@ -52,3 +53,12 @@ def test_a_pivot_tables_subtotal_and_total_are_left_out_but_not_a_folded_group(e
     excel.range("A1").sheet.pivots = [pivot]
     assert excel.enter(SLOPE, "H1") == [[approx(2)]]
     assert excel.enter('=LINSTAT(D11:D17,C11:C17,"n")', "H2") == [[4]]
+
+
+def test_analyse_table_goes_by_the_formulas_and_counts_hidden_rows(excel):
+    excel.put("C11", [*LINE, [6, 23], [3, 0]])
+    excel.range("D18").vba_set("Formula", "=MAX(D12:D17)*1.1")
+    excel.range("13:14").vba_set("Hidden", True)
+    analyse(excel, "C12")
+    assert excel.get("Regression!A2")[0][0].endswith("used like the others: 2.")
+    assert excel.get("Summary!A2")[0][0].startswith("Based on 6 rows")

@@ -141,3 +141,12 @@ def test_nothing_is_left_if_excel_refuses_a_formula(pane):
     pane.excel.refused.add("formulas")
     assert "nothing was added" in pane.click("Add Analysis") and pane.has_problem
     assert pane.excel.book.worksheets.items == [pane.excel.sheet]
+
+
+def test_it_goes_by_the_formulas_and_counts_hidden_rows(pane):
+    excel = pane.excel
+    excel.put("A1", [*JOBS, [3, 700]])
+    excel.sheet.formulas[len(JOBS) + 1, 2] = f"=MAX(B2:B{len(JOBS)})*1.1"
+    excel.sheet.hidden_rows = {4, 5}
+    analyse(pane)
+    assert has_slope(pane) and any("used like the others: 2." in str(value) for value in pane.added("values"))

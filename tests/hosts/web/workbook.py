@@ -9,8 +9,8 @@ from types import SimpleNamespace
 
 from tests.hosts.web.documented import is_documented
 from xl_linreg import CellError
-from xl_linreg.a1.addresses import LAST_ROW, Area, column_number
-from xl_linreg.a1.tokens import tokenize, unquoted
+from xl_linreg.a1.addresses import LAST_ROW, Area, column_number, unquoted
+from xl_linreg.a1.tokens import tokenize
 
 _ids = itertools.count(1)
 VALUE_TYPES = {type(None): "Empty", float: "Double", str: "String", bool: "Boolean", CellError: "Error"}
@@ -98,7 +98,7 @@ class Worksheet:
         """By column, from 1."""
         self.values, self.formulas, self.spill_parents = {}, {}, {}
         self.tables = SimpleNamespace(add=lambda cells, has_headers: book.add_table(f"Table on {name}", cells))
-        self.names = Collection()
+        self.names, self.hidden_rows = Collection(), set()
         self.looks = []
         """All that was done to formats and charts, such as "A1.format.font.bold=True"."""
         self.charts, self.page_layout = Charts(self.looks), Recorder(self.looks, "page_layout")
@@ -139,6 +139,10 @@ class Range:
         """A:B for whole columns."""
         spelled = str(self.area._replace(sheet=self.worksheet.name))
         return re.sub(rf"(?<=[A-Z])(1(?=:[A-Z]+{LAST_ROW}$)|{LAST_ROW}$)", "", spelled)
+
+    def get_visible_view(self):
+        hidden = sum(self.area.top <= row <= self.area.bottom for row in self.worksheet.hidden_rows)
+        return SimpleNamespace(row_count=self.area.height - hidden)
 
     def part(self, *place):
         return Range(self.worksheet, self.area.part(*place))

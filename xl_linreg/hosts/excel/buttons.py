@@ -11,12 +11,12 @@ import xlwings as xw
 from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import InputError
 from xl_linreg.hosts import error_advice
-from xl_linreg.hosts.origins import origin_from
-from xl_linreg.places import origins_known
 from xl_linreg.hosts.excel import prompts
 from xl_linreg.hosts.excel.cells import ERROR_CODES, argument_from
 from xl_linreg.hosts.excel.services import Raw
+from xl_linreg.hosts.origins import origin_from
 from xl_linreg.inputs.values.dates import date_system
+from xl_linreg.places import origins_known
 from xl_linreg.presentation import selection
 from xl_linreg.presentation.questions.catalogue import QUESTIONS
 from xl_linreg.presentation.questions.sheets import steps_to_insert

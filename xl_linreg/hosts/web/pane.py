@@ -7,7 +7,6 @@ from typing import Any
 from xl_linreg.a1.addresses import Area
 from xl_linreg.hosts import error_advice
 from xl_linreg.hosts.origins import origin_from
-from xl_linreg.places import origins_known
 from xl_linreg.hosts.trial_formulas import (
     ANALYSING,
     CATCHING_ERRORS,
@@ -19,6 +18,7 @@ from xl_linreg.hosts.trial_formulas import (
 )
 from xl_linreg.hosts.web.cells import cells_at
 from xl_linreg.inputs.values.dates import date_system
+from xl_linreg.places import origins_known
 from xl_linreg.presentation import selection
 from xl_linreg.presentation.questions.answer import Answer
 from xl_linreg.presentation.questions.catalogue import QUESTIONS
