@@ -92,7 +92,7 @@ class Fit:
         """y less the fitted mean."""
         return self.solution.residuals(self.design.variables, self.y)
 
-    @property
+    @cached_property
     def linear_predictor(self) -> Floats:
         return self.y - self.residuals + self.data.offset.constant
 

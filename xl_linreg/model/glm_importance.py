@@ -59,9 +59,8 @@ class _Refits:
         if drivers not in self.known:
             basis = self._basis(drivers)
             columns, likelihood = basis.T @ self.axes, self.fit.likelihood
-            components, _ = maximise(likelihood, columns, self.components @ basis, Budget(), self.tolerance)
-            deviance = likelihood.deviance(components @ columns + likelihood.offsets)
-            self.known[drivers] = 1 - deviance / self.fit.null_deviance
+            _, _, eta = maximise(likelihood, columns, self.components @ basis, Budget(), self.tolerance)
+            self.known[drivers] = 1 - likelihood.deviance(eta) / self.fit.null_deviance
         return self.known[drivers]
 
     def _basis(self, drivers: int) -> Floats:

@@ -24,13 +24,10 @@ class GlmFit(Fit):
 
     size_of_eta = 1.0
 
-    def __init__(self, data: Data, solution: Solution, family: Family) -> None:
+    def __init__(self, data: Data, family: Family, solution: Solution, eta: Floats) -> None:
         super().__init__(data, solution)
         self.family, self.likelihood = family, irls.Likelihood.of(data, family)
-
-    @cached_property
-    def linear_predictor(self) -> Floats:
-        return self.predict(self.design.variables)
+        self.linear_predictor = eta
 
     @cached_property
     def residuals(self) -> Floats:
@@ -91,14 +88,11 @@ class GlmFit(Fit):
     @cached_property
     def null_predictor(self) -> Floats:
         """η with the offset and any intercept alone."""
-        eta = np.zeros(self.count) + self.likelihood.offsets
-        if not self.design.intercept:
-            return eta
-        start = np.array([self.likelihood.level])
-        if not self.data.offset.has_exposure:
-            return eta + start
-        (intercept,), _ = irls.maximise(self.likelihood, np.ones((1, self.count)), start, Budget())
-        return eta + float(intercept)
+        likelihood = self.likelihood
+        level = likelihood.level if self.design.intercept else 0.0
+        if not (self.design.intercept and self.data.offset.has_exposure):
+            return likelihood.offsets + level
+        return irls.maximise(likelihood, np.ones((1, self.count)), np.array([level]), Budget())[2]
 
     @cached_property
     def null_deviance(self) -> float:
@@ -158,7 +152,7 @@ class Glm(Estimator):
         budget.require(self.cost(len(data.y), len(data.design.monomials)))
         if data.y.max() <= self.family.lowest or data.y.min() >= self.family.highest:
             raise OneOutcome
-        return GlmFit(data, irls.solve(data, self.family, budget), self.family)
+        return GlmFit(data, self.family, *irls.solve(data, self.family, budget))
 
 
 class Logistic(Glm):

@@ -55,20 +55,20 @@ class Likelihood(NamedTuple):
 
     def derivatives(self, eta: Floats) -> tuple[Floats, Floats]:
         """Each row's weighted score and information."""
-        scores, information = self.family.derivatives(self.y, np.clip(eta, -LARGEST_ETA, LARGEST_ETA))
+        scores, information = self.family.derivatives(self.y, eta.clip(-LARGEST_ETA, LARGEST_ETA))
         return (scores, information) if self.weights is None else (scores * self.weights, information * self.weights)
 
     def margins(self, eta: Floats) -> Floats:
         return np.where(self.y == self.family.highest, eta, np.where(self.y == self.family.lowest, -eta, -np.abs(eta)))
 
 
-def solve(data: Data, family: Family, budget: Budget) -> Solution:
-    """The solution's coordinates are orthonormal under the information. Raises Separation or NotConverged."""
+def solve(data: Data, family: Family, budget: Budget) -> tuple[Solution, Floats]:
+    """The solution, on coordinates that are orthonormal under the information, and each row's η."""
     likelihood = Likelihood.of(data, family)
     return _on_one_basis(data, likelihood, budget) or _by_refitting(data, likelihood, budget)
 
 
-def _on_one_basis(data: Data, likelihood: Likelihood, budget: Budget) -> Solution | None:
+def _on_one_basis(data: Data, likelihood: Likelihood, budget: Budget) -> tuple[Solution, Floats] | None:
     """Every step on one set of coordinates, which is quick. None if they prove too ill-conditioned to trust."""
     # Least squares drops redundant columns and gives orthonormal coordinates. Those of a sample are near enough.
     some = _sample(len(data.y), len(data.design.monomials))
@@ -80,7 +80,7 @@ def _on_one_basis(data: Data, likelihood: Likelihood, budget: Budget) -> Solutio
     if data.design.intercept:
         start[0] = likelihood.level / columns[0, 0]
     try:
-        components, information = maximise(likelihood, columns, _improved(start, likelihood, columns, budget), budget)
+        components, information, eta = maximise(likelihood, columns, _improved(start, likelihood, columns, budget), budget)
     except _Diverging as diverging:
         direction = basis.loadings @ diverging.direction * basis.coefficient_units
         _refuse_if_separated(data, likelihood, len(columns), direction, diverging.gains, budget)
@@ -89,7 +89,7 @@ def _on_one_basis(data: Data, likelihood: Likelihood, budget: Budget) -> Solutio
         return None
     if not _has_condition_below(information, _LARGEST_CONDITION):
         return None
-    return basis.zeroed().moved(components).whitened(information)
+    return basis.zeroed().moved(components).whitened(information), eta
 
 
 def _has_condition_below(information: Floats, limit: float) -> bool:
@@ -97,7 +97,7 @@ def _has_condition_below(information: Floats, limit: float) -> bool:
     return bool(eigenvalues.max(initial=0.0) < limit * eigenvalues.min(initial=math.inf))
 
 
-def _by_refitting(data: Data, likelihood: Likelihood, budget: Budget) -> Solution:
+def _by_refitting(data: Data, likelihood: Likelihood, budget: Budget) -> tuple[Solution, Floats]:
     """The same steps as whole least-squares fits, which stay exact beside an extreme row or weight.
 
     Each regresses η + score/information on X, weighted by the information.
@@ -116,7 +116,7 @@ def _by_refitting(data: Data, likelihood: Likelihood, budget: Budget) -> Solutio
         if (np.abs(change) < _TOLERANCE * np.maximum(np.abs(eta), 1)).all():
             if fit.rank < rank:
                 break
-            return fit.solution
+            return fit.solution, eta + change
         if _raises_every_margin(gains := likelihood.margins(change)):
             _refuse_if_separated(data, likelihood, rank, step, gains, budget)
         length = _step_length(likelihood, eta, change)
@@ -154,8 +154,8 @@ def _refuse_if_separated(
 
 def maximise(
     likelihood: Likelihood, columns: Floats, start: Floats, budget: Budget, tolerance: float = _TOLERANCE
-) -> tuple[Floats, Floats]:
-    """The θ for which η = offset + Qᵀθ is most likely, for the columns Q (k × n), and its information matrix."""
+) -> tuple[Floats, Floats, Floats]:
+    """The θ for which η = offset + Qᵀθ is most likely, for the columns Q (k × n); its information matrix; and η."""
     components, eta = start.copy(), start @ columns + likelihood.offsets
     for _ in range(_MOST_ITERATIONS):
         budget.spend(least_squares_cost(len(eta), len(columns)) * 0.7)
@@ -167,7 +167,7 @@ def maximise(
         change = step @ columns
         largest = max(float(change.max()), -float(change.min()))
         if largest < tolerance:
-            return components + step, information
+            return components + step, information, eta + change
         if largest > 0.5 and _raises_every_margin(gains := likelihood.margins(change)):
             raise _Diverging(step, gains)
         if not largest <= 1:
@@ -218,7 +218,7 @@ def _improved(start: Floats, likelihood: Likelihood, columns: Floats, budget: Bu
     if some is None:
         return start
     try:
-        components, information = maximise(
+        components, information, _ = maximise(
             likelihood.rows(some), columns[:, some].copy(), start, budget, _ROUGH_TOLERANCE
         )
     except NotConverged:
@@ -229,20 +229,12 @@ def _improved(start: Floats, likelihood: Likelihood, columns: Floats, budget: Bu
     inverse = np.linalg.inv(information) / some.step
     best, last_gain = start, math.inf
     for _ in range(_CHORD_STEPS):
-        gradient = _gradient(likelihood, columns, components)
+        gradient = columns @ likelihood.derivatives(components @ columns + likelihood.offsets)[0]
         step = inverse @ gradient
         if not step @ gradient < last_gain / 10:
             return best
         best, components, last_gain = components, components + step, step @ gradient
     return components
-
-
-def _gradient(likelihood: Likelihood, columns: Floats, components: Floats) -> Floats:
-    gradient = np.zeros(len(columns))
-    for rows in row_blocks(columns.shape[1], rows_in_cache(len(columns))):
-        some = likelihood.rows(rows)
-        gradient += columns[:, rows] @ some.derivatives(components @ columns[:, rows] + some.offsets)[0]
-    return gradient
 
 
 def _separating_columns(data: Data, likelihood: Likelihood, direction: Floats) -> list[int]:
