@@ -21,10 +21,9 @@ from xl_linreg.inputs.terms.signs import positive_columns
 from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.inputs.values.outcomes import NO_OUTCOMES, require_event
-from xl_linreg.model.arrays import Floats, Ints
+from xl_linreg.model.arrays import Floats, Ints, are_whole
 from xl_linreg.model.covariance import Covariance, Estimates
 from xl_linreg.model.design import Data, Design, Offset
-from xl_linreg.model.distributions import critical_t
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.estimators.penalised import is_penalised, with_constraints
@@ -235,8 +234,9 @@ class Model(Problem):
 
     def outcome_range(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
         """For a family that is not additive: where a new y, or a total, with this mean and variance should fall."""
-        critical = critical_t(self.options.level, self.fit.inference_df)
-        return self.family.outcome_range(mean, variance, critical, self.fit.y)
+        step = 1 / (self.options.new_weight or 1.0) if self.family.is_chance else float(are_whole(self.fit.y))
+        lower, upper = self.family.outcome_range(mean, variance, self.options.level, self.fit.inference_df, step)
+        return lower, upper
 
     def why_redundant(self, column: int) -> str:
         names = [self.encoding.names[each] for each in self.fit.redundant[column]]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, are_whole, logistic
+from xl_linreg.model.distributions import critical_t
 
 LARGEST_ETA = 300.0
 """Beyond this a mean is as good as at its bound, and squaring it could overflow."""
@@ -60,14 +61,23 @@ class Family:
         gain = slope / self.variance(mean)
         return (y - mean) * gain, slope * gain
 
-    def outcome_range(self, mean: Floats, variance: Floats, critical: float, y: Floats) -> tuple[Floats, Floats]:
-        """That of a gamma distribution with this mean and variance, which is skewed and never negative.
+    def outcome_range(self, mean: Floats, variance: Floats, level: float, df: float, step: float) -> Floats:
+        """2 × cases: that of a gamma distribution with this mean and variance, which trails away from the nearer bound.
 
-        Its cube root is nearly normal (Wilson and Hilferty, 1931). Where every y is whole, so are the bounds.
+        Its cube root is nearly normal (Wilson and Hilferty, 1931). Any `step` is that between the values of y. No y can
+        miss a range on the side where it reaches its bound, so the other side then takes all of the misses.
         """
-        spread = np.minimum(np.sqrt(variance) / (3 * mean), critical / 2)  # beyond that the upper bound would fall
-        lower, upper = (mean * np.maximum(1 - spread**2 + side * critical * spread, 0.0) ** 3 for side in (-1, 1))
-        return (np.round(lower), np.round(upper)) if are_whole(y) else (lower, upper)
+        is_high = mean > self.highest / 2
+        distance = np.where(is_high, self.highest - mean, mean)
+        spread = np.minimum(np.sqrt(variance) / (3 * distance), 0.8)  # beyond that the far edge would come back
+
+        def edge(critical: float) -> Floats:
+            edges: Floats = np.minimum(distance * np.maximum(1 - spread**2 + critical * spread, 0) ** 3, self.highest)
+            return np.round(edges / step) * step if step else edges
+
+        near = edge(-critical_t(level, df))
+        far = np.where(near > 0, edge(critical_t(level, df)), edge(critical_t(max(2 * level - 1, level / 2), df)))
+        return np.where(is_high, [self.highest - far, self.highest - near], [near, far])
 
 
 class Additive(Family):
@@ -117,12 +127,6 @@ class Binomial(Family):
         odds = np.exp(eta)
         against = 1 / (1 + odds)
         return (y - (1 - y) * odds) * against, odds * against * against
-
-    def outcome_range(self, mean: Floats, variance: Floats, critical: float, y: Floats) -> tuple[Floats, Floats]:
-        """Of a share, whose angle arcsin √y is nearly normal with an even spread (Anscombe, 1948)."""
-        angle, margin = np.arcsin(np.sqrt(mean)), critical * np.sqrt(variance / self.variance(mean)) / 2
-        lower, upper = (np.sin(np.clip(angle + side * margin, 0, np.pi / 2)) ** 2 for side in (-1, 1))
-        return lower, upper
 
 
 class Counts(Family):

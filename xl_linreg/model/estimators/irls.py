@@ -80,7 +80,9 @@ def _on_one_basis(data: Data, likelihood: Likelihood, budget: Budget) -> tuple[S
     if data.design.intercept:
         start[0] = likelihood.level / columns[0, 0]
     try:
-        components, information, eta = maximise(likelihood, columns, _improved(start, likelihood, columns, budget), budget)
+        components, information, eta = maximise(
+            likelihood, columns, _improved(start, likelihood, columns, budget), budget
+        )
     except _Diverging as diverging:
         direction = basis.loadings @ diverging.direction * basis.coefficient_units
         _refuse_if_separated(data, likelihood, len(columns), direction, diverging.gains, budget)
