@@ -25,7 +25,6 @@ from xl_linreg.model.arrays import Floats, Ints, are_whole
 from xl_linreg.model.covariance import Covariance, Estimates
 from xl_linreg.model.design import Data, Design, Offset
 from xl_linreg.model.estimators.base import Estimator
-from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.estimators.penalised import is_penalised, with_constraints
 from xl_linreg.model.estimators.searched import Choice
 from xl_linreg.model.failures import FitFailure, NotConverged, OneOutcome, Separation
@@ -229,7 +228,7 @@ class Model(Problem):
         return self.scale.errors(self.sample, self.fit)
 
     def noise_variance(self, eta: Floats) -> Floats:
-        """Of a new row of weight 1 about its mean: on η's scale if the family is additive, and else in y's units."""
+        """Of a new row of weight 1 about its mean, in y's units, for a family that is not additive."""
         return self.fit.dispersion * self.family.variance(self.family.link.inverse(eta))
 
     def outcome_range(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
@@ -251,6 +250,11 @@ class Model(Problem):
         """As far as the method goes. The data may still leave none, as `why_untested` says."""
         return self.estimator.has_inference and not self.fit.is_constrained
 
+    @property
+    def has_no_spare_rows(self) -> bool:
+        """With which to measure the scatter. Counts and shares can do without, since their family gives it."""
+        return not self.fit.residual_df and math.isnan(self.fit.sigma)
+
     def refuse_constant_y(self) -> None:
         if self.fit.total_norm == 0:
             problem = f"{short(self.response_name)} is the same in every row, so there is no variation to explain."
@@ -262,7 +266,7 @@ class Model(Problem):
             return f"{self.estimator.option} gives no standard errors, p-values or intervals."
         if self.fit.is_constrained:
             return "With a term held at 0, there are no standard errors: leave that term out to get them."
-        if not self.fit.residual_df and math.isnan(self.fit.sigma):
+        if self.has_no_spare_rows:
             return "There are only as many rows as coefficients, so the uncertainty cannot be measured."
         if self.fit.is_exact:
             return "The fit is exact, so t and p are undefined."
@@ -312,7 +316,7 @@ def _with_numbers_found(sample: Sample, expressions: Sequence[Expression], optio
 
     def refit(terms: Sequence[Expression]) -> tuple[Encoding, Fit | None]:
         problem = build_problem(sample, terms, options)
-        if problem.family.is_additive and problem.estimator != LEAST_SQUARES:
+        if not problem.estimator.maximises_likelihood:
             raise InputError(
                 "A term's number is found by least squares or likelihood, which this model does not use.",
                 "Let LINFIT find it without method= or positive=, and then type it after a comma.",

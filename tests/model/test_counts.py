@@ -51,6 +51,11 @@ def test_a_new_case_is_in_proportion_to_its_exposure_and_its_range_is_whole_and_
     assert xl.linsolve("y", TABLE, found.Prediction[1], {"a": 2, "kind": "P"}, RATE)[0] == pytest.approx(1000)
 
 
+def test_an_event_that_has_one_chance_in_twelve_is_in_the_range():
+    found = xl.linpredict([1] + [0] * 11 + [0] * 11 + [1], None, [1], "method=poisson; terms=none; interval=prediction")
+    assert found.iloc[0, :3].tolist() == pytest.approx([1 / 12, 0, 1])
+
+
 def test_the_dispersion_is_held_at_one_only_for_whole_numbers():
     steady = TABLE.assign(y=WANTED.mu.round())
     assert xl.linstat("y", steady, "dispersion", RATE) == 1
@@ -93,11 +98,25 @@ def test_lincheck_advises_poisson_for_counts_and_not_for_ratings_or_large_amount
         assert "Counts" not in xl.lincheck("y", counts.assign(y=y)).Check.tolist()
 
 
-def test_lincheck_tests_the_dispersion_and_that_y_is_in_proportion_to_the_exposure():
+def test_lincheck_tests_that_y_is_in_proportion_to_the_exposure():
     status = xl.lincheck("y", TABLE, RATE).set_index("Check").Status
-    assert (status["Dispersion"], status["Exposure"]) == ("Note", "OK")
+    assert status["Exposure"] == "OK"
     findings = xl.lincheck("y", TABLE.assign(size=TABLE["size"] ** 2), RATE).set_index("Check")
     assert "grows more slowly than size" in findings.Finding["Exposure"]
+
+
+def test_the_remedy_for_an_exposure_is_explained_and_a_raw_difference_is_of_rates():
+    sentences = xl.linexplain("y", TABLE, RATE, terms="a + kind + ln(size)", focus="kind")
+    totals = TABLE.groupby("kind")[["y", "size"]].sum()
+    raw = (totals.y / totals["size"]).diff().iloc[1] * TABLE["size"].mean()
+    assert f"Before allowing for anything else, it is {-raw:.4g} lower" in " ".join(sentences)
+
+
+def test_two_rows_of_shares_have_an_interval_and_a_constant_count_has_nothing_to_explain():
+    case = xl.linpredict([0.1, 0.13], [0, 1], [1], "method=logistic; interval=mean", [1000, 1000]).iloc[0]
+    margin = 1.959964 / np.sqrt(1000 * 0.13 * 0.87)
+    assert (case.Upper, case.Note) == (pytest.approx(1 / (1 + 0.87 / 0.13 * np.exp(-margin))), "")
+    assert "no variation to explain" in " ".join(xl.linexplain([3] * 8, range(8), "method=poisson"))
 
 
 def test_shares_with_their_trials_have_the_figures_of_a_quasi_binomial_fit():

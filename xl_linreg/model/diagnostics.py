@@ -15,8 +15,7 @@ from xl_linreg.model.arrays import Floats, Ints, logistic, mean, norm, ratio, ro
 from xl_linreg.model.design import Data
 from xl_linreg.model.distributions import chi_squared_tail, f_tail, two_sided_p
 from xl_linreg.model.estimators.least_squares import least_squares
-from xl_linreg.model.fit import Fit
-from xl_linreg.model.fit import Scores as Scores
+from xl_linreg.model.fit import Fit, Scores
 from xl_linreg.model.ordering import equal_bands, first_largest
 
 

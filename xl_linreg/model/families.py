@@ -77,15 +77,13 @@ class Family:
 
         near = edge(-critical_t(level, df))
         far = np.where(near > 0, edge(critical_t(level, df)), edge(critical_t(max(2 * level - 1, level / 2), df)))
+        far = np.maximum(far, step * (distance > (1 - level) * step))  # an event is then too likely to rule out
         return np.where(is_high, [self.highest - far, self.highest - near], [near, far])
 
 
 class Additive(Family):
     link = IDENTITY
     is_additive = True
-
-    def variance(self, mean: Floats) -> Floats:
-        return np.ones_like(mean)
 
 
 class Proportional(Family):

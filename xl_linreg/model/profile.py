@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -97,6 +98,7 @@ def allowing_for_search(covariance: Covariance, column: int, path_length: float,
     widening = min(size / error / max(t, 1e-300), _MOST_WIDENING) ** 2 - (added_error / error) ** 2 - 1
     matrix = np.eye(fit.rank) if covariance.matrix is None else covariance.matrix
     along = matrix @ fit.solution.loadings[column]
-    return covariance._replace(
-        matrix=matrix + max(widening, 0.0) * np.outer(along, along) / (along @ fit.solution.loadings[column])
+    return replace(
+        covariance,
+        matrix=matrix + max(widening, 0.0) * np.outer(along, along) / (along @ fit.solution.loadings[column]),
     )

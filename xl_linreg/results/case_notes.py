@@ -48,7 +48,7 @@ class CaseNotes:
 
     def with_intervals(self, lacks_interval: Mask) -> Values:
         model = self.model
-        never = not model.band and not (model.estimator.has_inference and model.fit.residual_df)
+        never = not model.band and (not model.estimator.has_inference or model.has_no_spare_rows)
         self._add(self.known & (lacks_interval | never), lambda _: why_no_bounds(self.model))
         return self.notes
 
@@ -98,7 +98,7 @@ class CaseNotes:
 def why_no_bounds(model: Model) -> str:
     if not model.estimator.has_inference:
         return f"{model.estimator.option} gives no intervals{' of this kind' if model.choice else ''}."
-    return method_of(model).why_no_interval() if model.fit.residual_df else "There are too few rows for an interval."
+    return "There are too few rows for an interval." if model.has_no_spare_rows else method_of(model).why_no_interval()
 
 
 def data_range(predictor: Predictor, model: Model) -> tuple[float, float, Callable[[float], str]]:

@@ -22,7 +22,7 @@ from xl_linreg.results.directions import direction
 from xl_linreg.results.driver_names import names_in_words
 from xl_linreg.results.effects.axes import axis_of
 from xl_linreg.results.effects.scenarios import Scenarios
-from xl_linreg.results.methods import method_of, method_type
+from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import LONGEST_TEXT, Table
 from xl_linreg.search.auto import fit_as_asked
 from xl_linreg.wording import figure, joined, listing
@@ -79,7 +79,7 @@ def refuse_unrankable(problem: Problem) -> None:
     """What can be seen before any fit."""
     terms = terms_by_driver(problem.encoding)
     count = len(terms)
-    if not method_type(problem).ranks_drivers:
+    if not (problem.estimator.maximises_likelihood or problem.options.is_auto):
         option = "positive" if problem.options.method == DEFAULTS.method else "method"
         raise InputError(
             "Drivers are ranked by their share of R², which only plain least squares, logistic and poisson aim at.",

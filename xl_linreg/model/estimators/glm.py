@@ -99,6 +99,11 @@ class GlmFit(Fit):
         return self.likelihood.deviance(self.null_predictor)
 
     @property
+    def total_norm(self) -> float:
+        """A family has no sums of squares, but a constant y still leaves it nothing to explain."""
+        return 0.0 if self.design.intercept and not np.ptp(self.y) and not self.data.offset.has_exposure else math.nan
+
+    @property
     def log_likelihood(self) -> float:
         """Only single outcomes have one. A fit that estimates its dispersion assumes no distribution."""
         return -self.deviance / 2 if self.family.is_chance and not self.y @ (1 - self.y) else math.nan

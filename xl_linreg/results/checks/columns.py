@@ -10,8 +10,9 @@ from xl_linreg.inputs.terms.transform import NumericTransform, is_flag
 from xl_linreg.model import diagnostics, influence
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.design import Data, Design
-from xl_linreg.model.diagnostics import Scores, Test
+from xl_linreg.model.diagnostics import Test
 from xl_linreg.model.estimators.least_squares import least_squares
+from xl_linreg.model.fit import Scores
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advisor, advised, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, matters, tested

@@ -13,8 +13,7 @@ from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.dates import from_serial_day
 from xl_linreg.model import diagnostics
 from xl_linreg.model.arrays import Floats, Ints
-from xl_linreg.model.diagnostics import Scores
-from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
+from xl_linreg.model.fit import Scores
 from xl_linreg.model.ordering import first_largest
 from xl_linreg.results.checks.advice import Advice, Advisor, Remedy, advised, sentence
 from xl_linreg.results.checks.columns import is_named_like_a_code
@@ -47,7 +46,7 @@ def jump(advisor: Advisor, scores: Scores) -> Finding | None:
     if test.size <= np.nanmax([*sizes, *diagnostics.gains_from_kinks(scores, times, np.quantile(times, _BENDS))]):
         return None
     name, when = bracketed(time.name), label(from_serial_day(start) if time.dates else start)
-    can_search = model.estimator == LEAST_SQUARES or not model.family.is_additive
+    can_search = model.estimator.maximises_likelihood
     advice = sentence(advisor.add_terms(f"step({name})" if can_search else f"step({name}, {when})"))
     found = f"{advisor.y_name} jumps to a new level from about {when}, which the model misses"
     return tested(model, "Warning", "Jump", found, advised(advice, "Ask what changed then."), test)

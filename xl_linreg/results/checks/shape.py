@@ -14,7 +14,8 @@ from xl_linreg.inputs.terms.transform import GapMarker, NumericTransform, Predic
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.model import diagnostics
 from xl_linreg.model.arrays import Floats, mean, root_mean_square
-from xl_linreg.model.diagnostics import Scores, Test
+from xl_linreg.model.diagnostics import Test
+from xl_linreg.model.fit import Scores
 from xl_linreg.model.ordering import first_largest, largest_first
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advisor, Remedy, advised, sentence

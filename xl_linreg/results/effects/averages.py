@@ -157,8 +157,16 @@ def rows_in(scenarios: Scenarios, scenario: Scenario) -> Mask:
     return np.asarray(np.all([variables[:, at] == value for at, value in scenario.setting.items()], axis=0))
 
 
+def raw_y(model: Model) -> tuple[Floats, Floats | None]:
+    """y and its weights. A rate is taken at the average exposure, and weighted by its own."""
+    if model.encoding.exposure is None:
+        return model.sample.y, model.sample.weights
+    exposures = np.exp(model.design.variables[:, -1])
+    return model.sample.y / exposures * mean(exposures, model.sample.weights), exposures * model.fit.row_weights
+
+
 def raw_average(model: Model, rows: Mask, values: Floats | None = None) -> float:
     """Of y itself, unless other values are given. NaN for no rows."""
-    weights = model.sample.weights
-    values = model.sample.y if values is None else values
+    y, weights = raw_y(model)
+    values = y if values is None else values
     return mean(values[rows], None if weights is None else weights[rows]) if rows.any() else math.nan

@@ -45,7 +45,7 @@ class Axis:
         return self.scenarios.has_lags_of_y and not self.scenarios.feedback and not is_own
 
     def ties_of(self, places: Iterable[int]) -> dict[int, set[int]]:
-        return self.scenarios.ties({self.scenarios.column_of[at] for at in places})
+        return self.scenarios.ties(self.scenarios.columns(places))
 
     def tied_terms(self, ties: dict[int, set[int]]) -> list[str]:
         """The names of the other drivers' terms in these ties."""
@@ -191,7 +191,7 @@ class NumberAxis(Axis):
     @cached_property
     def is_measurable(self) -> bool:
         """It varies, and any tie can be kept by another number's following it. The fit has dropped that number."""
-        own, encoding = {self.scenarios.column_of[at] for at in self.forms.values()}, self.model.encoding
+        own, encoding = self.scenarios.columns(self.forms.values()), self.model.encoding
         dropped = [encoding.variables[at].category for column in self.ties for at in encoding.monomials[column]]
         return own.isdisjoint(self.ties) and max(dropped, default=-1) < 0 and not own <= {*self.model.fit.redundant}
 

@@ -97,7 +97,7 @@ def contrasts_on(axis: CategoryAxis | NumberAxis) -> list[Contrast]:
         return _between_categories(axis)
     found = [*_of_the_amount(axis), *_at_jumps(axis)] if axis.is_measurable else []
     for marker, at in axis.markers.items():
-        if not axis.ties_of([at]) and axis.scenarios.column_of[at] not in axis.model.fit.redundant:
+        if not axis.ties_of([at]) and axis.scenarios.column_of.get(at) not in axis.model.fit.redundant:
             found.append(Contrast(Kind.GAP, Scenario({at: 0.0}), Scenario({at: 1.0}), delay=marker.delay))
     return found
 

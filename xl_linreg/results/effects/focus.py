@@ -9,7 +9,7 @@ from xl_linreg.errors import NA, InputError
 from xl_linreg.inputs.terms.focus import focus_expression
 from xl_linreg.inputs.terms.thresholds import Step
 from xl_linreg.inputs.terms.transform import Transform
-from xl_linreg.model.arrays import mean, ratio
+from xl_linreg.model.arrays import ratio
 from xl_linreg.problem import Model
 from xl_linreg.results.effects import averages
 from xl_linreg.results.effects.averages import AverageEffect, raw_average, rows_in, two_values
@@ -85,7 +85,7 @@ def _of_a_number(axis: NumberAxis) -> FocusEffect:
     multiple, x = (step, axis.values) if shift is None else (0.01, np.log(axis.values + shift))
     known = np.isfinite(x)
     x = x - raw_average(model, known, x)
-    covariance = raw_average(model, known, x * (model.sample.y - mean(model.sample.y)))
+    covariance = raw_average(model, known, x * (averages.raw_y(model)[0] - raw_average(model, known)))
     raw = ratio(covariance, raw_average(model, known, x * x))
     contrast = Contrast(Kind.SLOPE, Scenario(AS_THEY_ARE), Scenario(AS_THEY_ARE), -math.inf, math.inf, step, shift)
     return _found(model, {axis.driver: contrast}, slope._replace(change=slope.change * multiple), raw * multiple)

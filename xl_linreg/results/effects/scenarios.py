@@ -1,6 +1,6 @@
 """What the model predicts for some cases when one driver is changed, and the others are left as they are."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
@@ -117,6 +117,10 @@ class Scenarios:
             if not predictor.is_nuisance:
                 places.setdefault(predictor.driver, {}).setdefault(predictor, []).append(at)
         return places
+
+    def columns(self, places: Iterable[int]) -> set[int]:
+        """Of these variables. An exposure has none."""
+        return {self.column_of[at] for at in places if at in self.column_of}
 
     def ties(self, columns: set[int]) -> dict[int, set[int]]:
         """The exact combinations of some of these columns with others, each under the column that the fit dropped."""

@@ -37,7 +37,7 @@ def share_explained(model: Model, wording: Method) -> list[str]:
 
 
 def accuracy(model: Model, wording: Method) -> list[str]:
-    if not model.fit.residual_df and model.estimator.needs_full_rank:
+    if model.has_no_spare_rows and model.estimator.needs_full_rank:
         return [
             f"There are only as many {wording.line}s as coefficients, so the fit is exact and its error is unknown."
         ]

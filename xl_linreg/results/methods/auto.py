@@ -42,11 +42,9 @@ def describe_choice(model: Model) -> str:
 
 
 class AutoMethod(Method):
-    ranks_drivers = True
-
     @property
     def prediction(self) -> str:
-        if self.model.family.is_chance:
+        if self.model.has_two_values:
             return f"the chance that {self.y} is {self.model.sample.outcomes[1]}"
         return super().prediction
 

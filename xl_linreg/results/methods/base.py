@@ -36,8 +36,6 @@ LONGEST_NAME = 30
 
 
 class Method:
-    ranks_drivers: ClassVar[bool] = False
-    """It makes its R² as large as it can, so that LINDRIVERS can share that out."""
     r_squared_name: ClassVar[str] = ""
     """Where it is not the usual R²: completes "R² is ..."."""
     assumes_even_spread: ClassVar[bool] = False
@@ -108,7 +106,7 @@ class Method:
         return least_squares(Data(design, self.fit.y - self.fit.residuals, self.fit.weights))
 
     def parts(self, stand_in: LeastSquaresFit, triangle: Triangle) -> Parts:
-        """Each driver's part of R², where the method `ranks_drivers`. `triangle` is the stand-in's."""
+        """Each driver's part of R². `triangle` is the stand-in's."""
         return r_squared_parts(triangle, Budget())
 
     def cost_of_refits(self, drivers: int) -> float:
@@ -119,7 +117,7 @@ class Method:
 
     def findings(self) -> list[Finding]:
         model, fit = self.model, self.fit
-        is_exact = fit.is_exact or not fit.residuals.any()
+        is_exact = fit.is_exact or not fit.residuals.any() or fit.total_norm == 0
         advisor = Advisor(model, None if is_exact else scores_of(fit), self.is_least_squares, self.under_overlap())
         findings = list(self._nothing_to_test() if is_exact or not np.ptp(fit.y) else ())
         if not is_exact and fit.rank:
@@ -131,8 +129,8 @@ class Method:
 
     def _nothing_to_test(self) -> Iterator[Finding]:
         model = self.model
-        if model.fit.total_norm == 0 or not np.ptp(model.sample.y):
-            finding = f"{short(model.response_name)} is the same in every row, so there is nothing to explain."
+        if model.fit.total_norm == 0:
+            finding = f"{short(model.sample.sheet.y.name)} is the same in every row, so there is nothing to explain."
             yield Finding("Problem", "Relationship", finding, "Check that known_y is the right column.")
         elif model.fit.residual_df > 0 and not model.fit.residuals.any():
             advice = f"Check whether {short(model.sample.sheet.y.name)} is calculated from the predictors."

@@ -8,8 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xl_linreg.model.arrays import Floats
-from xl_linreg.model.design import Design
-from xl_linreg.model.estimators.least_squares import LeastSquaresFit
 from xl_linreg.model.estimators.nonnegative import NonNegative
 from xl_linreg.model.estimators.penalised import Penalised, PenalisedFit
 from xl_linreg.model.failures import FitFailure
@@ -20,7 +18,6 @@ from xl_linreg.problem import Model, Problem
 from xl_linreg.results.checks import held_out
 from xl_linreg.results.checks.advice import Advisor
 from xl_linreg.results.checks.findings import Finding
-from xl_linreg.results.methods.base import Method
 from xl_linreg.results.methods.least_squares import LeastSquaresMethod, LineMethod
 from xl_linreg.wording import figure, listing
 
@@ -30,14 +27,9 @@ _HELD = "Held at 0: positive= keeps it from going negative."
 class SignedMethod(LeastSquaresMethod):
     """Where no sign is wrong, the fit is least squares itself."""
 
-    ranks_drivers = False
-
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.is_least_squares = not model.fit.is_constrained
-
-    def stand_in(self, design: Design) -> LeastSquaresFit:
-        return Method.stand_in(self, design)
 
     def term_remarks(self) -> dict[int, str]:
         return dict.fromkeys(self.fit.held, _HELD)

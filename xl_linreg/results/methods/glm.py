@@ -6,10 +6,9 @@ from xl_linreg.inputs.options import bracketed
 from xl_linreg.model import glm_importance
 from xl_linreg.model.design import Design
 from xl_linreg.model.diagnostics import Test, added_shape
-from xl_linreg.model.distributions import chi_squared_tail, f_tail
+from xl_linreg.model.distributions import f_tail
 from xl_linreg.model.estimators.glm import GlmFit
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit
-from xl_linreg.model.fit import Scores
 from xl_linreg.model.importance import Triangle
 from xl_linreg.model.shapley import Parts
 from xl_linreg.model.work import Budget
@@ -22,7 +21,6 @@ from xl_linreg.wording import figure, percent, share_near_one, short
 
 class GlmMethod(Method):
     fit: GlmFit
-    ranks_drivers = True
     r_squared_name = "deviance-based"
 
     @property
@@ -71,13 +69,10 @@ class GlmMethod(Method):
         return f"they remove {percent(share)} of the deviance", share < assumptions.LOW_R_SQUARED / 2
 
     def own_findings(self, advisor: Advisor) -> Iterator[Finding]:
-        yield from self._dispersion()
-        if self.model.encoding.exposure is not None and advisor.scores is not None:
-            yield from self._exposure(advisor, advisor.scores)
-
-    def _exposure(self, advisor: Advisor, scores: Scores) -> Iterator[Finding]:
-        """Would its log improve the fit as a term? Then its coefficient is not 1."""
-        model, check = self.model, "Exposure"
+        """Would the log of an exposure improve the fit as a term? Then its coefficient is not 1."""
+        model, scores, check = self.model, advisor.scores, "Exposure"
+        if model.encoding.exposure is None or scores is None:
+            return
         heading, test = model.encoding.predictors[-1].heading, added_shape(scores, model.design.variables[:, -1])
         if test.p >= SIGNIFICANT:
             yield tested(model, "OK", check, f"{self.y} grows in proportion to {short(heading)}", "", test)
@@ -85,20 +80,6 @@ class GlmMethod(Method):
             found = f"{self.y} grows {'faster' if test.statistic > 0 else 'more slowly'} than {short(heading)} does"
             advice = sentence(advisor.add_terms(f"ln({bracketed(heading)})"))
             yield tested(model, "Warning" if matters(scores, test) else "Note", check, found, advice, test)
-
-    def _dispersion(self) -> Iterator[Finding]:
-        """Only counts and shares have a variance of their own, against which a dispersion can be judged."""
-        fit, check = self.fit, "Dispersion"
-        if self.model.has_two_values or not fit.residual_df or fit.family.dispersion(0.0, fit.y, fit.weights) != 1:
-            return
-        found = fit.pearson_dispersion
-        test = Test(found, chi_squared_tail(found * fit.residual_df, fit.residual_df))
-        if test.p >= SIGNIFICANT:
-            yield tested(self.model, "OK", check, f"{self.y} varies no more than chance would make it", "", test)
-        else:
-            finding = f"The variance of {self.y} about the model is {figure(found, 3)} times what chance would give"
-            advice = "Standard errors and ranges allow for that. Another predictor may explain some of it."
-            yield tested(self.model, "Note", check, finding, advice, test)
 
     def unusual_rows(self, advisor: Advisor) -> Iterator[Finding]:
         yield unusual_rows.influential(self.model)

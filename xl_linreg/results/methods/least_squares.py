@@ -39,7 +39,6 @@ class LineMethod(Method):
 
 class LeastSquaresMethod(LineMethod):
     fit: LeastSquaresFit
-    ranks_drivers = True
     is_least_squares = True
 
     def stand_in(self, design: Design) -> LeastSquaresFit:

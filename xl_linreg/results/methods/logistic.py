@@ -73,7 +73,6 @@ class LogisticMethod(GlmMethod):
         yield from super().relationship(advisor)
 
     def own_findings(self, advisor: Advisor) -> Iterator[Finding]:
-        yield from super().own_findings(advisor)
         if self.fit.model_df:
             yield _separation(advisor, self.fit, self.fit.own_statistic("auc"))
             yield from _calibration(advisor, self.fit)
