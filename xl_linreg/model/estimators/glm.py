@@ -31,7 +31,8 @@ class GlmFit(Fit):
 
     @cached_property
     def residuals(self) -> Floats:
-        return self.family.residuals(self.y, self.linear_predictor)
+        residuals = self.family.residuals(self.y, self.linear_predictor)
+        return residuals if np.abs(residuals).max() > 1e-11 * np.abs(self.y).max() else np.zeros(self.count)
 
     @cached_property
     def _pearson_and_roots(self) -> tuple[Floats, Floats]:
@@ -49,8 +50,7 @@ class GlmFit(Fit):
     def dispersion(self) -> float:
         """How many times the family's own variance y shows. Below rounding it is 0, and the fit is exact."""
         dispersion = self.family.dispersion(self.pearson_dispersion, self.y, self.weights)
-        is_rounding = dispersion != 1 and np.abs(self.residuals).max() <= 1e-11 * np.abs(self.y).max()
-        return 0.0 if is_rounding and self.residual_df else dispersion
+        return 0.0 if dispersion < 1 and not self.residuals.any() else dispersion
 
     @property
     def is_exact(self) -> bool:  # type: ignore[override]
