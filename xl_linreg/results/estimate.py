@@ -80,9 +80,8 @@ class Estimate:
         """Standard errors. An outcome's is classic: it needs an even spread, which the others do without."""
         covariance = classic_covariance(model.fit) if np.any(self.noise) else model.covariance
         of_fit, of_search = np.split(self.gradient, [model.fit.rank])
-        return np.hypot(
-            np.hypot(covariance.standard_errors_of(of_fit.T), np.linalg.norm(of_search, axis=0)), self.noise
-        )
+        errors = np.hypot(covariance.standard_errors_of(of_fit.T), np.linalg.norm(of_search, axis=0))
+        return np.asarray(np.hypot(errors, self.noise))
 
     def margins(self, model: Model, also: float = 0.0) -> Floats:
         """Half of the width of each interval. `also` is the standard error of anything else that they rest on."""

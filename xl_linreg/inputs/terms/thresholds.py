@@ -128,7 +128,7 @@ class Kink(Threshold):
         decimals = 0 if are_dates else 4 - math.floor(math.log10(np.ptp(values) or abs(values[0]) or 1.0))
 
         def nearest(places: Floats) -> Floats:
-            return np.clip([round(place, decimals) for place in places.tolist()], values[0], values[-1])
+            return np.asarray(np.clip([round(place, decimals) for place in places.tolist()], values[0], values[-1]))
 
         return Candidates(np.unique(nearest(np.quantile(values, np.linspace(0, 1, 33)))), nearest)
 
