@@ -101,6 +101,11 @@ def test_each_period_has_its_labels_and_its_usual_horizon(times, following):
     assert found["Forecast"] == exactly(LINE[20 : 20 + len(found["Period"])])
 
 
+def test_a_year_in_merged_cells_is_filled_down_on_request():
+    frame = pd.DataFrame({"Year": np.where(T % 12, np.nan, MONTHS.year), "Month": MONTHS.month, "Sales": TRUTH})[:48]
+    assert "gaps=fill down" in why(frame) and forecast(frame, "gaps=fill down")["Forecast"] == exactly(TRUTH[48:])
+
+
 def test_with_no_time_the_rows_are_the_periods():
     found = by_heading(call("LINFORECAST", column(*TRUTH[:48]), None, 12, "season=12"))
     assert found["Forecast"] == exactly(TRUTH[48:])
@@ -343,7 +348,13 @@ def test_the_summary_is_true_of_a_stock():
         (EXACT, "terms=lag(Sales)", None, "own history"),
         (EXACT.assign(Month=[*MONTHS[:47], "soon"]), None, None, 'the text "soon"'),
         (EXACT.assign(Month=[*MONTHS[:47], None]), None, None, "has no time"),
-        (EXACT.assign(Month=[pd.Timestamp("1921-01-01"), *MONTHS[1:48]]), None, None, "nothing else since 1921"),
+        (EXACT.assign(Month=[pd.Timestamp("1921-01-01"), *MONTHS[1:48]]), None, None, "is 1921-01-01 and"),
+        (
+            pd.concat([orders("2024-01-01", "2024-09-30"), orders("2042-10-01", "2042-10-01")]),
+            "per=month",
+            None,
+            "nothing between them",
+        ),
         (
             EXACT.assign(Month=MONTHS[0] + pd.to_timedelta(np.cumsum(2 + T[:48] * 7 % 19), "D")),
             None,

@@ -1,22 +1,21 @@
 """The periods of a table, numbered from 0, and the period of each row."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 
 from xl_linreg.errors import InputError
 from xl_linreg.inputs import limits
+from xl_linreg.inputs.forecast.row_times import numbered_rows, time_column
 from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.terms.calendar import Month, Quarter
-from xl_linreg.inputs.time.columns import TimeColumn, from_years_and_months, read_times, refuse_unreadable_times
-from xl_linreg.inputs.time.index import TimeIndex, may_be_times
+from xl_linreg.inputs.time.columns import TimeColumn
+from xl_linreg.inputs.time.index import TimeIndex
 from xl_linreg.inputs.time.period_counts import PeriodCount, shortest_period
-from xl_linreg.inputs.time.step import YEARS, Step, months_of
-from xl_linreg.inputs.values.dates import calendar_days, serial_day, serial_days
+from xl_linreg.inputs.time.step import Step, months_of
+from xl_linreg.inputs.values.dates import calendar_days, serial_days
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.wording import short
 
@@ -75,13 +74,12 @@ class Calendar(NamedTuple):
 def read_calendar(index: TimeIndex, is_data: Mask, spare: list[int]) -> tuple[Calendar, Floats]:
     """The calendar, and each row's time. `spare` is the columns of known_x that the formula uses for nothing else."""
     per, count = index.options.per, None if index.follows_rows else shortest_period(index.sheet)
-    column = _time_column(index, spare, count)
-    if column is not None:
+    count = count if count and np.isfinite(count.values).any() else None
+    if column := time_column(index, spare, count):
         index.refuse_untimed(column)
-        column = _from_decimal_years(column)
     if per and not (column and (column.dates or per == "year")):
         raise InputError(f"per={per} needs dates, and known_x has none.", "Include them, or name them with time=.")
-    times = _numbered_rows(index, is_data, count) if column is None else column.values
+    times = numbered_rows(index, is_data, count) if column is None else column.values
     known = times if index.used is None else times[index.used]
     step = Step() if column is None else index.step_of(column)
     if per and column and column.dates:
@@ -93,107 +91,28 @@ def read_calendar(index: TimeIndex, is_data: Mask, spare: list[int]) -> tuple[Ca
         calendar = Calendar(step, float(known.max()), 0, column, step.period, step.cycles, adds_up=bool(per))
         calendar = calendar._replace(anchor_place=-int(calendar.places(known.min(keepdims=True))[0]))
     if count and step.unit == "number" and step.size == 1 and count.unit.name in _CYCLES_OF_COUNTS:
-        unit, starts_again = count.unit.name, column is None and np.nanmax(count.values) <= 12
-        names = _NAMES_OF_COUNTS.get(unit, ()) if starts_again else ()
-        calendar = calendar._replace(period=unit, cycles=(_cycle_of(count, column is None),), names=names)
+        calendar = _counted(calendar, count)
     if index.options.season is not None:
         calendar = calendar._replace(cycles=index.options.season)
     return calendar, times
 
 
-def _time_column(index: TimeIndex, spare: list[int], count: PeriodCount | None) -> TimeColumn | None:
-    sheet, options = index.sheet, index.options
-    if index.follows_rows or sheet.x_omitted:
-        return None
-    varied = [each for each in index.candidates if np.ptp(np.nan_to_num(each.values, nan=np.nanmin(each.values)))]
-    sure = [each for each in varied if each.is_sure or spare == [each.at]]
-    column = next(iter(sure), None) if options.per else index.column or next(iter(sure), None)
-    if column and (options.time or column.is_sure or column.dates or spare == [column.at]):
-        is_coarse = column.year or not column.dates
-        if not (is_coarse and count and count.source is not column.source and not index.moves(column).all()):
-            return column
-        if dated := _with_days_or_weeks(column, count):
-            return dated
-    if count and np.isfinite(count.values).any():
-        counted = TimeColumn(count.source, count.values, False, sheet.find(count.source.name))
-        return counted if index.moves(counted, by_time=True).all() and not _starts_again(index, count) else None
-    refuse_unreadable_times(sheet, spare, options, index.set_aside)
-    if doubtful := next((each for each in varied if each.at in spare), None):
-        raise may_be_times(doubtful)
-    if len(spare) == 1 and sheet.x[spare[0]].column.codes is None:
-        lone = read_times(sheet, spare[0], options, index.set_aside)
-        moves = index.moves(lone)
-        if lone.dates or (len(moves) and moves[0] > 0 and (moves == moves[0]).all()):
-            return lone
-    return None
-
-
-def _from_decimal_years(column: TimeColumn) -> TimeColumn:
-    """As statistical programs export them: 2024.25 is the second quarter."""
-    years, known = column.values, column.values[~np.isnan(column.values)]
-    if column.dates or known.min() < YEARS[0] or known.max() > YEARS[1] or not (known % 1).any():
-        return column
-    if np.allclose(12 * known, np.round(12 * known), rtol=0, atol=0.07):
-        return column._replace(values=from_years_and_months(*np.divmod(np.round(12 * years), 12)), dates=True)
-    first_day = from_years_and_months(known[:1] // 1, np.zeros(1)) + np.round(365.25 * (known[0] % 1))
-    return column._replace(values=first_day + np.round(365.25 * (years - known[0])), dates=True)
-
-
-def _with_days_or_weeks(column: TimeColumn, count: PeriodCount) -> TimeColumn | None:
-    """Year and Month beside the day of the month, or Year beside an ISO week."""
-    values = np.full(len(count.values), np.nan)
-    if count.unit.name == "day" and column.year and 28 <= np.nanmax(count.values, initial=0) <= 31:
-        values = column.values + count.values - 1
-    elif count.unit.name == "week" and not column.year:
-        with suppress(ValueError):  # such as a week 53 in a year of 52, which shows another way of counting
-            rows = np.flatnonzero(np.isfinite(column.values + count.values))
-            pairs = zip(column.values[rows].tolist(), count.values[rows].tolist())
-            values[rows] = [serial_day(date.fromisocalendar(int(year), int(week), 1)) for year, week in pairs]
-    return None if np.isnan(values).all() else TimeColumn(count.source, values, True, None, year=column.year)
-
-
-def _starts_again(index: TimeIndex, count: PeriodCount) -> bool:
-    earlier, later = index.neighbours(count.values)
-    moves = count.values[later] - count.values[earlier]
-    runs = count.runs_from(earlier, later) or count.runs_from(later, earlier)
-    return bool((runs and (moves > 0).any() and (moves < 0).any()) or count.source.column.codes is not None)
-
-
-def _cycle_of(count: PeriodCount, starts_again: bool) -> float:
-    """Weeks that run to 53 every year, and days that run to 5 every week, have a cycle of that length."""
-    known = count.values[~np.isnan(count.values)]
-    ends = np.maximum(known[:-1], known[1:])[np.abs(np.diff(known)) > np.ptp(known) / 2]
-    usual = _CYCLES_OF_COUNTS[count.unit.name]
-    return float(ends.mean() - known.min() + 1) if starts_again and len(ends) and usual in (7, 52.1775) else usual
-
-
-def _numbered_rows(index: TimeIndex, is_data: Mask, count: PeriodCount | None) -> Floats:
-    """1, 2, 3 and so on in each group, in time order. Months or quarters keep their numbers, and go on past 12 or 4."""
-    height = index.sheet.block.height
-    numbers, order = np.full(height, np.nan), np.arange(height) if index.order is None else index.order
-    groups = np.zeros(height, np.intp) if index.groups is None else index.groups
-    rows = order[is_data[order]]
-    rows = rows[np.argsort(groups[rows], kind="stable")]
-    firsts = np.searchsorted(groups[rows], groups[rows])
-    numbers[rows] = np.arange(1, len(rows) + 1) - firsts
-    if count is None or np.isnan(count.values).all():
-        return numbers
-    later = np.flatnonzero(numbers[rows] > 1)
-    if (breaks := count.breaks(rows[later - 1], rows[later])).any():
-        source = count.source
-        raise InputError(
-            f"{source.place(int(rows[later[breaks.argmax()]]))} is not the {count.unit.name} after the one before.",
-            f'Give dates, or add "by=" for several series, or "time=rows" if each {source.line} is a period.',
-        )
-    if count.unit.name in _NAMES_OF_COUNTS:
-        numbers[rows] += np.nan_to_num(count.values[rows[firsts]] - 1)
-    return numbers
+def _counted(calendar: Calendar, count: PeriodCount) -> Calendar:
+    """Numbered periods have the cycle of their heading: 5 for days that run from 1 to 5, 53 for years of 53 weeks."""
+    unit, values = count.unit.name, count.values[~np.isnan(count.values)]
+    cycle = _CYCLES_OF_COUNTS[unit]
+    if unit == "day" and values.max() <= 7 < len(values):
+        cycle = float(len(np.unique(values)))
+    elif unit == "week" and calendar.column is None and np.sum(values == 53) >= np.sum(values == 52) > 0:
+        cycle = 53.0
+    names = _NAMES_OF_COUNTS.get(unit, ()) if calendar.column is None and values.max() <= 12 else ()
+    return calendar._replace(period=unit, cycles=(cycle,), names=names)
 
 
 def _period_that_holds(time: float, per: str, own: Step, column: TimeColumn) -> tuple[Step, float]:
     """The step of `per=`, and the time at which its first period starts."""
     step = _PER[per]
-    if own.unit == "month" and own.is_whole_months and (step.unit == "day" or step.size < own.size):
+    if own.is_whole_months and (step.unit == "day" or step.size < own.size):
         raise InputError(
             f"{short(column.name)} has a time for each {own.period}, which cannot be added up into {per}s.",
             f'Remove per=, or write "per={own.period}".',
@@ -223,21 +142,24 @@ def whole_periods(calendar: Calendar, times: Floats) -> tuple[int, int]:
 
 def refuse_uneven(calendar: Calendar, index: TimeIndex, times: Floats) -> None:
     """Without `per=`, each row must be one whole period. `times` is NaN for a row that is not used."""
-    earlier, later = index.neighbours(times, by_time=True)
-    if calendar.column is None or not len(later):
+    if calendar.column is None:
         return
     source, per = calendar.column.source, calendar.period if calendar.period in list(_PER)[1:] else "month"
     places = calendar.places(np.nan_to_num(times, nan=calendar.anchor))
-    apart = calendar.step.between(times[earlier], times[later])
     known = np.unique(places)
     limits.check_periods(known[-1])
     is_sparse = len(known) < 0.4 * open_periods(calendar, known, np.arange(known[-1] + 1)).sum()
-    if is_sparse and apart.max() > places.max() / 2:
-        row, before = int(later[apart.argmax()]), calendar.step.written(times[earlier[apart.argmax()]])
+    if is_sparse and (gaps := np.diff(known)).max() > known[-1] / 2:
+        rows = [int(np.argmax((places == known[gaps.argmax() + side]) & ~np.isnan(times))) for side in (0, 1)]
+        before, after = (f"{source.place(row)} is {calendar.step.written(times[row])}" for row in rows)
         raise InputError(
-            f"{source.place(row)} is {calendar.step.written(times[row])}, and there is nothing else since {before}.",
+            f"{before} and {after}, with nothing between them.",
             f"Correct the time that is wrong, or leave the earlier {source.line}s out of the ranges.",
         )
+    earlier, later = index.neighbours(times, by_time=True)
+    if calendar.adds_up or not len(later):
+        return
+    apart = calendar.step.between(times[earlier], times[later])
     is_uneven = is_sparse or np.mean(np.abs(apart - apart.round()) > 0.3) > 0.2
     repeats = times[earlier] == times[later] if is_uneven else places[earlier] == places[later]
     if repeats.any():

@@ -97,6 +97,7 @@ def place_rows(sheet: Sheet, options: Options) -> PlacedTable:
     calendar, times = read_calendar(index, is_data, [at for at in range(len(sheet.x)) if at not in in_use])
     if calendar.column:  # "terms=-Notes" takes in every other column
         terms.plain = [each for each in terms.plain if each.text or not each.columns & {*calendar.columns(sheet)}]
+    refuse_uneven(calendar, index, np.where(has_y, times, np.nan))
     rows = np.flatnonzero(is_data & (codes >= 0) & np.isfinite(times))
     placed = Placed(rows, codes[rows], calendar.places(times[rows]))
     known, partial = placed.only(has_y[rows]), []
@@ -106,6 +107,4 @@ def place_rows(sheet: Sheet, options: Options) -> PlacedTable:
         if not is_whole.any():
             raise InputError(f"The dates cover no whole {calendar.period}.", "Use a shorter period in per=.")
         known, partial = known.only(is_whole), np.unique(known.places[~is_whole]).tolist()
-    else:
-        refuse_uneven(calendar, index, np.where(has_y, times, np.nan))
     return PlacedTable(sample, terms, groups, calendar, known, placed.only(~has_y[rows]), partial)

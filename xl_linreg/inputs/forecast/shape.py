@@ -27,14 +27,14 @@ class SeriesShape(NamedTuple):
     """What LINFORECAST needs in order to read it so, as in "by=Product". Empty for one plain series."""
 
 
+@np.errstate(all="ignore")
 def series_shape(sheet: Sheet, options: Options) -> SeriesShape | None:
     """Only the reading options count. None if the table has no time, or too few periods."""
     plain = replace(options, terms=None, by=(), per=None, holidays=None)
     if table := _as_series(sheet, plain):
         return _shape(table, None)
-    if (
-        orders := _as_series(sheet, replace(plain, per="day"), 1) or _as_series(sheet, replace(plain, per="year"), 1)
-    ) is None:
+    orders = _as_series(sheet, replace(plain, per="day"), 1) or _as_series(sheet, replace(plain, per="year"), 1)
+    if orders is None:
         return None
     rows, timed = orders.known.rows, orders.calendar.columns(sheet)
     labels = {}

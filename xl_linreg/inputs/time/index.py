@@ -154,9 +154,11 @@ class TimeIndex:
 
     def refuse_untimed(self, column: TimeColumn) -> None:
         if len(untimed := self._untimed(column)):
+            row, y = int(untimed[0]), self.sheet.y
+            source = column.year if column.year and column.year.column.cell(row) is None else column.source
             raise InputError(
-                f"{column.source.place(int(untimed[0]))} has no time, so its place in time order is unknown.",
-                f"Fill it in, or clear its {short(self.sheet.y.name)} to leave the {self.sheet.y.line} out.",
+                f"{source.place(row)} has no time, so its place in time order is unknown.",
+                f'Fill it in, or clear its {short(y.name)} to leave it out. For merged cells, add "gaps=fill down".',
             )
 
     @cached_property

@@ -121,9 +121,7 @@ class Outlooks:
         for group, each in zip(self.groups, self.each):
             name = quoted(group_name(group))
             if not isinstance(each, Outlook):
-                return InputError(
-                    f"There is no total, because {name} has no forecast.", "Leave it out of the data.", NA
-                )
+                return InputError(f"There is no total, because {name} has no forecast.", "Leave it out.", NA)
             if group.last != latest.group.last or not np.isin(each.places, latest.places).all():
                 last, period = self.calendar.label(group.last), self.calendar.period
                 problem = f"ends with {last}" if group.last != latest.group.last else f"is forecast for other {period}s"

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.forecasting import BackTest
 from xl_linreg.results.forecast.notes import last_period_remark, reading_remarks, row_notes, series_remarks
@@ -184,15 +185,12 @@ def how_tested(found: Outlooks, test: BackTest) -> str:
 
 
 def _effects(found: Outlooks, outlook: Outlook) -> list[str]:
-    if not found.terms:
-        return []
-    effects, y = dict(zip(found.terms, outlook.forecast.effects)), short(found.table.sample.sheet.y.name)
-    used, idle = ([name for name, effect in effects.items() if bool(effect) == wanted] for wanted in (True, False))
-    sizes = [
-        f"Each 1 more of {short(name)} goes with about {amount(abs(effects[name]))} "
-        f"{'more' if effects[name] > 0 else 'less'} {y}."
-        for name in used[:5]
-    ]
+    y, sizes, used, idle = short(found.table.sample.sheet.y.name), [], [], []
+    predictors = outlook.forecast.series.predictors
+    for name, effect, values in zip(found.terms, outlook.forecast.effects, () if predictors is None else predictors.T):
+        (used if effect else idle).append(name)
+        cause = short(name) if is_flag(values) else f"Each 1 more of {short(name)}"
+        if effect:
+            sizes.append(f"{cause} goes with about {amount(abs(effect))} {'more' if effect > 0 else 'less'} {y}.")
     assumes = f"It assumes the future values given for {listing(used, 4)}." if used else ""
-    unused = f"No clear effect was found for {listing(idle, 4)}." if idle else ""
-    return [joined(assumes, unused), *sizes]
+    return [joined(assumes, f"No clear effect was found for {listing(idle, 4)}." if idle else ""), *sizes[:5]]

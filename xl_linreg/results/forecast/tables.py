@@ -9,7 +9,6 @@ from xl_linreg.errors import InputError
 from xl_linreg.inputs.forecast.calendar import open_periods
 from xl_linreg.inputs.forecast.series import Group
 from xl_linreg.inputs.values.cells import NUMBER_TYPES, as_float, label
-from xl_linreg.model.arrays import Ints
 from xl_linreg.results.forecast.notes import last_period_remark, reading_remarks, row_notes, series_remarks
 from xl_linreg.results.forecast.outlook import Outlook, Outlooks, Total
 from xl_linreg.results.forecast.summary import how_tested, summary_of, summary_of_all, verdict_of
@@ -64,10 +63,6 @@ def _group_cell(cell: object) -> float | str:
     return as_float(cell) if isinstance(cell, NUMBER_TYPES) and not isinstance(cell, bool) else label(cell)
 
 
-def _span(found: Outlooks, places: Ints) -> str:
-    return " to ".join(found.calendar.labels(np.unique(places[[0, -1]])))
-
-
 def _forecast_rows(found: Outlooks, outlook: Outlook, _: int) -> Part:
     last, notes = last_period_remark(found, outlook), row_notes(found, outlook)
     notes[0] = joined(notes[0], *series_remarks(found, outlook))
@@ -81,22 +76,17 @@ def _forecast_rows(found: Outlooks, outlook: Outlook, _: int) -> Part:
 
 def _total_row(found: Outlooks, outlook: Outlook, _: int) -> Part:
     unusual = next(filter(None, row_notes(found, outlook)), "")
-    return _row_of(
-        found, outlook, outlook.total, last_period_remark(found, outlook), unusual, *series_remarks(found, outlook)
-    )
+    note = joined(last_period_remark(found, outlook), unusual, *series_remarks(found, outlook))
+    return _row_of(found, outlook, outlook.total, note)
 
 
-def _row_of(found: Outlooks, outlook: Outlook, total: Total, *notes: str) -> Part:
-    cycle = found.comparison.name
-    earlier = (
-        ""
-        if (cycle, outlook.turns) == ("year", 1)
-        else f"The earlier sum is from {counted(outlook.turns, cycle)} before."
-    )
+def _row_of(found: Outlooks, outlook: Outlook, total: Total, note: str) -> Part:
     if np.isnan(total.earlier):
-        earlier = "There is no earlier sum, because a figure for it is lacking."
-    figures = {heading: [value] for heading, value in zip((*_RANGE, "Year earlier"), total)}
-    return {"Period": [_span(found, outlook.places)], **figures, "Note": [joined(*notes, earlier)]}
+        note = joined(note, "There is no earlier sum, because a figure for it is lacking.")
+    elif (found.comparison.name, outlook.turns) != ("year", 1):
+        note = joined(note, f"The earlier sum is from {counted(outlook.turns, found.comparison.name)} before.")
+    span = " to ".join(found.calendar.labels(np.unique(outlook.places[[0, -1]])))
+    return {heading: [cell] for heading, cell in zip(("Period", *_RANGE, "Year earlier", "Note"), (span, *total, note))}
 
 
 def _all_groups(found: Outlooks, headings: list[str]) -> Part:
@@ -110,10 +100,9 @@ def _all_groups(found: Outlooks, headings: list[str]) -> Part:
 
 def _history_rows(found: Outlooks, outlook: Outlook, _: int) -> Part:
     group, forecast = outlook.group, outlook.forecast
-    history, notes = forecast.history(outlook.level), np.full(len(group.actual), "", object)
-    notes[history.unusual] = np.where(group.actual > history.expected, "Unusually high.", "Unusually low.")[
-        history.unusual
-    ]
+    history, places = forecast.history(outlook.level), np.arange(group.first, group.last + 1)
+    notes = np.where(group.actual > history.expected, "Unusually high.", "Unusually low.").astype(object)
+    notes[~history.unusual] = ""
     notes[forecast.set_aside] += " Left out."
     notes[np.isnan(forecast.series.values)] = "Not fitted."
     notes[np.isnan(group.actual)] = "Missing."
@@ -122,42 +111,25 @@ def _history_rows(found: Outlooks, outlook: Outlook, _: int) -> Part:
     parts = {f"{name} part": part for name, part in zip(found.terms, history.parts.T)}
     if found.options.holidays:
         parts["Holidays"] = history.parts[:, len(found.terms) :].sum(axis=1)
-    part: dict[str, Any] = {
-        "Period": np.arange(group.first, group.last + 1),
-        "Actual": group.actual,
-        "Expected": history.expected,
-        "Lower": history.lower,
-        "Upper": history.upper,
-        "Baseline": history.baseline,
-        "Season": history.season,
-        **parts,
-        "Note": notes,
-    }
-    is_shown = open_periods(found.calendar, part["Period"][~np.isnan(group.actual)], part["Period"]) | ~np.isnan(
-        group.actual
-    )
-    return {heading: values[is_shown] for heading, values in part.items()}
+    figures = [places, group.actual, history.expected, history.lower, history.upper, history.baseline, history.season]
+    part = dict(zip(("Period", "Actual", "Expected", "Lower", "Upper", "Baseline", "Season"), figures))
+    is_known = ~np.isnan(group.actual)
+    is_shown = is_known | open_periods(found.calendar, places[is_known], places)
+    return {heading: values[is_shown] for heading, values in (part | parts | {"Note": notes}).items()}
 
 
 def _accuracy_rows(found: Outlooks, outlook: Outlook, at: int) -> Part:
     test, period, cycle = found.back_tests[at], found.calendar.period, found.comparison
     rivals = [f"Same {period} last {cycle.name}", "Last value"]
-    errors, size, held, tested = np.full(3, np.nan), np.nan, np.nan, ""
-    if test:
-        errors, size, held = (
-            np.array([test.error, test.last_year_error, test.last_value_error]),
-            test.mean_actual,
-            test.held,
-        )
-        tested = f"Tested {how_tested(found, test)}, on {counted(test.count, 'forecast')} in all."
+    errors = np.array([test.error, test.last_year_error, test.last_value_error] if test else [np.nan] * 3)
+    tested = f"Tested {how_tested(found, test)}, on {counted(test.count, 'forecast')} in all." if test else ""
     rows = [0, 1, 2] if cycle.periods > 1 else [0, 2]
-    notes = [str(verdict_of(found, outlook, test)), tested, ""]
     return {
         "Method": [["LINFORECAST", *rivals][row] for row in rows],
         "Average miss": errors[rows],
-        "Share of actual": errors[rows] / (abs(size) or np.nan),
-        "Range held": np.array([held, np.nan, np.nan])[rows],
-        "Note": notes[: len(rows)],
+        "Share of actual": errors[rows] / (abs(test.mean_actual) if test and test.mean_actual else np.nan),
+        "Range held": [test.held if test else np.nan, np.nan, np.nan][: len(rows)],
+        "Note": [str(verdict_of(found, outlook, test)), tested, ""][: len(rows)],
     }
 
 
