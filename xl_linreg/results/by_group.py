@@ -2,7 +2,7 @@
 
 from xl_linreg.errors import InputError
 from xl_linreg.inputs import limits
-from xl_linreg.inputs.values.cells import NUMBER_TYPES, as_float, label
+from xl_linreg.inputs.values.cells import number_or_label
 from xl_linreg.inputs.values.columns import Categories
 from xl_linreg.model.resampling import RowSets, summarise_fits
 from xl_linreg.problem import Problem
@@ -31,8 +31,4 @@ def groups_of(problem: Problem) -> Categories:
 
 
 def group_labels(groups: Categories) -> list[float | str]:
-    return [as_float(cell) if _is_number(cell) else label(cell) for cell in groups.cells]
-
-
-def _is_number(cell: object) -> bool:
-    return isinstance(cell, NUMBER_TYPES) and not isinstance(cell, bool)
+    return list(map(number_or_label, groups.cells))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.errors import InputError
-from xl_linreg.inputs import limits
 from xl_linreg.inputs.forecast.row_times import numbered_rows, time_column
 from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.sheet import Sheet
@@ -46,7 +45,7 @@ class Calendar(NamedTuple):
     """Of a count that starts again with no year beside it, such as Jan to Dec."""
 
     def places(self, times: Floats) -> Ints:
-        periods = self.step.between(np.array(self.anchor), times)
+        periods = self.step.between(np.array(self.anchor), times).clip(-1e12, 1e12)
         return np.asarray(np.floor(periods + (1e-9 if self.adds_up else 0.5)).astype(np.intp) + self.anchor_place)
 
     def times(self, places: Ints) -> Floats:
@@ -147,8 +146,9 @@ def refuse_uneven(calendar: Calendar, index: TimeIndex, times: Floats) -> None:
     source, per = calendar.column.source, calendar.period if calendar.period in list(_PER)[1:] else "month"
     places = calendar.places(np.nan_to_num(times, nan=calendar.anchor))
     known = np.unique(places)
-    limits.check_periods(known[-1])
-    is_sparse = len(known) < 0.4 * open_periods(calendar, known, np.arange(known[-1] + 1)).sum()
+    is_sparse = (
+        known[-1] > 100 * len(known) or len(known) < 0.4 * open_periods(calendar, known, np.arange(known[-1] + 1)).sum()
+    )
     if is_sparse and (gaps := np.diff(known)).max() > known[-1] / 2:
         rows = [int(np.argmax((places == known[gaps.argmax() + side]) & ~np.isnan(times))) for side in (0, 1)]
         before, after = (f"{source.place(row)} is {calendar.step.written(times[row])}" for row in rows)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.errors import InputError
+from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.forecast.calendar import Calendar, read_calendar, refuse_uneven, whole_periods
 from xl_linreg.inputs.forecast.future import FutureRows
 from xl_linreg.inputs.forecast.predictors import Terms, future_categories
@@ -17,7 +17,6 @@ from xl_linreg.inputs.terms.parser import find_column, read_terms
 from xl_linreg.inputs.terms.rows import read_sample_for_terms
 from xl_linreg.inputs.values.columns import Categories
 from xl_linreg.model.arrays import Floats, Ints, Mask
-from xl_linreg.problem import no_rows
 
 
 class Placed(NamedTuple):
@@ -79,7 +78,7 @@ def place_rows(sheet: Sheet, options: Options) -> PlacedTable:
     also = [*terms.requests, *(ColumnRequest(at, "categories") for at in by)]
     sample = read_sample_for_terms(sheet, terms.plain, options, also)
     if not len(sample.y):
-        raise no_rows(sample)
+        raise InputError(f"There is nothing to forecast from. {sample.describe_left_out()}".strip(), "Add data.", NUM)
 
     # A row that lacks a predictor keeps its y, which is part of its period's sum and of last year's figures.
     is_data, has_y = np.ones(sheet.block.height, bool), ~np.isnan(sample.all_y.values)

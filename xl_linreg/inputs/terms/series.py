@@ -115,8 +115,8 @@ def _time_column(sample: Sample) -> TimeColumn | None:
     """Where no column settles the order, one with repeated times may show that the rows are not one series."""
     index = sample.time_index
     index.refuse_doubt()
-    if index.column:
-        return index.column
+    if index.column:  # a Month that goes by halves or thirds of a year is checked as a count
+        return index.column if index.step.is_whole_months or not index.column.year else None
     for column in index.candidates:
         moves = index.moves(column)
         if not column.is_sure or not moves.any() or np.count_nonzero(~np.isnan(column.values)) < len(sample.y):

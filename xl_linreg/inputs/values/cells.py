@@ -105,3 +105,8 @@ def label(cell: object) -> str:
 def category_key(cell: object) -> str:
     """Cells with one key are one category. A date has its serial day's, which is how a spreadsheet passes it."""
     return match_key(label(serial_day(cell) if isinstance(cell, date) else cell))
+
+
+def number_or_label(cell: object) -> float | str:
+    """A group's name, as a result shows it."""
+    return as_float(cell) if isinstance(cell, NUMBER_TYPES) and not isinstance(cell, bool) else label(cell)

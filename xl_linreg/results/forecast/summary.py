@@ -185,7 +185,7 @@ def how_tested(found: Outlooks, test: BackTest) -> str:
 
 
 def _effects(found: Outlooks, outlook: Outlook) -> list[str]:
-    y, sizes, used, idle = short(found.table.sample.sheet.y.name), [], [], []
+    y, sizes, used, idle = short(found.table.sample.sheet.y.name), [], list[str](), list[str]()
     predictors = outlook.forecast.series.predictors
     for name, effect, values in zip(found.terms, outlook.forecast.effects, () if predictors is None else predictors.T):
         (used if effect else idle).append(name)

@@ -8,7 +8,7 @@ import numpy as np
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.forecast.calendar import open_periods
 from xl_linreg.inputs.forecast.series import Group
-from xl_linreg.inputs.values.cells import NUMBER_TYPES, as_float, label
+from xl_linreg.inputs.values.cells import number_or_label
 from xl_linreg.results.forecast.notes import last_period_remark, reading_remarks, row_notes, series_remarks
 from xl_linreg.results.forecast.outlook import Outlook, Outlooks, Total
 from xl_linreg.results.forecast.summary import how_tested, summary_of, summary_of_all, verdict_of
@@ -31,7 +31,7 @@ def forecast_table(found: Outlooks) -> Table:
     for at, (group, each) in enumerate(zip(found.groups, found.each)):
         if isinstance(each, InputError):
             parts[at] = _failed(group, each, headings, view)
-    names = [list(map(_group_cell, group.cells)) for group in found.groups]
+    names = [list(map(number_or_label, group.cells)) for group in found.groups]
     if by and view in ("total", "summary"):
         at = len(parts) if view == "total" else 0
         parts.insert(at, _all_groups(found, headings) if view == "total" else {"Summary": summary_of_all(found)})
@@ -57,10 +57,6 @@ def forecast_table(found: Outlooks) -> Table:
 def _stacked(pieces: list[Any]) -> np.ndarray:
     is_text = isinstance(pieces[0][0], str)
     return np.concatenate([np.array(each, object) for each in pieces] if is_text else pieces)
-
-
-def _group_cell(cell: object) -> float | str:
-    return as_float(cell) if isinstance(cell, NUMBER_TYPES) and not isinstance(cell, bool) else label(cell)
 
 
 def _forecast_rows(found: Outlooks, outlook: Outlook, _: int) -> Part:
