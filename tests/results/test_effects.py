@@ -233,3 +233,10 @@ def test_a_focus_in_logs_is_the_ratio_that_its_coefficient_gives():
     fit = smf.ols("np.log(y) ~ a + flag", ROWS).fit()
     (found,) = focus_effects(model_of("terms=a; focus=flag; log=y", ROWS))
     assert found.percent == pytest.approx(np.expm1(contrast(fit, {"flag": 1})))
+
+
+def test_a_number_with_two_values_goes_from_the_lower_to_the_higher():
+    rows = ROWS.assign(year=1978 + 3 * ROWS.flag)
+    assert xl.linstat("y", rows, "effect:year", "terms=a + year") == pytest.approx(
+        smf.ols("y ~ a + flag", rows).fit().params.flag
+    )

@@ -154,7 +154,11 @@ def test_a_job_beyond_the_room_is_flagged(tmp_path):
     [
         ("repair_company", {"A17": 60.5, "B17": 6083.75}, ["Jobs", "Fit", "Quote"]),
         ("repair_company", {"A17": "3", "B17": 300}, ["Jobs", "Fit", "Quote"]),
-        ("advertising", {"A42": "Total"}, ["Data", "2 Understanding", "3 Preparation", "4a Guesses", "4b Descent"]),
+        (
+            "advertising",
+            {"A42": "Total"},
+            ["Data", "2 Understanding", "3 Preparation", "4a Guesses", "4b Descent"],
+        ),
         ("forecast", {"B53": 50_000}, ["Data", "Forecast"]),
     ],
     ids=["total", "number as text", "labelled total", "total with no date"],
@@ -197,6 +201,9 @@ def test_advertising_guesses_descent_and_channels():
     every = smf.ols("Sales ~ TV + Radio + Newspaper", data).fit()
     assert [row[1] for row in below(book["4c Channels"], "Term", 4)] == approx(list(every.params))
     assert below(book["4c Channels"], "Model", 1)[0][0] == below(book["4c Channels"], "Chosen model", 1)[0][0]
+    steps = {row[0]: row for row in below(book["4d Returns"], "Step", 5)}
+    for channel in ("TV", "Radio", "Newspaper"):
+        assert steps[channel][1:5:3] == approx([every.params[channel] * data[channel].sum(), every.params[channel]])
     chosen = smf.ols("Sales ~ TV + Radio", data).fit()
     assert beside(book["6 Deployment"], 100)[2] == approx(chosen.params @ [1, 100, 20])
 

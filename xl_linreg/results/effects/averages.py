@@ -55,7 +55,7 @@ def named_effect(model: Model, driver: str, value: str | None = None) -> Average
 
 def elasticity(model: Model, driver: str) -> float:
     axis = measurable_axis(Scenarios(model), driver)
-    if not isinstance(axis, NumberAxis) or two_values(axis) or axis.are_dates:
+    if not isinstance(axis, NumberAxis) or axis.is_flag or axis.are_dates:
         problem = f"{short(driver)} is not an amount, so 1% more of it has no meaning."
         raise InputError(problem, f"Ask for percent:{short(driver)}.", NA)
     return average_slope(axis, log_shift=0.0).percent(model).value
@@ -91,7 +91,10 @@ def two_values(axis: CategoryAxis | NumberAxis, at_jump: bool = False) -> Contra
     if len(axis.jumps) == 1 and (at_jump or not axis.slopes):
         ((jump, at),) = axis.jumps.items()
         return Contrast(Kind.JUMP, Scenario({at: 0.0}), Scenario({at: 1.0}), end=jump.breakpoints[0])
-    return Contrast(Kind.VALUES, axis.at(0.0), axis.at(1.0), "0", "1") if axis.is_flag else None
+    low, high = axis.known.min(), axis.known.max()
+    if axis.is_trend or not np.isin(axis.known, [low, high]).all() or not np.isfinite(axis.variables_at(low)).all():
+        return None
+    return Contrast(Kind.VALUES, axis.at(low), axis.at(high), axis.write(low), axis.write(high))
 
 
 def average_change(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> AverageEffect:
@@ -134,13 +137,12 @@ def average_slope(axis: NumberAxis, log_shift: float | None = None) -> AverageEf
     return AverageEffect(slopes.sum(rows.shares), scenarios.average(rows, Scenario(AS_THEY_ARE)), is_slope=True)
 
 
-def difference_in_differences(scenarios: Scenarios, first: Contrast, second: Contrast) -> AverageEffect:
-    """On the rows that have both changes: their prediction, less what it would be if the two only added up.
+def difference_in_differences(scenarios: Scenarios, first: Contrast, second: Contrast, treated: Mask) -> AverageEffect:
+    """On the treated rows, which have both changes: their prediction, less what it would be if the two only added up.
 
     That holds on any scale (Puhani, 2012). It needs no prediction for a combination that fixed effects rule out.
     """
     model, rows = scenarios.model, scenarios.all_rows
-    treated = rows_in(scenarios, first.after) & rows_in(scenarios, second.after)
     cases = Cases(rows.variables[treated], rows.shares[treated] / rows.shares[treated].sum(), np.flatnonzero(treated))
     without, within = (
         scenarios.eta(cases, first.after, each.setting) - scenarios.eta(cases, first.before, each.setting)
@@ -151,10 +153,13 @@ def difference_in_differences(scenarios: Scenarios, first: Contrast, second: Con
     return AverageEffect(end - start, start)
 
 
-def rows_in(scenarios: Scenarios, scenario: Scenario) -> Mask:
-    """The rows that have a driver at one of its values."""
-    variables = scenarios.model.design.variables
-    return np.asarray(np.all([variables[:, at] == value for at, value in scenario.setting.items()], axis=0))
+def rows_of_each(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> tuple[Mask, Mask]:
+    """The rows at the start of a contrast between two values, and those at its end."""
+    if isinstance(axis, CategoryAxis):
+        start, end = (axis.codes == axis.labels.index(str(each)) for each in (contrast.start, contrast.end))
+        return start, end
+    is_later = axis.values >= (contrast.end if contrast.kind is Kind.JUMP else axis.known.max())
+    return ~is_later, is_later
 
 
 def raw_y(model: Model) -> tuple[Floats, Floats | None]:

@@ -154,11 +154,12 @@ def usual_step(axis: NumberAxis) -> float:
     """The unit step, or a power of ten where that would make the effect too small to read. NaN for 1% more."""
     if log_shift_of(axis) is not None:
         return math.nan
-    step, widest = unit_step(axis), float(np.ptp(axis.known)) / 5
+    kinks = sorted(point for each in axis.slopes for point in each.breakpoints)
+    stretches = np.diff([axis.known.min(), *kinks, axis.known.max()])
+    step, widest = unit_step(axis), min(stretches.sum() / 5, stretches.min())
     if axis.are_dates or 10 * step > widest:
         return step
-    first_kink = min((point for each in axis.slopes for point in each.breakpoints), default=math.inf)
-    slope = abs(measure(axis.scenarios, _slope(axis, -math.inf, first_kink, step)).size.value) / step
+    slope = abs(measure(axis.scenarios, _slope(axis, -math.inf, min(kinks, default=math.inf), step)).size.value) / step
     while 0 < slope * step < _SMALLEST_EFFECT and 10 * step <= widest:
         step *= 10
     return step

@@ -12,7 +12,7 @@ from xl_linreg.inputs.terms.transform import Transform
 from xl_linreg.model.arrays import ratio
 from xl_linreg.problem import Model
 from xl_linreg.results.effects import averages
-from xl_linreg.results.effects.averages import AverageEffect, raw_average, rows_in, two_values
+from xl_linreg.results.effects.averages import AverageEffect, raw_average, rows_of_each, two_values
 from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis, axis_of
 from xl_linreg.results.effects.contrasts import Contrast, Kind, between, log_shift_of, usual_step
 from xl_linreg.results.effects.scenarios import AS_THEY_ARE, Scenario, Scenarios
@@ -71,10 +71,7 @@ def _found(model: Model, contrasts: dict[str, Contrast], effect: AverageEffect, 
 
 
 def _between(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> FocusEffect:
-    rows = [rows_in(axis.scenarios, each) for each in (contrast.before, contrast.after)]
-    if isinstance(axis, NumberAxis) and axis.is_flag:  # its carry-over is seldom at its lasting value
-        rows = [axis.values == 0, axis.values == 1]
-    start, end = (raw_average(axis.model, each) for each in rows)
+    start, end = (raw_average(axis.model, each) for each in rows_of_each(axis, contrast))
     return _found(axis.model, {axis.driver: contrast}, averages.average_change(axis, contrast), end - start)
 
 
@@ -101,11 +98,8 @@ def _of_two(scenarios: Scenarios, drivers: dict[str, Transform]) -> FocusEffect:
             )
         contrasts[driver] = _forward(contrast)
     first, second = contrasts.values()
-    cells = [
-        raw_average(model, rows_in(scenarios, one) & rows_in(scenarios, other))
-        for one in (first.before, first.after)
-        for other in (second.before, second.after)
-    ]
+    one, other = (rows_of_each(axis_of(scenarios, driver), each) for driver, each in contrasts.items())
+    cells = [raw_average(model, rows & more) for rows in one for more in other]
     product = {column for term in model.encoding.terms if {*drivers} <= {*term.drivers} for column in term.columns}
     if np.isnan(cells).any() or scenarios.ties(product) or product & {*model.fit.redundant}:
         raise InputError(
@@ -113,5 +107,5 @@ def _of_two(scenarios: Scenarios, drivers: dict[str, Transform]) -> FocusEffect:
             "It needs rows of both groups both before and after, and no other term that marks the same rows.",
             NA,
         )
-    effect = averages.difference_in_differences(scenarios, first, second)
+    effect = averages.difference_in_differences(scenarios, first, second, one[1] & other[1])
     return _found(model, contrasts, effect, cells[3] - cells[2] - cells[1] + cells[0])

@@ -133,6 +133,8 @@ class EffectSentences:
             return [opening]
         first = self.contrasts[0]
         sizes = [(measure(self.scenarios, first, held).size.value, words) for words, held in cases]
+        if len({self._amount(Bounded(size)) for size, _ in sizes}) == 1:
+            return [opening]
         ends = [f"{self._amount(Bounded(size))} where {words}" for size, words in (min(sizes), max(sizes))]
         return [opening, f"{phrases.opening(self.axis, first)}, {self.wording.subject} {ends[0]}, and {ends[1]}."]
 

@@ -39,7 +39,7 @@ def _paragraph(model: Model, wording: Method, effect: FocusEffect) -> list[str]:
     if scenarios.feedback or any(each.uses_other_rows for axis in axes for each in scenarios.places[axis.driver]):
         size += " in the long run"
     has_others = len(scenarios.places) > len(axes)
-    raw = in_y_units(Bounded(effect.raw)) if has_others and not math.isnan(effect.raw) else ""
+    raw = in_y_units(Bounded(effect.raw)) if (has_others or not scale.is_linear) and not math.isnan(effect.raw) else ""
     if len(compared) == 1:
         finding = f"{phrases.opening(*compared[0])}, {wording.subject} {size}{', other things equal' * has_others}."
     else:

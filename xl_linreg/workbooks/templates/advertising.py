@@ -30,6 +30,7 @@ def fill(book: WorkbookPlan) -> None:
     guesses = book.sheet("4a Guesses", "Step 4a: Modelling by guesswork", "Four lines, scored.", [16, *[13] * 6])
     descent = book.sheet("4b Descent", "Step 4b: Modelling by descent", "Improving a guess.", [24, *[14] * 5])
     several = book.sheet("4c Channels", "Step 4c: Modelling all channels", "Which channels count?", [28, *[11] * 7, 36])
+    returns = book.sheet("4d Returns", "Step 4d: What each channel brought in", "And its return.", [16, *[13] * 6])
     evaluate = book.sheet("5 Evaluation", "Step 5: Evaluation", "Can the model be trusted?", tables.FINDINGS_WIDTHS)
     deploy = book.sheet("6 Deployment", "Step 6: Deployment", "Sales for a planned budget.", [*[12] * 6, 44])
     words = book.sheet("Explanation", "The chosen model in words", "What to report.", tables.EXPLANATION_WIDTHS)
@@ -49,6 +50,7 @@ def fill(book: WorkbookPlan) -> None:
     scoring = book.sheet("Workings", "Each line's sales for each market", "What step 4a scores.", [14] * 6)
     _descent(descent, _guesses(guesses, scoring, table, markets))
     _channels(several)
+    _returns(returns)
     evaluate.paragraph(
         "LINCHECK tests the model chosen in step 4c. Settle any Problem or Warning before you use it. "
         "Row numbers are those of the Data sheet."
@@ -256,6 +258,29 @@ def _channels(sheet: SheetPlan) -> None:
     tables.comparison(sheet, f"Sales, Spend, {candidates.local}", models=4)
     sheet.section("The model for steps 5 and 6")
     sheet.define("Model", sheet.table([("Chosen model", TEXT.playing("input"))], [[f"terms={subsets[1]}"]]))
+
+
+def _returns(sheet: SheetPlan) -> None:
+    sheet.one_page = True
+    sheet.paragraph(
+        "Start is the total of sales that the model expects with no advertising at all. Each channel's Amount is its "
+        "contribution to the total with the spend as it was, End. Per unit is its return: the sales for each 1 spent. "
+        "Where Lower and Upper lie either side of zero, the channel may have brought in nothing."
+    )
+    sheet.skip()
+    headings, nothing = ",".join(f'"{name}"' for name in _CHANNELS), ",".join("0" * len(_CHANNELS))
+    options = "total=yes; show=Step, Amount, Lower, Upper, Per unit"
+    steps = sheet.spill(
+        f'=LINBRIDGE(Sales, Spend, {{{headings};{nothing}}}, , "{options}")',
+        [TEXT, WHOLE, WHOLE, WHOLE, AMOUNT.playing("answer")],
+        len(_CHANNELS) + 2,
+    )
+    sheet.skip()
+    parts = steps.rows(0, len(_CHANNELS) + 1)
+    bars = Series("Sales", parts.column(0), parts.column(1), charts.BARS)
+    sheet.chart(
+        Chart("Sales with no advertising, and from each channel", "", "Sales", [bars], y_format="#,##0", bars=True)
+    )
 
 
 def _deployment(sheet: SheetPlan, table: Region) -> None:
