@@ -40,7 +40,9 @@ def with_method_for_y(spec: ModelSpec) -> ModelSpec:
     if len(np.unique(numbers)) <= 10:  # a few totals or gaps may stand among the two
         logistic = spec.edit(SetOption("method", _LOGISTIC.name))
         with suppress(InputError):
-            if is_flag(sample_for(spec.sheet, [], logistic.options).y):
+            y = sample_for(spec.sheet, [], logistic.options).y
+            # In a handful of rows, any amount may happen to have two values.
+            if is_flag(y) and (len(y) >= 10 or is_flag(numbers[~np.isnan(numbers)]) or np.isnan(numbers).all()):
                 return logistic
     return spec
 

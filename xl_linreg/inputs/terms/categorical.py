@@ -17,7 +17,7 @@ from xl_linreg.inputs.values.dates import serial_day
 from xl_linreg.model.arrays import Ints
 from xl_linreg.wording import nearest, quoted, short
 
-_MOST_KEPT = 60
+_MOST_KEPT = 400
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,11 @@ class Category(CategoricalTransform):
         return replace(self, keys=keys, labels=tuple(map(label, cells)), cells=cells, keeps_blanks=keeps_blanks)
 
     def with_average(self, sample: Sample) -> "Category":
-        """Of very many values only the commonest are kept, and the rest get the average too."""
-        kept = np.argsort(-np.bincount(self.codes_in(sample)), kind="stable")[:_MOST_KEPT].tolist()
+        """In a column like an ID, a value that occurs once gets the average too. So do the rarest of very many."""
+        counts = np.bincount(self.codes_in(sample))
+        is_like_an_id = len(counts) > 0.75 * len(sample.y)
+        most = np.clip(np.count_nonzero(counts > is_like_an_id), 1, _MOST_KEPT)
+        kept = np.argsort(-counts, kind="stable")[:most].tolist()
         places = sorted({*kept, 0} if self.baseline else kept)
         keys, cells = (tuple(each[at] for at in places) for each in (self.keys, self.cells))
         common = replace(self, keys=keys, labels=tuple(map(label, cells)), cells=cells)

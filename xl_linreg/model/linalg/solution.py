@@ -59,7 +59,7 @@ class Solution(NamedTuple):
     @classmethod
     def from_coefficients(cls, design: Design, coefficients: Floats) -> "Solution":
         """For coefficients that were found some other way. It predicts, and has no coordinates."""
-        basis = Basis(design.monomials, np.zeros(design.variables.shape[1]))
+        basis = Basis(design.monomials, np.zeros(sum(len(each) == 1 for each in design.monomials)))
         nothing = np.empty((len(coefficients), 0))
         basis_coefficients = coefficients, np.zeros(len(coefficients))
         return cls(coefficients, nothing, np.empty(0), np.nan, basis, basis_coefficients, nothing)

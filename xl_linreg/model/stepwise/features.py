@@ -117,7 +117,12 @@ class Features:
 
 
 def _round_knots(ordered: Floats) -> list[float]:
-    """Each quantile is rounded as far as the distance to its neighbours allows, so that it reads well."""
-    places = np.unique(ordered[(np.array([0, *_KNOT_QUANTILES, 1]) * (len(ordered) - 1)).astype(np.intp)])
-    room = np.minimum(np.diff(places)[:-1], np.diff(places)[1:])
-    return sorted({round(place, -math.floor(math.log10(gap))) for place, gap in zip(places[1:].tolist(), room)})
+    """The roundest number that is nearer to each quantile than to its neighbours."""
+    places = np.unique(ordered[(np.array([0, *_KNOT_QUANTILES, 1]) * (len(ordered) - 1)).astype(np.intp)]).tolist()
+    knots = []
+    for before, place, after in zip(places, places[1:], places[2:]):
+        room = min(place - before, after - place)
+        decimals = -math.floor(math.log10(room))
+        roundings = round(place, decimals - 1), round(2 * place, decimals - 1) / 2, round(place, decimals)
+        knots.append(next((each for each in roundings if abs(each - place) < 0.6 * room), place))
+    return sorted(set(knots))

@@ -18,6 +18,7 @@ UNSHRUNK = None
 """The group whose penalty is only enough to keep the coefficients finite."""
 _LEAST_PENALTY, _FIRST_PENALTY, _MOST_PENALTY = 1e-4, 2.0, 1e7
 _POOLING = 0.5  # how many coefficients of the typical size each group is credited with, to steady a small one
+_LEAST_DISPERSION = 1e-7  # so that an exact fit leaves no rounding to be searched
 _UPDATES, _MOST_STEPS = 2, 12
 _SETTLED = 1e-3  # a step this small a share of the noise's variance changes no prediction that matters
 
@@ -104,7 +105,7 @@ def _solve(
         coefficients = inverse @ moments
         misfit = target - coefficients @ weighted
         freedom = max(len(target) - len(codes) + penalties @ inverse.diagonal(), 1.0)
-        estimate = max(misfit @ misfit, 1e-20) / freedom
+        estimate = max(misfit @ misfit / freedom, _LEAST_DISPERSION)
         return _Solved(coefficients, inverse, response.family.dispersion(estimate, *response[:2]), penalties)
 
     solved = solved_with(penalties)

@@ -14,8 +14,8 @@ from xl_linreg.model.work import Budget
 # A score test's χ² must pass these. There are far more products than hinges to choose among.
 _HINGE_THRESHOLD, _PRODUCT_THRESHOLD = 6.0, 14.0
 _FIRST_MARGIN = 4.0  # on top of 2 ln m, which is about the largest χ² that chance gives among m candidates
-_ROBUST_SHARE = 0.5
-_KEEPING_THRESHOLD = 1.0
+_ROBUST_SHARE = 0.3  # of the threshold, which the same test must pass with White's variance
+_TO_KEEP_PLAIN, _TO_KEEP_ADDED = 1.0, 4.0
 _MOST_ADDED, _ROWS_FOR_EACH = 20, 15
 _MOST_FACTORS = 28
 
@@ -139,10 +139,13 @@ def pruned(table: Features, found: Found, response: Response, budget: Budget) ->
         return float(coefficients[block] @ np.linalg.solve(own, coefficients[block])) / fit.dispersion / effective
 
     for key in sorted(blocks, key=lambda key: worth(blocks[key])):
-        if worth(block := blocks[key]) < _KEEPING_THRESHOLD and not is_needed(key):
+        threshold = _TO_KEEP_ADDED if len(key) > 1 or key[0].side else _TO_KEEP_PLAIN
+        if worth(block := blocks[key]) < threshold and not is_needed(key):
             sweep = np.linalg.solve(inverse[np.ix_(block, block)], inverse[block]).T
             coefficients -= sweep @ coefficients[block]
             inverse -= sweep @ inverse[block]
             del blocks[key]
     kept = [found.features[at - 1] for block in blocks.values() for at in block]
-    return found if len(kept) == len(found.features) else fitted(table, kept, response, budget, fit)
+    if len(kept) == len(found.features):
+        return found
+    return pruned(table, fitted(table, kept, response, budget, fit), response, budget)
