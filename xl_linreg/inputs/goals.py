@@ -67,6 +67,7 @@ def read_goals(target: object, others: object, sample: Sample, encoding: Encodin
     if block is None:
         return Goals(column, targets, {}, np.zeros(len(targets), np.intp), blank, layout)
     rest = encoding._replace(predictors=[each for each in current if each.column != column])
+    rest = rest._replace(offered=rest.offered - {column})
     cases = read_new_cases(block, sample, rest, options, "others")
     if sample.timeline is not None and (times := times_of(cases, sample, options)) is not None:
         refuse_all_but_next_period(sample.timeline, times)

@@ -85,6 +85,9 @@ class Additive(Family):
     link = IDENTITY
     is_additive = True
 
+    def variance(self, mean: Floats) -> Floats:
+        return np.ones_like(mean)
+
 
 class Proportional(Family):
     """Amounts that move by percentages. Tweedie's variance μ^1.5 lies between Poisson's and gamma's, and allows 0."""
