@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import pytest
 
+from xl_linreg import call
 from xl_linreg.presentation.questions.catalogue import FORMULA_QUESTIONS, Question
 
 
@@ -16,7 +17,8 @@ class Example(NamedTuple):
     question: Question
     arguments: str
     """Of the formula that must come of it, with T for the table."""
-    figure: float | str
+    figure: object
+    """A number, a function that gives one, or a part of a text."""
     changes: dict = {}  # noqa: RUF012
     """From the form's defaults, by label."""
 
@@ -25,12 +27,13 @@ class Example(NamedTuple):
         return Path(__file__).parents[1] / "docs/examples" / f"{self.question.example['table'].lower()}.csv"
 
     def formula(self, reference):
-        return f"={self.question.function}({re.sub(r'(?<=, )T(?=,|$)', reference, self.arguments)})"
+        return f"={self.question.function}({re.sub(r'(?<=[ (])T(?=,|$)', reference, self.arguments)})"
 
     def is_in(self, cells):
         if isinstance(self.figure, str):
             return any(self.figure in cell for cell in cells if isinstance(cell, str))
-        return pytest.approx(self.figure, rel=1e-4) in [cell for cell in cells if isinstance(cell, float)]
+        wanted = pytest.approx(self.figure(self.path) if callable(self.figure) else self.figure, rel=1e-4)
+        return wanted in [cell for cell in cells if isinstance(cell, float)]
 
 
 def read_rows(path):
@@ -46,17 +49,39 @@ def _typed(text):
     return text or None
 
 
-# The figures are from R's lm, glm and lmer, and from statsmodels for the quantile.
+def _searched_quote(path):
+    """No other program makes the same search, so this is the function's own answer to the plainest call."""
+    return call("LINPREDICT", "Cost", read_rows(path), 4.5, "model=auto")[0][0]
+
+
+_PILOT = "terms=category(Store) + Price; focus=step(Month, 2026-07-01)*Pilot; se=cluster(Store)"
+_STORE = '{"Store","Month","Pilot";"S01","2026-12-01","Yes"}'
+_CURVE = "terms=Price^2 + Store + trend(Month) + Pilot"
+# The figures are from R's lm, glm and lmer, and from statsmodels for the quantile. The forecasts' are only their
+# periods, and the score's is a count: one of the 19 longest-standing customers left.
 _EXPECTED = {
-    "predict": ('"Cost", T, {"Hours";4.5}, "interval=prediction"', 522.1813, {"Hours": "4.5"}),
-    "quote": ('"Cost", T, {"Hours";4.5}, "method=quantile(90%)"', 478.087, {"Hours": "4.5"}),
+    "forecast": ('"Sales", T, , "time=Month"', "2027-12"),
+    "total": ('"Sales", T, 6, "time=Month; total=yes"', "2027-01 to 2027-06", {"Periods ahead": "6"}),
+    "kink": ('"Cost", T, "terms=kink(Hours)"', "8.272"),
+    "counts": ('"Claims", T, "terms=Area + Age; method=poisson; exposure=Policies"', "1.43% lower"),
+    "bridge": ('"Sales", T, "Month=2025", "Month=2026", "terms=Ads; total=yes"', 7317.0, {"Compare totals": "yes"}),
+    "gap": ('"Pay", T, "terms=Gender + Years; focus=Gender; se=cluster(Person)"', "4155 higher"),
+    "pilot": (f'"Profit", T, "{_PILOT}"', "49.23 higher"),
+    "best": (f'"Profit", T, "max", {_STORE}, "{_CURVE}; interval=mean"', 6.215288),
+    "score": ('INDEX(T,0,3), INDEX(T,0,1), "bands=10"', 1 / 19),
+    "predict": (
+        '"Cost", T, {"Hours";4.5}, "model=auto; interval=prediction"',
+        _searched_quote,
+        {"Hours in this case": "4.5"},
+    ),
+    "quote": ('"Cost", T, {"Hours";4.5}, "method=quantile(90%)"', 478.087, {"Hours in this case": "4.5"}),
     "chance": ('"Churned", T, T, "method=logistic"', 0.06707566),
     "drivers": ('"Units", T', 0.6174898),
     "effects": ('"Cost", T', 100.84182),
     "elasticity": ('"Units", T, "terms=ln(Price) + Region + Ads; log=y"', "0.98"),
     "rank": ('"Pay", T, "Person", "terms=Gender + Years"', 10667.91),
     "by_group": ('"Units", T, "Region", "terms=Price + Ads"', -1.10780818),
-    "rolling": ('"Fund", T, 24, "terms=Market; time=Month"', 1.41730602),
+    "rolling": ('"Fund", T, 24, "terms=Market; time=Month"', 1.41730602, {"Rows in each fit": "24"}),
     "target": ('"Cost", T, 500, , "interval=mean"', 5.281242, {"Target": "500"}),
     "trust": ('"Cost", T', "kink(Hours"),
     "compare": ('"Cost", T', 0.986017),

@@ -1,5 +1,8 @@
 """The questions' forms and formulas, with the workbook evaluator in Excel's place."""
 
+from datetime import datetime, timedelta
+from pathlib import Path
+
 import pytest
 from typer.testing import CliRunner
 
@@ -12,6 +15,8 @@ from xl_linreg.presentation.questions.catalogue import QUESTIONS, matching
 from xl_linreg.presentation.questions.form import Form
 from xl_linreg.presentation.questions.sheets import steps_to_insert
 from xl_linreg.workbooks.calculate import calculate
+
+ROOT = Path(__file__).parents[2]
 
 
 def filled_in(example, table):
@@ -56,7 +61,7 @@ def test_any_heading_reaches_its_column_and_stays_text(tmp_path):
 def test_columns_that_only_name_a_row_are_not_offered_and_a_fault_is_the_formulas_own():
     rows = [["Job ID", "Hours", "Cost"], *([700 + n, n % 5, 10.5 * n] for n in range(9)), [720, 2, "TBC"]]
     form = Form(QUESTIONS["drivers"], selected(rows), {})
-    assert [(control.value, control.options) for control in form.controls] == [
+    assert [(control.value, control.options) for control in form.controls[:2]] == [
         ("Cost", ["Hours", "Cost"]),
         (["Hours"], ["Hours"]),
     ]
@@ -68,7 +73,14 @@ def test_columns_that_only_name_a_row_are_not_offered_and_a_fault_is_the_formula
 
 @pytest.mark.parametrize(
     ("words", "key"),
-    [("driver ranking", "drivers"), ("churn", "chance"), ("break even", "target"), ("price elasticity", "elasticity")],
+    [
+        ("forecast", "forecast"),
+        ("pay gap", "gap"),
+        ("driver ranking", "drivers"),
+        ("churn", "chance"),
+        ("break even", "target"),
+        ("price elasticity", "elasticity"),
+    ],
 )
 def test_a_search_puts_the_question_that_was_meant_first(words, key):
     assert matching(words)[0].key == key
@@ -80,3 +92,21 @@ def test_the_command_line_lists_and_searches_them():
     )
     assert CliRunner().invoke(app, ["questions"]).output.count("=LIN") == len(QUESTIONS) - 1
     assert isinstance(CliRunner().invoke(app, ["questions", "zebra"]).exception, InputError)
+
+
+def options_of(key, rows, **chosen):
+    form = Form(QUESTIONS[key], selected(rows), chosen)
+    return form.question.options_for(form.picks)
+
+
+def test_a_forecast_sees_whether_the_rows_are_several_series_or_a_list_of_orders():
+    stores = read_rows(ROOT / "docs/examples/stores.csv")
+    assert options_of("forecast", stores) == "time=Month; by=Store"
+    orders = [[datetime(2023, 1, 1) + timedelta(order * 7 // 10), 5 + order % 11] for order in range(1200)]
+    assert options_of("forecast", [["Placed", "Amount"], *orders]) == "time=Placed; per=month"
+
+
+def test_no_ticks_mean_no_predictors_and_a_typed_option_wins():
+    staff = read_rows(ROOT / "docs/examples/staff.csv")
+    assert options_of("rank", staff, drivers=[]) == "terms=none"
+    assert options_of("gap", staff, options="se=robust") == "terms=Gender + Years; focus=Gender; se=robust"

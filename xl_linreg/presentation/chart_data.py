@@ -1,6 +1,5 @@
 """The live numbers behind the charts, and the charts that draw them."""
 
-import math
 from dataclasses import dataclass, replace
 
 from xl_linreg.presentation import charts
@@ -8,14 +7,14 @@ from xl_linreg.presentation.charts import Chart, Series, band
 from xl_linreg.presentation.facts import RECENT_ROWS, Axis, ModelFacts, evenly_spaced
 from xl_linreg.presentation.plan import FormulaText, SheetPlan
 from xl_linreg.presentation.regions import Region
-from xl_linreg.presentation.styles import DATE, FINE_PERCENT, MONTH, NUMBER, STATISTIC, TEXT, WHOLE, axis_format
+from xl_linreg.presentation.styles import DATE, FINE_PERCENT, NUMBER, STATISTIC, TEXT, WHOLE, axis_format
 from xl_linreg.results.residuals import HEADINGS as RESIDUAL_HEADINGS
 from xl_linreg.wording import short
 
 SHEET = "Chart data"
 WIDTHS = (22, *[16] * 7)
 _ROWS_FOR_NEW_DATA = 60
-_CURVE_POINTS, _MOST_DATES, _RATE_BANDS, _MOST_TICKS = 41, 200, 10, 6
+_CURVE_POINTS, _MOST_DATES, _RATE_BANDS = 41, 200, 10
 _MOST_LARGE_POINTS = 150
 _RARE = 0.1
 _FROM_RESIDUALS = ("Fitted", "Residual", "Studentized", "Normal score")
@@ -99,15 +98,7 @@ class ChartData:
         """A chart with a column of the data along its x axis."""
         least, most = float(axis.values.min()), float(axis.values.max())
         chart = Chart(title, short(axis.name), y_title, series, axis_format(least, most), y_format)
-        if not axis.dates:
-            return chart
-        months = (most - least) / charts.DAYS_IN_A_MONTH
-        steps = [step for step in (1, 2, 3, 6, 12, 24, 60, 120, 240) if months / step <= _MOST_TICKS]
-        if months < 3 or not steps:
-            return replace(chart, x_format=DATE.number_format)
-        step = steps[0] * charts.DAYS_IN_A_MONTH
-        start = math.floor(least / step) * step if least < 0.85 * most else None  # or the axis would start in 1900
-        return replace(chart, x_format=MONTH.number_format, x_step=step, x_least=start)
+        return charts.along_dates(chart, least, most) if axis.dates else chart
 
     def fit_chart(self) -> Chart:
         """The one chart that suits the job."""

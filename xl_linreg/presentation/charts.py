@@ -1,14 +1,16 @@
 """What a chart shows. Its series differ by marker or dash as well as by colour."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xl_linreg.presentation.regions import Region
-from xl_linreg.presentation.styles import GREY, INK, RULE
+from xl_linreg.presentation.styles import DATE, GREY, INK, MONTH, RULE
 
 _BLUE, _RED, _ORANGE, _GREEN = "#2F6DB5", "#D00000", "#C96A00", "#2E7D32"
 # Ticks fall on multiples of their step, counted from 1900. With this month they keep to its first days.
 DAYS_IN_A_MONTH = 365.3 / 12
+_MOST_TICKS = 6
 
 
 @dataclass(frozen=True)
@@ -67,3 +69,14 @@ class Chart:
 def band(name: str, x: Region, lower: Region, upper: Region) -> list[Series]:
     """An interval's two limits, under one legend entry."""
     return [Series(name, x, lower, LIMIT), Series(f"{name}, upper limit", x, upper, LIMIT, in_legend=False)]
+
+
+def along_dates(chart: Chart, least: float, most: float) -> Chart:
+    """The chart with an x axis that suits the serial days from `least` to `most`."""
+    months = (most - least) / DAYS_IN_A_MONTH
+    steps = [step for step in (1, 2, 3, 6, 12, 24, 60, 120, 240) if months / step <= _MOST_TICKS]
+    if months < 3 or not steps:
+        return replace(chart, x_format=DATE.number_format)
+    step = steps[0] * DAYS_IN_A_MONTH
+    start = math.floor(least / step) * step if least < 0.85 * most else None  # or the axis would start in 1900
+    return replace(chart, x_format=MONTH.number_format, x_step=step, x_least=start)

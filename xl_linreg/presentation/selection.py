@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from xl_linreg.a1.addresses import LAST_ROW, Area, quoted
@@ -53,12 +54,12 @@ class SelectedTable:
     formats: Sequence[str]
     """The number format of each column."""
 
-    @property
+    @cached_property
     def rows(self) -> Rows:
         """The cells as a file would give them: a number that is formatted as a date is one."""
         dates = {at for at, code in enumerate(self.formats) if is_date_format(code)}
         return [
-            [_as_date(cell) if at in dates else cell for at, cell in enumerate(row)]
+            [as_date(cell) if at in dates else cell for at, cell in enumerate(row)]
             for row in as_rows(self.cells, "the table")
         ]
 
@@ -76,7 +77,7 @@ def is_date_format(code: str) -> bool:
     return bool(letters & {"d", "y"}) or ("m" in letters and not letters & {"h", "s"})
 
 
-def _as_date(cell: object) -> object:
+def as_date(cell: object) -> object:
     return from_serial_day(cell) if type(cell) is float and 1 <= cell < _LAST_SERIAL_DAY else cell
 
 

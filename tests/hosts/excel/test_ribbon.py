@@ -105,6 +105,11 @@ def test_a_table_that_cannot_be_fitted_gets_the_reason_and_no_sheets(excel):
     assert sheet_names(excel) == ["Sheet1"]
 
 
+def test_an_option_that_a_refusal_offers_can_be_typed(excel):
+    excel.put("B7", [["TBC"]])
+    assert '"missing=TBC")' in ask(excel, "effects", "A5", "Cost", "missing=TBC", CANCEL)
+
+
 def inserted(excel):
     """The formula of the coefficients on the active sheet, and their slope."""
     formula = next(cell for row in range(1, 9) if "LINFIT" in (cell := excel.range(f"C{row}").vba_get("Formula2")))

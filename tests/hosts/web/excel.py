@@ -33,7 +33,7 @@ class Excel:
         self.refused = set()
         """Members that fail."""
         self.unanswered = 0
-        """How many of the next requests get no answer at all."""
+        """How many of the next requests for the workbook's Tables get no answer at all."""
         self.busy_seconds = 0
         """How long a cell stays #BUSY! after its function has answered."""
         self._outbox, self._calculating = [], []
@@ -146,17 +146,19 @@ class Excel:
         first = arguments[0] if arguments else None
         rows = first.cells if isinstance(first, Range) else first if _is_rows(first) else [[first]]
         error = rows[0][0] if isinstance(rows[0][0], CellError) else None
+        unknown = CellError("#NAME?")
         functions = {
             "IFERROR": lambda: arguments[1] if error else rows,
             "ERROR.TYPE": lambda: ERROR_TYPES[error.code] if error else CellError("#N/A"),
             "NA": lambda: CellError("#N/A"),
             "IF": lambda: error or [*arguments, False][1 if first is True else 2],
             "COUNTA": lambda: float(sum(cell is not None for row in rows for cell in row)),
+            "INDEX": lambda: first.part(0, int(arguments[2]) - 1, first.row_count) if arguments[1] == 0 else unknown,
             "ROWS": lambda: float(len(rows)),
             "TAKE": lambda: rows[: int(arguments[1])],
             "DATE": lambda: _serial(datetime(*map(int, arguments))) - 1462 * self.book.date1904,
         }
-        return functions[name]() if name in functions else CellError("#NAME?")
+        return functions[name]() if name in functions else unknown
 
     # Answering office.js
 
@@ -171,7 +173,7 @@ class Excel:
         texts, self._outbox = list(map(json.dumps, self._outbox)), []
         for text in self.page.evaluate("exchange", texts):
             request = json.loads(text)
-            if self.unanswered and "SetInvocation" not in text:
+            if self.unanswered and '"Tables"' in text:
                 self.unanswered -= 1
                 continue
             body = self._answer(request["message"]["body"], request["flags"])

@@ -56,8 +56,8 @@ def test_the_form_follows_each_choice_and_the_answer_goes_beside_all_that_the_sh
 def test_a_typed_value_goes_into_a_cell_that_the_formula_reads(pane):
     pane.excel.put("A1", JOBS)
     pane.open("What should a new case come to?")
-    assert "needs a number" in pane.choose("Hours", "")
-    pane.choose("Hours", 7.25)
+    assert "needs a number" in pane.choose("Hours in this case", "")
+    pane.choose("Hours in this case", 7.25)
     pane.click("Insert on New Sheet")
     sheet = pane.excel.book.active
     assert sheet.get_range("A5:A6").cells == [["Hours"], [7.25]]
@@ -83,3 +83,10 @@ def test_a_function_that_a_cached_list_lacks_is_explained(pane):
 def test_a_call_works_with_the_shorter_arguments_of_a_cached_list(excel):
     del excel.functions["RSQUARED"]["parameters"][2:]
     assert excel.call("RSQUARED", [[1.0], [3.0], [2.0]]) == [[pytest.approx(0.25)]]
+
+
+def test_an_option_that_an_error_offers_can_be_typed(pane):
+    pane.excel.put("A1", [*JOBS[:4], [4, "TBC"], *JOBS[5:]])
+    assert "missing=" in pane.open("What does each driver add?")
+    assert pane.choose("More options", "missing=TBC") == ""
+    assert pane.page.inner_text("#answer code").endswith('"missing=TBC")')

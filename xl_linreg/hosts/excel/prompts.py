@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from xl_linreg.errors import InputError
 from xl_linreg.presentation.questions.answer import Answer
 from xl_linreg.presentation.questions.catalogue import Question
 from xl_linreg.presentation.questions.form import Control, Form, read_number
+from xl_linreg.presentation.questions.sheets import steps_to_insert
 from xl_linreg.presentation.selection import SelectedTable
 from xl_linreg.wording import match_key, quoted, short
 
 _NONE = "-"  # an empty reply cannot be told from Cancel
 _LONGEST_PART = 700  # a box holds 1,024 characters, and the reply to an input box 255
+_AFTER_REFUSAL = "Nothing was added. If an option would settle it, type that here. Otherwise click Cancel."
 _WHERE = "Put it on a new sheet? No puts it beside the table."
 
 
@@ -29,29 +32,31 @@ class Dialogue:
         self._complaint = ""
         self.form = Form(question, table, self._chosen)
         for reply in replies:
-            assert self._control
-            value = _understood(self._control, reply.strip())
+            control = self._control or self.form.controls[-1]
+            value = _understood(control, reply.strip())
             self._complaint = f"{quoted(reply)} will not do here.\n" * (value is None)
             if value is not None:
-                self._chosen[self._control.key] = value
+                self._chosen[control.key] = value
                 self.form = Form(question, table, self._chosen)
 
     @property
     def _control(self) -> Control | None:
-        """The next to ask for. There is no point in asking where there is one choice."""
-        open_ones = (
-            each for each in self.form.controls if len(each.options) != 1 or each.blank or "x" in self.form.columns
-        )
-        return next((each for each in open_ones if each.key not in self._chosen), None)
+        """The next that offers a choice. The last, for more options, is asked for only after a refusal."""
+        offering = (each for each in self.form.controls[:-1] if len(each.options) != 1 or each.blank)
+        return next((each for each in offering if each.key not in self._chosen), None)
 
     def next_prompt(self) -> Prompt:
         question, place = self.form.question, self.form.table.place
         if control := self._control:
             heading = f"{question.text}\nTable: {place.address} {place.remark}".strip()
             return Prompt("ask", f"{self._complaint}{heading}\n\n{_request(control)}", _default(control))
-        if not question.function:
-            return Prompt("ready")
-        shown = Answer(self.form).preview()
+        try:
+            if not question.function:
+                steps_to_insert(self.form, [], None)
+                return Prompt("ready")
+            shown = Answer(self.form).preview()
+        except InputError as refusal:
+            return Prompt("ask", f"{refusal}\n\n{_AFTER_REFUSAL}", str(self._chosen.get("options", "")))
         table = ["\t".join(short(cell, 60) for cell in row) for row in [shown.headings, *shown.rows[:6]]]
         answer = short("\n".join(shown.sentences or table), _LONGEST_PART)
         kind, where = ("beside", "Put it beside the table?") if question.per_row else ("where", _WHERE)

@@ -1,16 +1,18 @@
 """A filled-in question's formula and its result, worked out before anything is written."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from xl_linreg.dispatch import Cell, CellRows, call_with_reason
 from xl_linreg.errors import InputError
+from xl_linreg.inputs.ranges import as_rows
 from xl_linreg.presentation.choices import choose_options
-from xl_linreg.presentation.questions.catalogue import Picks, Reference, formula
+from xl_linreg.presentation.questions.catalogue import Verbatim, formula
 from xl_linreg.presentation.questions.form import Form
 from xl_linreg.wording import counted, figure, percent
 
-SHARES = ("Share", "R² part")
-_ROWS_SHOWN, _SENTENCES_SHOWN = 14, 5
+_SHARES = ("Share", "R² part", "Captured")
+_ROWS_SHOWN, _SENTENCES_SHOWN = 14, 6
 
 
 class Preview(NamedTuple):
@@ -28,9 +30,9 @@ class Answer:
 
     def __init__(self, form: Form) -> None:
         self.form, self.question, self.table = form, form.question, form.table
-        self._picks = form.picks
+        self.picks = form.picks
         self.y_name = form.columns["y"].name
-        self.options, self.remarks = self.question.options_for(self._picks), []
+        self.options, self.remarks = self.question.options_for(self.picks), []
         if self.question.chooses:
             choices = choose_options(self.table.rows, self.y_name, self.options)
             self.options, self.remarks = choices.options, choices.reasons
@@ -38,26 +40,28 @@ class Answer:
         self.is_chance = self.question.per_row and "y.yes" in self.question.fields
         self.is_words = self.question.function == "LINEXPLAIN"
         words = self.result(**self.question.in_words) if self.question.in_words else self.cells * self.is_words
-        self.sentences = [str(row[0]) for row in words]
-
-    def arguments(self, table: object, function: str = "", options: str = "") -> dict[str, object]:
-        """Those of the question's own call, or of one to another `function` or with more `options`."""
-        picks = Picks({**self._picks.values, "table": table})
-        options = "; ".join(filter(None, [self.options, options]))
-        return self.question.arguments_for(function or self.question.function, picks, table, options)
+        self.sentences = [" ".join(map(str, row)) for row in words[self.question.function == "LINFORECAST" :]]
 
     def result(self, function: str = "", options: str = "") -> CellRows:
-        arguments = self.arguments(self.table.cells, function, options).values()
-        cells, reason = call_with_reason(function or self.question.function, *arguments)
+        """Of the question's own call, or of one to another `function` or with more `options`."""
+        rows = as_rows(self.table.cells, "the table")
+        arguments = self._arguments(function, options, self.table.cells, lambda at: [[row[at]] for row in rows])
+        cells, reason = call_with_reason(function or self.question.function, *arguments.values())
         if reason:
             raise InputError(reason, "")
         return cells
 
     def formula(self, function: str = "", options: str = "", **instead: object) -> str:
-        """`instead` replaces some of its arguments."""
-        arguments = self.arguments(Reference(self.table.place.reference), function, options)
-        arguments |= {name: value for name, value in instead.items() if name in arguments}
-        return formula(function or self.question.function, arguments)
+        """Likewise. `instead` replaces some of its arguments."""
+        table = Verbatim(self.table.place.reference)
+        arguments = self._arguments(function, options, table, lambda at: Verbatim(f"INDEX({table},0,{at + 1})"))
+        return formula(function or self.question.function, arguments | instead)
+
+    def _arguments(self, function: str, more: str, table: object, column: Callable[[int], object]) -> dict[str, object]:
+        function, options = function or self.question.function, "; ".join(filter(None, [self.options, more]))
+        return self.question.arguments_for(
+            function, self.picks, options, table, lambda name: column(self.form.place_of(name))
+        )
 
     @property
     def is_headed(self) -> bool:
@@ -76,7 +80,7 @@ class Answer:
         return self.cells[self.is_headed :]
 
     def is_share(self, heading: str) -> bool:
-        return heading in SHARES or self.is_chance
+        return heading in _SHARES or self.is_chance
 
     def preview(self) -> Preview:
         sentences, remarks = self.sentences[:_SENTENCES_SHOWN], [self.table.place.remark, *self.remarks]

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 
+from xl_linreg.errors import InputError
 from xl_linreg.presentation import charts
 from xl_linreg.presentation.charts import Chart, Series
 from xl_linreg.presentation.plan import SheetPlan
 from xl_linreg.presentation.questions.answer import Answer
 from xl_linreg.presentation.regions import Region
+from xl_linreg.presentation.styles import DATE, NUMBER, axis_format, style_for_estimates
+from xl_linreg.presentation.tables import SPARE_ROWS
+from xl_linreg.wording import short
 
 _MOST_BARS = 12
 
@@ -18,4 +22,31 @@ def _drivers(plan: SheetPlan, answer: Answer, table: Region, workings: Region) -
     return chart if table.height > 1 else None
 
 
-CHARTS: dict[str, Callable[[SheetPlan, Answer, Region, Region], Chart | None]] = {"drivers": _drivers}
+def _forecast(plan: SheetPlan, answer: Answer, table: Region, workings: Region) -> Chart | None:
+    """The result's periods are text, so the chart has formulas of its own that give dates."""
+    past, ahead = "view=history; show=Date, Actual", "show=Date, Forecast, Lower, Upper"
+    try:
+        history, forecast = answer.result(options=past)[1:], answer.result(options=ahead)[1:]
+    except InputError:  # such as a series with no dates
+        return None
+    times, figures = ([row[at] for row in history + forecast if isinstance(row[at], float)] for at in (0, 1))
+    if answer.picks.values["series"] or len(times) < len(history) + len(forecast):
+        return None
+    looks = [DATE if "time" in answer.form.columns else NUMBER, *[style_for_estimates(figures)] * 3]
+    known = plan.spill(answer.formula(options=past), looks[:2], len(history) + SPARE_ROWS, workings)
+    coming = plan.spill(answer.formula(options=ahead), looks, len(forecast), known)
+    plan.widths = [*plan.widths, *[0] * (known.left - len(plan.widths)), *[13] * 6]
+    dates, name = coming.column(0), short(answer.y_name)
+    series = [
+        Series("Actual", known.column(0), known.column(1), charts.JOINED_POINTS),
+        Series("Forecast", dates, coming.column(1), charts.FORECAST_LINE),
+        *charts.band("Interval", dates, coming.column(2), coming.column(3)),
+    ]
+    chart = Chart(f"{name} and its forecast", "", name, series, y_format=axis_format(0, max(figures)))
+    return charts.along_dates(chart, min(times), max(times)) if looks[0] == DATE else chart
+
+
+CHARTS: dict[str, Callable[[SheetPlan, Answer, Region, Region], Chart | None]] = {
+    "drivers": _drivers,
+    "forecast": _forecast,
+}

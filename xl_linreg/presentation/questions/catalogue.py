@@ -2,15 +2,16 @@
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 from string import Formatter
 
 from xl_linreg.functions import FUNCTIONS
-from xl_linreg.inputs.options import bracketed
+from xl_linreg.inputs.options import bracketed, read_options
 
 _LONGEST_LITERAL = 255
+_WHOLE_COLUMNS = ("actual", "predicted")
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,8 @@ class Field:
     takes: str
     prefer: str = ""
     blank: str = ""
-    of: str = ""
+    kind: str = ""
+    default: str = ""
     choices: Sequence[str] = ()
 
 
@@ -30,7 +32,7 @@ class Picks:
     """What was chosen, as a formula needs it."""
 
     values: Mapping[str, object]
-    """By field: a heading, a number, or rows of cells. For `drivers`, the text of its terms."""
+    """By field: a heading, a number, rows of cells, or text for an option."""
     all_terms: frozenset[str] = frozenset()
     """The terms that the table has by default, which need no terms=."""
 
@@ -54,29 +56,37 @@ class Question:
     example: Mapping[str, object] = field(default_factory=dict)
 
     def options_for(self, picks: Picks) -> str:
-        """An option or a term whose field was left blank is left out."""
-        options = []
+        """An option or a term whose field was left blank is left out. An option that the user typed wins."""
+        options, typed = [], str(picks.values.get("options", ""))
         for option in filter(None, self.options.split("; ")):
             key, _, value = option.partition("=")
-            terms = " + ".join(filter(None, (_filled(term, picks.values) for term in value.split(" + "))))
-            if terms and not (key == "terms" and set(terms.split(" + ")) == picks.all_terms):
-                options.append(f"{key}={terms}")
-        return "; ".join(options)
+            text = " + ".join(filter(None, (_filled(term, picks.values) for term in value.split(" + "))))
+            if key == "terms" and "drivers" in picks.values:
+                text = "" if set(text.split(" + ")) == picks.all_terms else text or "none"
+            if text and key not in read_options(typed).given:
+                options.append(f"{key}={text}")
+        return "; ".join(filter(None, [*options, typed]))
 
-    def arguments_for(self, function: str, picks: Picks, table: object, options: str) -> dict[str, object]:
-        """By parameter, in order. None is an omitted argument."""
-        given = {"known_y": picks.values["y"], "known_x": table, "options": options or None}
-        given |= {parameter: picks.values.get(key) for parameter, key in self.arguments.items()}
+    def arguments_for(
+        self, function: str, picks: Picks, options: str, table: object, column: Callable[[str], object]
+    ) -> dict[str, object]:
+        """By parameter, in order. None is an omitted argument. `column` gives one of the table's by its heading."""
+        values = {**picks.values, "table": table}
+        given = {"known_y": values["y"], "known_x": table, "options": options or None}
+        for parameter, key in self.arguments.items():
+            given[parameter] = column(str(values[key])) if parameter in _WHOLE_COLUMNS else values.get(key)
         return {parameter.name: given.get(parameter.name) for parameter in FUNCTIONS[function].parameters}
 
     @property
     def example_formula(self) -> str:
-        picks, table = Picks(self.example), Reference(f"{self.example['table']}[#All]")
-        return formula(self.function, self.arguments_for(self.function, picks, table, self.options_for(picks)))
+        picks, name = Picks(self.example), self.example["table"]
+        table, options = Verbatim(f"{name}[#All]"), self.options_for(picks)
+        given = self.arguments_for(self.function, picks, options, table, lambda at: Verbatim(f"{name}[[#All],[{at}]]"))
+        return formula(self.function, given)
 
 
-class Reference(str):
-    """Text that goes into a formula as it is."""
+class Verbatim(str):
+    """Text that goes into a formula or an option as it is."""
 
 
 def formula(function: str, arguments: Mapping[str, object]) -> str:
@@ -84,7 +94,7 @@ def formula(function: str, arguments: Mapping[str, object]) -> str:
 
 
 def _spelled(value: object) -> str:
-    if value is None or isinstance(value, Reference):
+    if value is None or isinstance(value, Verbatim):
         return value or ""
     if isinstance(value, str):
         pieces = (value[at : at + _LONGEST_LITERAL] for at in range(0, len(value) or 1, _LONGEST_LITERAL))
@@ -98,10 +108,8 @@ def _filled(template: str, values: Mapping[str, object]) -> str:
     used = {key: values.get(key) for _, key, _, _ in Formatter().parse(template) if key}
     if not all(used.values()):
         return ""
-    is_heading = {key: isinstance(value, str) and key != "drivers" for key, value in used.items()}
-    return template.format_map(
-        {key: bracketed(str(value)) if is_heading[key] else value for key, value in used.items()}
-    )
+    headings = {key: bracketed(value) for key, value in used.items() if type(value) is str and key != "start"}
+    return template.format_map(used | headings | {key: _spelled(used[key]) for key in used if type(used[key]) is float})
 
 
 def matching(words: str) -> list[Question]:

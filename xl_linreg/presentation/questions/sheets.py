@@ -10,7 +10,7 @@ from xl_linreg.presentation.analyse_table import analysis_sheets, unused_names
 from xl_linreg.presentation.plan import CHART_ROWS, SheetPlan
 from xl_linreg.presentation.questions.answer import Answer
 from xl_linreg.presentation.questions.answer_charts import CHARTS
-from xl_linreg.presentation.questions.catalogue import Reference
+from xl_linreg.presentation.questions.catalogue import Verbatim
 from xl_linreg.presentation.questions.form import Form
 from xl_linreg.presentation.regions import Region
 from xl_linreg.presentation.steps import SheetStep, steps_for
@@ -72,14 +72,15 @@ def _beside(answer: Answer, used: Area) -> SheetPlan:
     return plan
 
 
-def _plan_inputs(plan: SheetPlan, answer: Answer) -> dict[str, Reference]:
+def _plan_inputs(plan: SheetPlan, answer: Answer) -> dict[str, Verbatim]:
     """Cells for the values that were typed, so that they can be changed. Gives the reference for each parameter."""
     references = {}
-    for name, value in answer.arguments(None).items():
+    for name, key in answer.question.arguments.items():
+        value = answer.picks.values.get(key)
         if name in _INPUTS and isinstance(value, list | float):
-            headings, cells = value if isinstance(value, list) else (["Target"], [value])
+            headings, cells = value if isinstance(value, list) else ([name.capitalize()], [value])
             row = plan.table([(heading, styles.NUMBER.playing("input")) for heading in headings], [cells])
-            references[name] = Reference((row.headed if isinstance(value, list) else row).local)
+            references[name] = Verbatim((row.headed if isinstance(value, list) else row).local)
             plan.skip()
     return references
 

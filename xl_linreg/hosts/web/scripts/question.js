@@ -5,6 +5,7 @@ import { askPython, startPython } from "./python.js";
 import { readTable, trackSelection } from "./table.js";
 
 const LONGEST_CELL = 28; // longer text goes on a line of its own, under its row
+const SHORT_TABLE = 8; // a longer one would push the sentences out of sight
 
 const answerPlaces = new Set(); // the ids of the sheets that were added, and the first cells of answers beside a table
 let question, chosen, controls, tracked, source, pending;
@@ -39,7 +40,7 @@ async function useSelection(mayKeepTable) {
 
 async function useTable(range) {
   source = null;
-  element("table").textContent = "No table yet";
+  element("table").textContent = "none yet";
   source = await readTable(range);
   tracked = range;
   element("table").textContent = source.table.place.address;
@@ -118,13 +119,15 @@ function controlFor({ key, label, kind, value, options, blank }) {
 
 function showAnswer({ formula, sentences, headings, rows, remarks }) {
   const isLong = headings.map((heading, at) => heading === "Note" || (at > 0 && rows.some((row) => row[at].length > LONGEST_CELL)));
-  const line = (tag, cells) => make("tr", {}, ...cells.flatMap((cell, at) => (isLong[at] ? [] : [make(tag, {}, cell)])));
+  const isFigures = headings.map((_, at) => at > 0 && rows.some((row) => /^[-<\d]/.test(row[at])));
+  const line = (tag, cells) => make("tr", {}, ...cells.flatMap((cell, at) => (isLong[at] ? [] : [make(tag, { className: isFigures[at] ? "figure" : "" }, cell)])));
   const below = (row) => row.filter((cell, at) => isLong[at] && cell).map((cell) => make("tr", { className: "note" }, make("td", { colSpan: headings.length }, cell)));
   const table = make("table", {}, line("th", headings), ...rows.flatMap((row) => [line("td", row), ...below(row)]));
+  const result = rows.length > 0 ? [make("div", { className: "scrolls", tabIndex: 0, role: "group", ariaLabel: "The result" }, table)] : [];
+  const words = sentences.map((sentence) => make("p", {}, sentence));
   element("answer").replaceChildren(
     make("h2", {}, "The answer"),
-    ...sentences.map((sentence) => make("p", {}, sentence)),
-    ...(rows.length > 0 ? [make("div", { className: "scrolls", tabIndex: 0, role: "group", ariaLabel: "The result" }, table)] : []),
+    ...(rows.length > SHORT_TABLE ? [...words, ...result] : [...result, ...words]),
     ...remarks.map((remark) => make("p", { className: "hint" }, remark)),
     make("code", {}, formula),
   );
