@@ -71,6 +71,17 @@ def test_a_kink_in_a_chance_has_the_highest_likelihood():
     assert likelihood(found) >= max(map(likelihood, np.arange(1, 9.1, 0.25))) - 1e-6
 
 
+@pytest.mark.parametrize("se", ["classic", "cluster(g)"])
+def test_a_prediction_near_a_found_kink_is_less_sure_than_near_a_typed_one(se):
+    table = kinked(1, 2).assign(g=np.arange(60) % 15)
+    at = xl.linstat("y", table, "kink:x", terms="kink(x)")
+    found, typed = (
+        xl.linpredict("y", table, {"x": at}, terms=term, se=se, interval="mean").iloc[0]
+        for term in ("kink(x)", f"kink(x, {at})")
+    )
+    assert found.Lower < typed.Lower < typed.Upper < found.Upper
+
+
 def test_a_kink_that_could_be_chance_is_not_given_as_a_bare_number():
     assert "x shows no clear kink" in refusal(
         "y", cells_of(kinked(0, 0)), "kink:x", "terms=kink(x)", function="LINSTAT"

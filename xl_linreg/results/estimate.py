@@ -86,7 +86,8 @@ class Estimate:
     def margins(self, model: Model, also: float = 0.0) -> Floats:
         """Half of the width of each interval. `also` is the standard error of anything else that they rest on."""
         covariance = classic_covariance(model.fit) if np.any(self.noise) else model.covariance
-        return np.hypot(self.errors(model), also) * covariance.critical_value(model.options.level, self.gradient.T)
+        critical = covariance.critical_value(model.options.level, self.gradient[: model.fit.rank].T)
+        return np.hypot(self.errors(model), also) * critical
 
     def bounds(self, model: Model) -> tuple[Floats, Floats]:
         """An actual count or share, which is in y's units, has its family's skewed range."""
