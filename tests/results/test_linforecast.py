@@ -368,6 +368,18 @@ def test_what_cannot_be_forecast_says_why(frame, options, ahead, reason):
     assert reason in why(frame, options, ahead)
 
 
+def test_too_many_series_are_refused_before_any_is_fitted(monkeypatch):
+    monkeypatch.setattr("xl_linreg.results.forecast.outlook.forecast_all", None)
+    frame = pd.DataFrame({"Item": np.repeat(range(9000), 4), "Year": [*range(2020, 2024)] * 9000, "Sales": 1.0})
+    with pytest.raises(xl.InputError, match="over half a minute"):
+        xl.linforecast("Sales", frame, by="Item", view="accuracy", totals="keep")
+
+
+def test_newest_first_periods_under_a_declared_heading_row_are_forecast_from_their_end():
+    found = forecast(NOISY.assign(Month=NOISY.Month.dt.strftime("%Y-%m"))[::-1], "headings=1; total=yes")
+    assert found["Period"] == ["2025-01 to 2025-12"] and found["Forecast"] == approx([TRUTH[48:].sum()], rel=0.02)
+
+
 def test_other_functions_refuse_its_options():
     assert "an option of LINFORECAST" in refusal("Sales", cells_of(STACKED), "by=Product")
 

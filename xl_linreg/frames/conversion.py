@@ -82,7 +82,8 @@ def with_time_index(data: Any, known_y: Any) -> Any:
     if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex):
         return data
     frame = pd.DataFrame(index=index) if data is None else pd.DataFrame(data)
-    return frame if (name := index.name or "Date") in frame else frame.rename_axis(str(name)).reset_index().set_axis(index)
+    name = str(index.name or "Date")
+    return frame if name in frame else frame.rename_axis(name).reset_index().set_axis(index)
 
 
 def _block(data: Any, name: str) -> Block:
