@@ -59,7 +59,7 @@ async function tryAnalysis(address, sheets) {
   const { table, values } = await readTable(corner);
   const { added, lost, problem } = await insert({ question: "analyse", chosen: {}, table }, values, false);
   sheets.push(...added);
-  return problem || lost;
+  return [lost, problem].filter(Boolean).join(" ");
 }
 
 async function addSheet(context) {
