@@ -105,21 +105,34 @@ def test_text_dates_and_calendar_terms_follow_a_1904_workbook():
 
 @pytest.mark.parametrize("code", [-200, 9999, -999.9])
 @pytest.mark.parametrize("rows", [20, 9000])
-def test_a_repeated_far_out_value_is_named(code, rows):
+def test_a_repeated_code_is_in_doubt_and_each_way_out_is_right(code, rows):
     x, y = np.random.default_rng(0).uniform(5, 700, (2, rows, 1)).round(1)
-    assert fitted(y, x)["Note"][0] == ""
-    x[::10] = code
-    assert (
-        f'X1 is {code} in {rows // 10} rows, far outside its other values. If that means no value, add "missing={code}"'
-        in fitted(y, x)["Note"][0]
-    )
-    assert ["Problem", "Missing-value code"] in call("LINCHECK", y, x, "show=Status, Check")
+    x[[1, 7]] = code
+    message = refusal(y, x)
+    assert f"X1 is {code} in rows 2 and 8" in message and f'"missing={code}"' in message and "doubts=keep" in message
+    clean = np.polyfit(np.delete(x, [1, 7]), np.delete(y, [1, 7]), 1)[0]
+    for option, slope in (
+        (f"missing={code}", clean),
+        ("doubts=drop", clean),
+        ("doubts=keep", np.polyfit(x[:, 0], y[:, 0], 1)[0]),
+    ):
+        assert statistic("slope", y, x, option) == pytest.approx(slope)
+    assert ["Problem", "Missing-value code"] in call("LINCHECK", y, x, "show=Status, Check; doubts=keep")
 
 
-def test_lincheck_finds_a_rare_code_in_a_long_column():
-    x, y = np.random.default_rng(0).uniform(5, 700, (2, 9000, 1))
-    y[1:3] = 9999
-    assert ["Problem", "Missing-value code"] in call("LINCHECK", y, x, "show=Status, Check")
+def test_a_lag_never_reads_a_code_that_was_dropped():
+    x, y = np.random.default_rng(0).uniform(5, 700, (2, 30, 1)).round(1)
+    x[[4, 17]] = 9999
+    assert statistic("n", y, x, "terms=lag(X1); doubts=drop") == statistic("n", y, x, "terms=lag(X1); missing=9999")
+
+
+def test_closing_zeros_are_in_doubt_unless_the_series_was_near_zero():
+    sheet = table(Hours=[*HOURS, 0, 3], Cost=[*COSTS, 0, 0])
+    assert "Cost ends with 0 in rows 14 and 15" in refusal("Cost", sheet)
+    assert statistic("n", "Cost", sheet, "doubts=keep") == 14
+    assert statistic("slope", "Cost", sheet, "doubts=drop") == pytest.approx(np.polyfit(HOURS, COSTS, 1)[0])
+    for y in ([900, 410, 180, 75, 31, 12, 5, 0, 0], [1, 1, 1, 1, 0, 0], [70, 0, 55, 62, 0, 0]):
+        assert statistic("n", [[each] for each in y], None) == len(y)
 
 
 def test_merged_labels_are_in_doubt_until_gaps_settles_them():

@@ -34,7 +34,6 @@ def apart(rows):
         ([NAMES, ["%", "£'000"]], "Hours"),
         ([NAMES, ["h", None]], "Hours"),
         ([NAMES, ["h", "$1,000"]], "Hours"),
-        ([NAMES, [2023, 2024]], "Hours"),
         ([[2023, 2024], NAMES], "Hours"),
         ([NAMES, ["How long did it take?", "What did it cost?"], ['{"ImportId":"Q1"}', '{"ImportId":"Q2"}']], "Hours"),
         ([["Prepared by", "Ann"], EMPTY, NAMES, ["h", "EUR"]], "Hours"),
@@ -48,6 +47,24 @@ def test_headings_of_every_kind_leave_the_line_alone(top, name):
 
 def test_a_table_along_rows_may_have_a_column_of_units():
     assert fitted("Cost", across([NAMES, ["h", "EUR"], *JOBS]))["Coefficient"] == LINE
+
+
+def test_under_names_plain_numbers_are_never_taken_for_headings():
+    y, x = apart([NAMES, [2009, 2010], *JOBS])
+    assert '"headings=2"' in refusal(y, x) and '"headings=1"' in refusal(y, x)
+    assert fitted(y, x, "headings=2")["Coefficient"] == LINE and statistic("n", y, x, "headings=1") == 13
+
+
+def test_further_headings_are_reported():
+    assert "Row 2 of the range is read as further headings" in fitted(*apart([NAMES, ["h", "EUR"], *JOBS]))["Note"][0]
+
+
+def test_a_statistics_offices_metadata_is_skipped_or_the_message_counts_it():
+    notes = [["Unit", "h", "$"], ["Series type", "Original", "Original"], ["Collection month", 1, 1]]
+    notes += [["Series ID", "A84", "A85"], ["No. obs", 12, 12]]
+    sheet = [["Month", *NAMES], *notes, *([f"2024-{at:02}", *job] for at, job in enumerate(JOBS, 1))]
+    assert fitted("Cost", sheet, "terms=Hours")["Coefficient"] == LINE
+    assert '"headings=5"' in refusal(*apart([row[1:] for row in sheet[:5] + sheet[6:]]))
 
 
 def test_a_note_under_y_is_left_out():

@@ -39,7 +39,7 @@ class Keywords(TypedDict, total=False):
     validate: Literal["folds", "time"]
     decimal: Literal[".", ","]
     headings: int | Literal["auto"]
-    totals: Literal["auto", "keep", "drop"]
+    totals: Literal["auto", "keep", "drop", "proven"]
     doubts: Literal["auto", "keep", "drop"]
     dates: Literal["dmy", "mdy", "ymd"]
     missing: str | float | Sequence[str | float]

@@ -36,6 +36,7 @@ class LinedUp(NamedTuple):
     subheadings: Sequence[str] = ()
     """The last of several heading rows. A column answers to these too."""
     headings_within: int = 0
+    further_headings: Sequence[int] = ()
 
 
 def line_up_blocks(
@@ -140,7 +141,11 @@ def _judge_and_line_up(
         for name, each in placed.items()
     }
     reported = "" if headings is not None or y_heading is not None else _number_as_heading(placed.values())
-    return LinedUp(blocks, anchor.heading_row, across, reported, _subheadings(placed.get(x_name)))
+    under_names = (
+        range(anchor.heading_row + 1, anchor.top) if headings is None and anchor.heading_row is not None else ()
+    )
+    further = [row for row in under_names if not all(map(is_blank, anchor.rows[row]))]
+    return LinedUp(blocks, anchor.heading_row, across, reported, _subheadings(placed.get(x_name)), 0, further)
 
 
 def _is_plain(y: Rows, x: Rows, top: int) -> bool:

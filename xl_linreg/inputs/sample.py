@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xl_linreg.errors import NUM, InputError
+from xl_linreg.inputs.doubts import find_doubts, refuse_doubtful_totals
 from xl_linreg.inputs.layout.merged_labels import read_categories, with_merged_years
 from xl_linreg.inputs.layout.outcome_counts import find_outcome_counts
 from xl_linreg.inputs.layout.tables import refuse_second_table
@@ -17,12 +18,12 @@ from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.time.index import TimeIndex, Timeline
 from xl_linreg.inputs.values import suspects
-from xl_linreg.inputs.values.cells import Kind, is_blank
+from xl_linreg.inputs.values.cells import Kind
 from xl_linreg.inputs.values.columns import Categories, Numbers, as_numbers, as_times, is_numeric
 from xl_linreg.inputs.values.conversion import Reading, read_column
 from xl_linreg.inputs.values.outcomes import NO_OUTCOMES, as_outcomes, holds_shares, refuse_two_texts
 from xl_linreg.model.arrays import Floats, Ints, Mask
-from xl_linreg.wording import counted, figure, short
+from xl_linreg.wording import counted, figure
 
 ColumnKey = tuple[int, bool]
 """A column of known_x, and whether `category()` was asked for."""
@@ -91,16 +92,14 @@ class Sample(NamedTuple):
         """What a reader must know about how the rows were read."""
         remarks = [self.describe_left_out()] if self.left_out else []
         remarks += self.term_remarks
-        if self.sheet.number_as_heading:
-            remarks.append(f"The number {short(self.sheet.number_as_heading)} is read as a heading.")
-        return remarks + [f"{code.finding} {code.advice}" for code in self.missing_codes()[:2]]
+        return remarks + self.sheet.heading_remarks()
 
-    def missing_codes(self, thorough: bool = False) -> list[suspects.MissingCode]:
-        """Repeated values, such as -200 or 9999, that are used as data but may stand for "no value"."""
-        codes = suspects.find_missing_codes(self.sheet.y, self.y, thorough)
-        for column in self.columns.values():
-            if isinstance(column, Numbers) and not column.dates and column is not self.all_y:
-                codes += suspects.find_missing_codes(column.source, self.take(column.values), thorough)
+    def missing_codes(self) -> list[suspects.MissingCode]:
+        """Repeated values, far outside the rest, that are used as data but may stand for "no value"."""
+        codes = suspects.find_missing_codes(self.sheet.y, self.y)
+        for column in _amounts(self.columns):
+            if column is not self.all_y:
+                codes += suspects.find_missing_codes(column.source, self.take(column.values))
         return codes
 
     def describe_left_out(self) -> str:
@@ -125,10 +124,12 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
     readings: dict[int | None, Reading] = {at: read(sheet.x[at]) for at in {each.column for each in requests}}
     others = [source for at, source in enumerate(sheet.x) if at != sheet.y_column and not sheet.x_omitted]
     refuse_second_table(y, others)
-    totals = Totals({}, {}) if options.totals == "keep" else _find_totals(sheet, y, others, read, options)
-    sources = filter(None, (sheet.y, sheet.weights, *(reading.source for reading in readings.values())))
-    if options.totals != "keep" and (known := {row: Cause.TOTAL for each in sources for row in each.summary_rows}):
-        totals = Totals(totals.rows | known, {row: why for row, why in totals.doubtful.items() if row not in known})
+    weights_read = read(sheet.weights) if sheet.weights else None
+    amounts = dict.fromkeys(each.column for each in requests if each.read_as in ("either", "numbers"))
+    searched = [y, *(readings[at] for at in amounts if not sheet.x_omitted), *filter(None, [weights_read])]
+    totals = Totals({}, {}) if options.totals == "keep" else _find_totals(sheet, searched, others, read, options)
+    if options.totals == "proven":
+        totals = Totals(totals.rows, {})
     not_data = totals.rows
     if totals.doubtful or sheet.headings_within:
         headings = dict.fromkeys(range(sheet.headings_within), Cause.HEADINGS)
@@ -143,17 +144,27 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
             columns[request.key] = as_times(readings[request.column], set_aside)
         elif request.read_as != "either" or request.key not in columns:
             columns[request.key] = _read_predictor(readings[request.column], request.read_as, y, set_aside, options)
-    weights = _read_weights(read(sheet.weights), set_aside) if sheet.weights else None
+    weights = _read_weights(weights_read, set_aside) if weights_read else None
     groups = read_categories(read(sheet.groups), y, set_aside, options) if sheet.groups else None
     needed = [columns[key] for key in dict.fromkeys(each.key for each in requests if not each.allows_gaps)]
     in_use = [column for column in (y_numbers, *needed, weights, groups) if column]
     if totals.doubtful and options.totals == "auto":
-        _refuse_doubtful_totals(totals, y.values, in_use)
+        refuse_doubtful_totals(totals, y.values, in_use)
 
     reasons = [(Reason(Cause.GAP, each.source.name), each.missing) for each in in_use if each.missing is not None]
     if weights and not weights.values.all():
         reasons.append((Reason(Cause.ZERO_WEIGHT), weights.values == 0))
     used, left_out = _leave_out(sheet.block.height, not_data, reasons) if reasons or not_data else (None, {})
+    while options.doubts != "keep" and (doubt := next(find_doubts(y_numbers, _amounts(columns), used), None)):
+        if options.doubts == "auto":
+            raise doubt.error
+        # The cells are emptied too, so that no lag reads them.
+        is_doubtful = np.isin(np.arange(sheet.block.height), doubt.rows)
+        emptied = doubt.column._replace(values=np.where(is_doubtful, np.nan, doubt.column.values))
+        y_numbers = emptied if doubt.column is y_numbers else y_numbers
+        columns = {key: emptied if column is doubt.column else column for key, column in columns.items()}
+        reasons.append((Reason(Cause.DOUBT), is_doubtful))
+        used, left_out = _leave_out(sheet.block.height, not_data, reasons)
     rows = slice(None) if used is None else used
     return Sample(
         sheet,
@@ -172,12 +183,17 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
     )
 
 
+def _amounts(columns: Columns) -> list[Numbers]:
+    return [column for column in columns.values() if isinstance(column, Numbers) and not column.dates]
+
+
 def _find_totals(
-    sheet: Sheet, y: Reading, others: list[Source], read: Callable[[Source], Reading], options: Options
+    sheet: Sheet, in_use: list[Reading], others: list[Source], read: Callable[[Source], Reading], options: Options
 ) -> Totals:
     """Every column is evidence, used or not, so that all models of one sheet have the same totals."""
+    y, known = in_use[0], sorted(row for each in in_use for row in each.source.summary_rows)
     if options.method.family.is_chance and y.kinds is not None and (counts := find_outcome_counts(y)):
-        return Totals(counts, {})
+        return Totals(dict.fromkeys(known, Cause.TOTAL) | counts, {})
     columns = [source.column for source in others]
     for source in (sheet.weights, sheet.groups):
         if source and not any(source.column is each for each in columns):
@@ -186,30 +202,7 @@ def _find_totals(
     def values_of(column: Column) -> Floats:
         return read(Source("", column, 0)).values
 
-    return find_totals(y, [*columns, *sheet.block.row_labels], values_of)
-
-
-def _refuse_doubtful_totals(totals: Totals, y_as_read: Floats, in_use: list[Numbers | Categories]) -> None:
-    """A row that has a gap in a column in use is left out either way, so there is nothing to settle."""
-
-    def is_filled(column: Numbers | Categories, row: int) -> bool:
-        if isinstance(column, Numbers):
-            return not np.isnan(column.values[row])
-        return not is_blank(column.source.column.cell(row))
-
-    has_y = ~np.isnan(y_as_read)  # once y is coded as two outcomes, the rows in doubt have none
-    rows = [row for row in totals.doubtful if has_y[row] and all(is_filled(column, row) for column in in_use[1:])]
-    if not rows:
-        return
-    y = in_use[0].source
-    them = y.name_rows(rows) if rows[1:] else "it"
-    if totals.rows:  # totals=keep would fit the sure totals as well
-        fix = f'Add "totals=drop" to leave {them} out, or else take every total out of the ranges.'
-    elif rows[1:]:
-        fix = f'Add "totals=drop" to leave {them} out, or "totals=keep" if they are data.'
-    else:
-        fix = 'Add "totals=drop" to leave it out or "totals=keep" if it is data, or take it out of the ranges.'
-    raise InputError(f"{y.place(rows[0])} may be a total: {totals.doubtful[rows[0]]}.", fix)
+    return find_totals(in_use, [*columns, *sheet.block.row_labels], values_of, known)
 
 
 def _set_aside(y: Reading, not_data: dict[int, Cause]) -> Mask | None:

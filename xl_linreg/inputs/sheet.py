@@ -1,5 +1,6 @@
 """The arguments of one formula, lined up row for row, with their columns named."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,8 @@ from xl_linreg.inputs.ranges import (
     number_block,
 )
 from xl_linreg.inputs.values.cells import Kind, is_blank, kind_of, label
-from xl_linreg.wording import match_key, nearest, quoted
+from xl_linreg.places import name_rows
+from xl_linreg.wording import capitalised, match_key, nearest, quoted, short
 
 
 class Sheet(NamedTuple):
@@ -37,6 +39,16 @@ class Sheet(NamedTuple):
     number_as_heading: str = ""
     headings_within: int = 0
     """How many of the block's first rows are further headings. A DataFrame keeps them, so that its index still fits."""
+    further_headings: Sequence[int] = ()
+    """The rows between the names and the data that hold anything."""
+
+    def heading_remarks(self) -> list[str]:
+        """What was taken for headings, though it might have been data."""
+        remarks = [f"The number {short(self.number_as_heading)} is read as a heading."] * bool(self.number_as_heading)
+        if rows := self.further_headings:
+            named = capitalised(name_rows(self.y.argument, rows, self.y.line, 3))
+            remarks.append(f"{named} {'are' if rows[1:] else 'is'} read as further headings.")
+        return remarks
 
     def find(self, name: str) -> int | None:
         return self.column_index.find(name)
@@ -108,6 +120,7 @@ def read_sheet(
         names[1] not in blocks,
         lined.number_as_heading,
         lined.headings_within,
+        lined.further_headings,
     )
 
 

@@ -43,9 +43,9 @@ def _without_totals_rows(model: Model, cases: NewCases) -> NewCases:
     if (first := next(amounts, None)) is None:
         return cases
     others = [column for column in cases.block.columns if column is not first.source.column]
-    found = find_totals(read_column(first.source, model.options), others, lambda column: column.numbers)
-    rows = sorted({*found.rows, *found.doubtful})
-    if rows and model.options.totals != "drop":
+    found = find_totals([read_column(first.source, model.options)], others, lambda column: column.numbers)
+    rows = sorted({*found.rows, *(() if model.options.totals == "proven" else found.doubtful)})
+    if rows and model.options.totals == "auto":
         raise InputError(
             f"{_place(cases, rows[0])} looks like a total of other cases, which would then count twice.",
             'Leave it out of new_x, or add "totals=drop". If it is a case, add "totals=keep".',

@@ -2,13 +2,14 @@
 
     Repair jobs            a title
     Hours       Cost       the names: the first row that heads every column
-    h           $000       units, or a survey's question text
-    2023        2024       years or dates, over columns that are not years or dates
+    h           $000       units, a survey's question text, or real dates over amounts
+    2023        2024       plain numbers: under names, they are data or in doubt
     1           TBC        data, with a bad cell: nothing below this row is a heading
 
 The rows are judged from the top, each as a heading, as data, or as in doubt, which is an error.
 """
 
+import math
 from typing import NamedTuple
 
 from xl_linreg.errors import InputError
@@ -22,12 +23,13 @@ from xl_linreg.inputs.layout.number_headings import (
 )
 from xl_linreg.inputs.ranges import Rows
 from xl_linreg.inputs.values.cells import Kind, is_blank, kind_of, label
+from xl_linreg.inputs.values.text_numbers import looks_like_date
 from xl_linreg.places import Place
 from xl_linreg.wording import listing
 
 _MOST_TITLE_ROWS = 10
 _MOST_HEADING_ROWS = 50
-_SURE, _IN_DOUBT = 2.9, 1.8
+_SURE, _IN_DOUBT = 3.1, 1.8
 """The evidence that a row of numbers is headings, in powers of ten. More is asked where it has headings above it."""
 
 
@@ -61,7 +63,20 @@ def find_top(y: Rows, x: Rows | None, line: str, start: int = 0, y_column: int |
         del headings[1:]  # y is all text, and is reported as such
     if not headings:
         return Top(0, None)
-    return Top(headings[-1] + 1, start - 1 if start else names_row(y, x, headings))
+    height = max(headings[-1] + 1, _below_metadata(y, x, headings[-1] + 1, y_column) if x is not None else 0)
+    return Top(height, start - 1 if start else names_row(y, x, headings))
+
+
+def _below_metadata(y: Rows, x: Rows, first: int, y_column: int | None) -> int:
+    """A statistics office writes Unit, Series start and the like in its column of dates, with words or numbers in y."""
+    at = int(y_column == 0)
+    if at >= len(x[0]) or first >= len(x) or not is_words(x[first][at]):
+        return 0
+    rows = range(first, min(len(x), len(y), first + _MOST_HEADING_ROWS))
+    is_dated = [kind_of(x[row][at]) in VALUES or looks_like_date(label(x[row][at])) for row in rows]
+    count = is_dated.index(True) if any(is_dated) else 0
+    has_notes = first > 1 or any(is_words(y[row][0]) and not is_nearly_a_value(y[row][0]) for row in rows[:count])
+    return first + count if has_notes and sum(is_dated[count : count + 6]) == 6 else 0
 
 
 def _is_in_title(y: Rows, x: Rows | None, first: int) -> bool:
@@ -96,7 +111,8 @@ def _is_heading(y: Rows, x: Rows | None, row: int, under_headings: bool, line: s
 def _are_numbers_headings(y: Rows, x: Rows | None, row: int, under: bool, line: str, y_column: int | None) -> bool:
     places = [(y, 0)] + [(x, at) for at in range(len(x[row])) if at != y_column] if x is not None else [(y, 0)]
     strength = evidence_of_headings(places, row) - (0.7 if under else 0.0)
-    if _IN_DOUBT <= strength < _SURE:
+    # Under headings, only what a cell is can make a row one more: a real date, a unit, or a column's number.
+    if _IN_DOUBT <= strength < (math.inf if under else _SURE):
         shown = [label(rows[row][at]) for rows, at in places if not is_blank(rows[row][at])]
         raise InputError(
             f"{Place('', row, 0, line)} may be headings: it holds {listing(shown, 3)}, unlike the data after it.",

@@ -14,21 +14,25 @@ from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.wording import match_key
 
 # Totals are found by their arithmetic, so these lists need not hold every language.
+_TOTAL = (
+    r"(?:sub-?|sous-)?tot(?:als?|ale|aal|alt|aux)|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|gesamtergebnis"
+    r"|somme|suma|summa|razem|celkem|toplam|yhteensä|итого|всего|合計|合计|小計|小计|総計|总计|합계"
+)
 _WORDS = {
-    Cause.TOTAL: r"(?:sub-?|sous-)?tot(?:als?|ale|aal|alt|aux)|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt"
-    r"|gesamtergebnis|somme|suma|summa|razem|celkem|toplam|yhteensä|итого|всего|合計|合计|小計|小计|総計|总计|합계",
+    Cause.TOTAL: rf"{_TOTAL}|all|overall|combined|world|ytd|year to date|full year|(?:carried|brought) forward",
     Cause.MEANS: r"averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|平均",
     Cause.SUMMARY: r"count|median|min|max|minimum|maximum|sd|st(?:d|andard)?\.? ?dev(?:iation)?",
 }
-_PATTERNS = {kind: re.compile(rf"\b(?:{words})\b") for kind, words in _WORDS.items()}
+_PATTERNS = {cause: re.compile(rf"\b(?:{words})\b") for cause, words in _WORDS.items()}
 _ANY_WORD = re.compile(rf"\b(?:{'|'.join(_WORDS.values())})\b")
-_WORD_ALONE = re.compile(rf"\W*(?:grand |overall )?(?:{'|'.join(_WORDS.values())})(?: g[ée]n[ée]ral| geral)?\W*")
+_WORD_ALONE = re.compile(rf"\W*(?:grand |overall |weighted )?{_ANY_WORD.pattern}(?: g[ée]n[ée]ral| geral)?\W*")
+_NAMES = ("max", "min", "sd", "all", "world", "combined", "count")
 _DIGITS = re.compile(r"\d+")
 _LONGEST_BLOCK = 6
 
 
 class Label(NamedTuple):
-    kind: Cause
+    cause: Cause
     text: str
     cells: int
     """How many cells of its column hold this text."""
@@ -38,22 +42,33 @@ class Label(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Bare, or as a spreadsheet writes a subtotal: North Total."""
-        return self.is_bare or self.text.lower().endswith("total")
+        return (self.is_bare and not self.may_be_name) or self.text.lower().endswith(("total", " average"))
+
+    @property
+    def is_subtotal(self) -> bool:
+        return self.text.lower().startswith(("sub", "sous", "zwischen")) if self.is_bare else self.is_plain
+
+    @property
+    def may_be_name(self) -> bool:
+        """Max is also a person, and SD a state."""
+        return self.text.lower() in _NAMES
 
     @property
     def may_be_category(self) -> bool:
         """Total is also a brand, and Average a grade."""
-        return self.cells > 1 and not (self.is_bare and self.text.lower().startswith(("sub", "sous", "zwischen")))
+        return self.cells > 1 and not (self.is_bare and self.is_subtotal)
+
+
+TOTAL_BY_FACT = Label(Cause.TOTAL, "", 1, True)
+"""For a row whose formula shows what it is."""
 
 
 def find_labels(columns: Sequence[Column], rows: Ints | slice) -> dict[int, Label]:
     """Labels by their place among `rows`. A row with several takes a Total before other words, and then its rarest."""
     found: dict[int, Label] = {}
     for column in columns:
-        if column.codes is None:
-            continue
         texts = [cell.lower() if isinstance(cell, str) else "" for cell in column.others]
-        if not _ANY_WORD.search("\n".join(texts)):
+        if column.codes is None or not _ANY_WORD.search("\n".join(texts)):
             continue
         codes = column.codes[rows]
         places = np.flatnonzero(np.array([*(bool(_ANY_WORD.search(text)) for text in texts), False])[codes])
@@ -61,15 +76,16 @@ def find_labels(columns: Sequence[Column], rows: Ints | slice) -> dict[int, Labe
         for at, code in zip(places.tolist(), codes[places].tolist()):
             by_text.setdefault(match_key(texts[code]), []).append(at)
         for text, same in by_text.items():
-            kind = next((kind for kind, word in _PATTERNS.items() if word.search(text)), Cause.SUMMARY)
+            cause = next((cause for cause, word in _PATTERNS.items() if word.search(text)), Cause.SUMMARY)
             spelling = " ".join(str(column.others[codes[same[0]]]).split())
-            label = Label(kind, spelling, len(same), bool(_WORD_ALONE.fullmatch(text)))
-            if kind is Cause.TOTAL and label.may_be_category and np.count_nonzero(np.diff(same) == 1) > 1:
-                continue  # rows of a category, such as "Total loss", follow one another
+            label = Label(cause, spelling, len(same), bool(_WORD_ALONE.fullmatch(text)))
+            if label.may_be_category and (len(same) > 0.4 * len(codes) or np.count_nonzero(np.diff(same) == 1) > 1):
+                continue  # rows of a category, such as "Total loss", are many or follow one another
             if not label.is_bare and len(places) > max(2 * len(codes) / 3, _LONGEST_BLOCK):
                 continue  # where nearly every row is some region's total, those are the data
             for at in same:
-                found[at] = min(found.get(at, label), label, key=lambda each: (each.kind != Cause.TOTAL, each.cells))
+                rivals = found.get(at, label), label
+                found[at] = min(rivals, key=lambda each: (each.cause is not Cause.TOTAL, each.cells))
     return found
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from xl_linreg.inputs.layout.evidence import common_step
+from xl_linreg.inputs.layout.chance import Chance
 from xl_linreg.inputs.layout.heading_cells import VALUES, data_like, is_unit, is_words, next_kind
 from xl_linreg.inputs.ranges import Rows
 from xl_linreg.inputs.values.cells import Kind, kind_of, label, read_cell
@@ -124,40 +124,20 @@ def _chance_as_heading(kind: str, value: float, gap: float | None) -> float:
     """`gap` is the distance to the nearest heading before it, as headings come in series."""
     if kind == "year":
         alone = 1 / 40 if int(value) in _RECENT_YEARS else 1 / 1000
-        return alone if gap is None else 0.4 if gap == 1 else 0.03 if gap <= 10 else alone / 10
+        return alone if gap is None else 0.4 if gap == 1 else 0.03 if gap <= 10 else alone / 100
     ends_a_month = kind == "period" or 1 in (from_serial_day(value).day, from_serial_day(value + 1).day)
-    alone = 1 / 600 if ends_a_month else 1 / 20_000
+    alone = 1 / 600 if ends_a_month else 1 / 100_000
     return alone if gap is None else alone / 10 if gap > 366 else 0.1 if ends_a_month or gap in (1, 7) else 0.002
 
 
 def _chance_as_data(value: float, below: list[float]) -> float:
-    """The column's step times a kernel density, with Cauchy tails since data has outliers. Amounts scale by ratios."""
-    # A mean at the foot has more decimals than the data, so the step is that of the upper half.
-    values, step = np.array(below), common_step(np.array(below[: max(len(below) // 2, 5)]))
-    gaps = np.diff(values)
-    usual_gap = float(np.median(np.abs(gaps)))
-    if abs(value - values[0]) <= 2 * usual_gap < np.ptp(np.percentile(values, [20, 80])) / 3:  # begins a smooth curve
-        is_in_step = np.isclose(gaps, values[0] - value).mean() > 0.7
-        return 1.0 if is_in_step else min(1.0, max(0.001, step / (4 * usual_gap or 1)))
-    if len(values) > 3 and values[:4].min() > 0:
-        ratios = np.append(value, values[:3]) / values[:4]
-        if ratios.max() < 1.4 * ratios.min() and ratios.min() > 1.1:
-            return min(1.0, max(step, 1.0) / (0.4 * value))  # begins a steady decay, such as 2030, 1235, 668, 421
-    if len(values) > 4 and gaps[0] and (gaps == gaps[0]).mean() > 0.7:  # a series, which the value begins or breaks
-        if values[0] - gaps[0] == value:
+    gaps = np.diff(below)
+    if len(below) > 4 and gaps[0] and np.isclose(gaps, gaps[0]).mean() > 0.7:  # a series, which it begins or breaks
+        if math.isclose(below[0] - gaps[0], value):
             return 1.0
-        step /= 1 if period_kind(value) == period_kind(values[0]) == "year" else 300  # a panel's years start again
-    elif step > 1.5 and value % round(step):
-        step = 0.1  # among round numbers, it is not one
-    else:
-        step = max(step, float(np.mean(values[: max(len(below) // 2, 5)] % 1 == 0)))  # many are whole, as it is
-    point, stretch = value, 1.0
-    if values.min() > 0:
-        values, point, stretch = np.log(values), math.log(value), value
-    lowest, low, high, highest = np.percentile(values, [10, 25, 75, 90]).tolist()  # the extremes may be totals
-    width = max((high - low) / 3, (highest - lowest) / 10, 1 / stretch)
-    density = float(np.mean(1 / (1 + ((values - point) / width) ** 2))) / (math.pi * width * stretch)
-    return min(1.0, max(1e-300, density * max(step, 1e-3)))
+        if period_kind(below[0]) != "year":  # but a panel's years start again
+            return 10 ** -Chance(np.array([value, *below])).surprise(0) / 300
+    return 10 ** -Chance(np.array([value, *below])).surprise(0)
 
 
 def is_unlike_column(rows: Rows, row: int, column: int) -> bool:

@@ -1,4 +1,4 @@
-"""Cause rows in a y of two words, such as Won and Lost.
+"""Summary rows in a y of two words, such as Won and Lost.
 
     Won  Lost  Won  Won  [3]  [0.75]
 
@@ -7,7 +7,7 @@ A number there is no outcome. It is a summary if it counts the rows next to it o
 
 import numpy as np
 
-from xl_linreg.inputs.layout.evidence import agrees
+from xl_linreg.inputs.layout.rounding import agrees
 from xl_linreg.inputs.reasons import Cause
 from xl_linreg.inputs.values.cells import Kind
 from xl_linreg.inputs.values.columns import as_categories

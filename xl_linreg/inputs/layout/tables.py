@@ -11,7 +11,7 @@ from xl_linreg.inputs.values.cells import Kind, is_blank, kind_of, label
 from xl_linreg.inputs.values.conversion import Reading
 from xl_linreg.wording import match_key, quoted
 
-_MOST_ROWS_TRIED = 50
+_MOST_ROWS_TRIED, _MOST_NUMBERS_IN_NOTES = 50, 5
 _SURE = 4.0
 """The evidence, in powers of ten, that a row of years below an empty row must have to start a table."""
 
@@ -103,9 +103,11 @@ def refuse_second_table(y: Reading, x: list[Source]) -> None:
     for row in sorted([*periods, *texts[:_MOST_ROWS_TRIED].tolist()]):
         if _starts_a_table(rows_of(columns, row - 1, row + 1 + ROWS_COMPARED), y.source.name):
             line, heading = y.source.line, quoted(label(y.source.column.cell(row)))
+            above = f' If all above it are notes, add "headings={y.source.top + row + 1}".'
+            or_notes = above if np.searchsorted(filled, row) <= _MOST_NUMBERS_IN_NOTES else ""
             raise InputError(
                 f"A second table seems to start in {y.source.name_rows([row])}, with the heading {heading}.",
-                f"Select the {line}s of one table, or delete that {line} if the two tables are one.",
+                f"Select the {line}s of one table, or delete that {line} if the two tables are one.{or_notes}",
             )
 
 

@@ -229,9 +229,9 @@ class Options:
     totals: str = _declare(
         "auto",
         Option(
-            readers.one_of("auto", "keep", "drop"),
-            "`auto`, `keep`, `drop`",
-            "With `keep` every row is data. With `drop`, a row that may be a total is left out too.",
+            readers.one_of("auto", "keep", "drop", "proven"),
+            "`auto`, `keep`, `drop`, `proven`",
+            "With `keep` every row is data. A row that may be a total is left out by `drop`, and fitted by `proven`.",
         ),
     )
     doubts: str = _declare(

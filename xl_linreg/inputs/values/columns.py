@@ -17,7 +17,7 @@ from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.wording import counted, quoted, short
 
 _NO_ANSWER = re.compile(r"\s*[.?*…]+\s*")
-_SEVERAL = 3
+_SEVERAL, _MOST_NOTES = 3, 20
 _LATEST_SERIAL_DAY = 110_000
 
 
@@ -145,11 +145,20 @@ def _not_a_number(source: Source, wrong: Mask, could_be_category: bool) -> Input
             fix += f" If they are all labels, write {in_place_of(name, f'category({name})')}."
     else:
         fix = f'Type a number, or clear the cell or add "{option}" to leave the {source.line} out.'
+    last = len(wrong) - int(wrong[::-1].argmax())
     if looks_like_date(text):
         fix = "Enter it as a real date, or year first, as in 2025-01-31."
+    elif source.top and last <= min(_MOST_NOTES, len(wrong) / 2) and _are_notes(source, wrong):
+        notes = f'If all down to {source.name_rows([last - 1])} are notes, add "headings={source.top + last}".'
+        fix = f'{notes} Otherwise type numbers, or add "{option}".'
     elif source.top + row == 0:
         fix = "If it is a heading, include the headings in every range. " + fix
     return InputError(f"{source.place(row)} holds {held}.", fix)
+
+
+def _are_notes(source: Source, wrong: Mask) -> bool:
+    """As under a statistics office's headings: a note above these texts was skipped, or they differ."""
+    return source.top > 1 or len({source.column.cell(row) for row in np.flatnonzero(wrong).tolist()}) > 1
 
 
 def as_categories(reading: Reading, set_aside: Mask | None = None) -> Categories:

@@ -17,10 +17,19 @@ from xl_linreg.wording import quoted, short
 
 _MOST_NAMES = 10
 _TEXTS_TO_LOOK_AT = 2000
-_VALUES_TO_LOOK_AT = 64
-_ROWS_FOR_A_NOTE = 2000
-_DECIMAL_NINES = frozenset(
-    float(f"{sign}{'9' * whole}.{'9' * part}") for sign in "+-" for whole in range(1, 7) for part in (1, 2, 3)
+_CODES = frozenset(
+    sign * float(digits)
+    for sign in (1, -1)
+    for nines in ("9" * count for count in range(1, 10))
+    for digits in (
+        f"{nines}9",
+        f"{nines}98",
+        f"{nines}97",
+        f"{nines}.9",
+        f"{nines}.99",
+        f"{nines}.999",
+        "8" * len(nines) + "88",
+    )
 )
 _FEWEST_OTHER_VALUES = 5
 
@@ -96,54 +105,38 @@ class MissingCode(NamedTuple):
         return f'If that means no value, add "missing={label(self.value)}" to the options.'
 
 
-def find_missing_codes(source: Source, values: Floats, thorough: bool) -> list[MissingCode]:
+def find_missing_codes(source: Source, values: Floats, only_sure: bool = False) -> list[MissingCode]:
     """Such as -200 among readings from 521 to 662, or 999 among ages. `values` are those of the rows used.
 
-    Unless `thorough`, a long column's extremes are those of a few thousand evenly spaced rows.
+    `only_sure` leaves out the values that do not look like codes, such as a price of 5000 that comes three times.
     """
     if len(values) <= _FEWEST_OTHER_VALUES + 1:
         return []
-    some = (
-        values if thorough or len(values) < _ROWS_FOR_A_NOTE else values[:: len(values) // _ROWS_FOR_A_NOTE | 1].copy()
-    )
-    codes = []
-    for extreme in (some.item(some.argmin()), some.item(some.argmax())):
-        if (
-            extreme
-            and (extreme.is_integer() or extreme in _DECIMAL_NINES)
-            and (count := _count_as_code(extreme, values))
-        ):
-            codes.append(MissingCode(source, extreme, count))
-    return codes
+    extremes = values.item(values.argmin()), values.item(values.argmax())
+    return [
+        MissingCode(source, extreme, count)
+        for extreme in extremes
+        if (extreme in _CODES or (extreme.is_integer() and (extreme < 0 or (extreme > 0 and not only_sure))))
+        and (count := _count_as_code(extreme, values, only_sure))
+    ]
 
 
-def _count_as_code(extreme: float, values: Floats) -> int:
-    """How often the value occurs, or 0 if it is not like a code."""
-    # What is ordinary beside a few of the values is ordinary beside them all, so a clean column is not read again.
-    few = values[:: 1 + len(values) // _VALUES_TO_LOOK_AT].tolist()
-    if len(few) == len(values) and few.count(extreme) < 2:
-        return 0
-    few = [value for value in few if value != extreme]
-    if few and not _is_far(extreme, min(few), max(few)):
-        return 0
+def _count_as_code(extreme: float, values: Floats, only_sure: bool) -> int:
+    """How often the value occurs, or 0 if it is not far enough outside the others."""
     others = values[values != extreme]
     count = len(values) - len(others)
-    if count < 2 or not len(others) or not _is_far(extreme, others.min(), others.max()):
+    if count < 2 or not len(others):
+        return 0
+    lowest, highest = others.min(), others.max()
+    gap, spread = max(lowest - extreme, extreme - highest), highest - lowest
+    if extreme <= -9 and lowest >= 0:  # the only negative value
+        is_far = extreme in _CODES or gap > spread / 50
+    elif extreme in _CODES:
+        is_far = gap > spread * (1.5 if only_sure and 0 < extreme < 100 else 0.5)  # 99 and 9.99 are also prices
+    else:
+        is_far = gap > 3 * spread
+    distinct = len(np.unique(others)) if is_far else 0
+    if distinct < _FEWEST_OTHER_VALUES:
         return 0
     # The top dose of an experiment is as frequent as the other doses.
-    distinct = len(np.unique(others))
-    stands_out = _is_nines(extreme) or extreme < 0 or count > 1.5 * len(others) / distinct
-    return count if stands_out and distinct >= _FEWEST_OTHER_VALUES else 0
-
-
-def _is_nines(value: float) -> bool:
-    digits = label(abs(value)).replace(".", "")
-    return len(digits) > 1 and set(digits) == {"9"}
-
-
-def _is_far(value: float, lowest: float, highest: float) -> bool:
-    """Less distance is asked of 999 and the like, and of the only negative value."""
-    gap, spread = max(lowest - value, value - highest), highest - lowest
-    if value <= -9 and lowest >= 0:
-        return gap > spread / 50 or _is_nines(value)
-    return gap > spread * (0.5 if _is_nines(value) else 3)
+    return count if extreme in _CODES or extreme < 0 or count > 1.5 * len(others) / distinct else 0

@@ -27,10 +27,14 @@ def findings(advisor: Advisor) -> Iterator[Finding]:
     gaps = lost_to_gaps(model)
     yield _left_out(advisor, gaps)
     yield from _lost_categories(advisor, gaps)
-    if number := sample.sheet.number_as_heading:
-        advice = f"If it is data, start every range on the same {sample.sheet.y.line}."
-        yield Finding("Note", "Headings", f"The number {short(number)} is read as a heading.", advice)
-    for code in sample.missing_codes(thorough=True)[:5]:
+    for remark in sample.sheet.heading_remarks():
+        yield Finding(
+            "Note",
+            "Headings",
+            remark,
+            f"If that is data, add headings= with the number of {sample.sheet.y.line}s above it.",
+        )
+    for code in sample.missing_codes()[:5]:
         yield Finding("Problem", "Missing-value code", code.finding, code.advice, code.rows)
     if model.scale.name and model.family.is_additive:
         finding = f"The checks are on the {model.scale.name} scale: the model is of {short(model.response_name)}."

@@ -1,0 +1,181 @@
+"""A second look at the rows that the outline keeps, for the totals of layouts that it does not know.
+
+Each rule takes the rows that are still kept, and gives those that it doubts, with the reason in words.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from xl_linreg.inputs.layout.figures import IN_DOUBT, MEAN, SUM, Figures, Summary, have_support
+from xl_linreg.inputs.layout.labels import Label
+from xl_linreg.inputs.reasons import Cause
+from xl_linreg.model.arrays import Floats, Ints, Mask
+from xl_linreg.wording import figure, quoted
+
+Doubts = Iterator[tuple[int, str]]
+
+_MOST_ROWS_TRIED = 24
+_NEAR_MISS = 0.06
+_WORTH_A_DOUBT = 2.6
+_STANDS_OUT = 1.5
+"""The surprise of a cell's size alone."""
+
+
+def stray_sums(figures: Figures, kept: Ints) -> Iterator[Summary]:
+    """Large rows that sum a run of others, wherever they stand. The smallest come first, as the next may span them."""
+    sizes = np.abs(figures.amounts[kept])
+    ranks = np.argsort(np.argsort(-sizes, axis=0, kind="stable"), axis=0, kind="stable").min(axis=1)
+    largest = np.argsort(ranks, kind="stable")[: min(_MOST_ROWS_TRIED, len(kept) // 3 + 1)]
+    for row in kept[largest[::-1]].tolist():
+        others = kept[kept != row]
+        if len(others) < 2 or (parts := _run_summed_by(figures, row, others)) is None:
+            continue
+        # The more rows and runs were tried, the likelier it is that one adds up by chance.
+        tries = len(kept) if len(parts) == len(others) else len(kept) ** 2
+        found = figures.summary(row, SUM, parts)
+        if not found or (0 not in found.agreeing and len(parts) < len(others) and row not in figures.labels):
+            continue
+        if (evidence := found.evidence - math.log10(tries)) >= _WORTH_A_DOUBT:
+            yield found._replace(evidence=evidence)
+            kept = others
+
+
+def _run_summed_by(figures: Figures, row: int, others: Ints) -> Ints | None:
+    """The run of `others` that adds up to the row in the most columns, and then the longest."""
+    above = np.vstack([np.zeros(figures.searched), np.cumsum(figures.amounts[others], axis=0)])
+    starts, stops = [0], [len(others)]
+    for at in np.flatnonzero(figures.amounts[row]).tolist():
+        order = np.argsort(above[:, at], kind="stable")
+        halfway = (above[order[1:], at] + above[order[:-1], at]) / 2
+        starts += range(len(above))
+        stops += order[np.searchsorted(halfway, above[:, at] + figures.amounts[row, at])].tolist()
+    first, last = np.array([starts, stops])[:, np.subtract(stops, starts) > 1]
+    columns = (figures.may_equal(row, above[last] - above[first], last - first) & (figures.amounts[row] != 0)).sum(
+        axis=1
+    )
+    best = (columns * len(above) + last - first).argmax()
+    return others[first[best] : last[best]] if columns[best] else None
+
+
+def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[Ints]) -> Doubts:
+    """Quarters after the months, regions after the stores, or the category "Both sexes": the same amount, again."""
+    amounts, most = figures.amounts[kept], int(0.4 * len(kept))
+    halves = amounts.sum(axis=0) / 2
+
+    def are_half(sums: Floats) -> list[int]:
+        return np.flatnonzero(((np.abs(sums - halves) <= 1e-4 * np.abs(halves)) & (halves != 0)).any(axis=1)).tolist()
+
+    groups = [kept[::way][: 1 + at] for way in (1, -1) for at in are_half(np.cumsum(amounts[::way][:most], axis=0))]
+    for codes in categories:
+        sums = np.transpose([np.bincount(codes[kept] + 1, column) for column in amounts.T])
+        groups += [kept[codes[kept] + 1 == code] for code in are_half(sums)]
+    for rows in groups:
+        if not 2 <= len(rows) <= most:
+            continue
+        sums, largest = figures.amounts[rows].sum(axis=0), rows[np.abs(figures.amounts[rows, 0]).argmax()]
+        agreeing = figures.may_equal(largest, figures.amounts[largest] + 2 * (halves - sums), len(kept)) & (halves != 0)
+        signs = [
+            figures.chances[at].surprise(largest, 2 * abs(halves[at] - sums[at])) for at in np.flatnonzero(agreeing)
+        ]
+        if sum(signs) - math.log10(len(kept)) >= IN_DOUBT:
+            yield from ((row, f"it is one of {len(rows):,} that add up to the same as all the others") for row in rows)
+
+
+def near_sums_and_means(figures: Figures, kept: Ints) -> Doubts:
+    """An end row that is the mean of the rest, or dwarfs them and is nearly their sum, as an old pasted total is."""
+    for row, rest in ((kept[-1], kept[:-1]), (kept[0], kept[1:])):
+        for at, (value, column) in enumerate(zip(figures.amounts[row].tolist(), figures.amounts[rest].T)):
+            total = float(column.sum())
+            is_near = abs(value - total) < _NEAR_MISS * abs(total) and abs(value) > 3 * np.abs(column).max()
+            if (
+                is_near
+                and figures.chances[at].surprise(row, max(abs(value - total), 0.03 * abs(total))) >= _WORTH_A_DOUBT
+            ):
+                yield row, f"{figure(value, 8)} is close to the sum of the other rows, {figure(total, 8)}"
+        if (mean := figures.summary(row, MEAN, rest)) and mean.evidence >= IN_DOUBT:
+            yield row, "it holds the average of the other rows"
+
+
+def labelled_as_totals(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:
+    """A word alone is no doubt: Total Care is a product, and Max is a person."""
+    is_kept = np.isin(np.arange(len(figures.values)), kept)
+    labels = {row: label for row, label in figures.labels.items() if is_kept[row]}
+    plain = {label.text for label in figures.labels.values() if label.is_plain and label.cause is Cause.TOTAL}
+    proven = Counter(figures.labels.get(each.row) for each in found)
+    data = kept[~np.isin(kept, list(labels))]
+    if not len(data):
+        return
+    largest = np.abs(figures.amounts[data]).max(axis=0)
+
+    def is_doubtful(row: int, label: Label) -> bool:
+        if label.may_be_category:
+            return 2 * proven[label] >= label.cells
+        if label.is_bare and not data[0] < row < data[-1]:
+            return not label.may_be_name or any(each.is_bare and not each.may_be_name for each in labels.values())
+        if label.cause is not Cause.TOTAL:
+            return False
+        if label.is_plain:
+            return (
+                bool(found)
+                or len(plain) > 1
+                or label.cells > 1
+                or bool((np.abs(figures.amounts[row]) > largest)[0])
+                or _stands_out(figures, row, largest)
+            )
+        return _stands_out(figures, row, largest)
+
+    for row, label in labels.items():
+        if is_doubtful(row, label):
+            yield row, f"it is labelled {quoted(label.text)}, but its figures do not follow from the rows next to it"
+
+
+def _stands_out(figures: Figures, row: int, largest: Floats) -> bool:
+    sizes = np.abs(figures.amounts[row])
+    return any(
+        figures.chances[at].surprise(row, sizes[at] / 4) >= _STANDS_OUT for at in np.flatnonzero(sizes > 1.5 * largest)
+    )
+
+
+def outside_every_total(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:
+    """Rows that the sheet's own totals do not count, such as Budget and Variance under the year's Total."""
+    is_counted = _are_counted(figures, found)
+    outside, inside = kept[~is_counted[kept] & (figures.values[kept, 0] != 0)], kept[is_counted[kept]]
+    if not len(outside) or not len(inside):
+        return
+
+    def is_grand(total: Summary) -> bool:
+        label = figures.labels.get(total.row)
+        if len(total.parts) < len(inside) - 3 or (label and (label.is_subtotal or label.cells > 1)):
+            return False
+        return len(inside) >= 2 * len(outside) or bool(label and label.is_bare)
+
+    are_strays = any(map(is_grand, found)) or (len(found) > 1 and len(outside) <= 2 <= len(inside) / 3)
+    largest = np.abs(figures.amounts[inside]).max(axis=0)
+    for row in outside.tolist():
+        if are_strays:
+            yield row, "the sheet's own totals leave it out"
+        elif abs(figures.amounts[row, 0]) > 1.5 * largest[0] and (found[1:] or _stands_out(figures, row, largest)):
+            yield row, "it is as large as the sheet's other totals"
+
+
+def _are_counted(figures: Figures, found: Sequence[Summary]) -> Mask:
+    """With the rows between a total and its parts, which its SUM may have missed."""
+    is_counted = np.zeros(len(figures.values), bool)
+    for each in found:
+        is_counted[min(each.row, each.parts.min()) : max(each.row, each.parts.max()) + 1] = True
+    return is_counted
+
+
+def zeros_like_subtotals(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:
+    """In 71.5, 0, 20, [91.5], 0, 0, 0, 33, 48, [81] only a label or another column could tell the 0 that is a total."""
+    sums = [each for each in found if each.statistic is SUM]
+    if len(sums) < 2 or have_support(sums):
+        return
+    uncounted = np.flatnonzero(~_are_counted(figures, found))[:: 1 if sums[0].parts[0] < sums[0].row else -1]
+    for run in (uncounted, *(each.parts for each in sums)):
+        zeros = run[np.logical_and.accumulate(figures.amounts[run, 0] == 0)]
+        if len(zeros) > 2 and zeros[-1] in kept:
+            yield zeros[-1], "the sheet has subtotals, and this 0 could be one"
