@@ -123,7 +123,7 @@ def test_a_repeated_code_is_in_doubt_and_each_way_out_is_right(code, rows):
 def test_a_lag_never_reads_a_code_that_was_dropped():
     x, y = np.random.default_rng(0).uniform(5, 700, (2, 30, 1)).round(1)
     x[[4, 17]] = 9999
-    assert statistic("n", y, x, "terms=lag(X1); doubts=drop") == statistic("n", y, x, "terms=lag(X1); missing=9999")
+    assert statistic("n", y, x, "terms=lag(X1); doubts=drop") == 30 - 1 - 2 * 2  # each code's row, and the next
 
 
 def test_closing_zeros_are_in_doubt_unless_the_series_was_near_zero():

@@ -63,6 +63,8 @@ def _run_summed_by(figures: Figures, row: int, others: Ints) -> Ints | None:
 def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[Ints]) -> Doubts:
     """Quarters after the months, regions after the stores, or the category "Both sexes": the same amount, again."""
     amounts, most = figures.amounts[kept], int(0.4 * len(kept))
+    if most < 2:
+        return
     halves = amounts.sum(axis=0) / 2
 
     def are_half(sums: Floats) -> list[int]:
@@ -70,7 +72,7 @@ def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[
 
     groups = [kept[::way][: 1 + at] for way in (1, -1) for at in are_half(np.cumsum(amounts[::way][:most], axis=0))]
     for codes in categories:
-        sums = np.transpose([np.bincount(codes[kept] + 1, column) for column in amounts.T])
+        sums = np.array([np.bincount(codes[kept] + 1, column) for column in amounts.T], float).T
         groups += [kept[codes[kept] + 1 == code] for code in are_half(sums)]
     for rows in groups:
         if not 2 <= len(rows) <= most:
@@ -86,7 +88,7 @@ def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[
 
 def near_sums_and_means(figures: Figures, kept: Ints) -> Doubts:
     """An end row that is the mean of the rest, or dwarfs them and is nearly their sum, as an old pasted total is."""
-    for row, rest in ((kept[-1], kept[:-1]), (kept[0], kept[1:])):
+    for row, rest in ((kept[-1], kept[:-1]), (kept[0], kept[1:])) if len(kept) > 2 else ():
         for at, (value, column) in enumerate(zip(figures.amounts[row].tolist(), figures.amounts[rest].T)):
             total = float(column.sum())
             is_near = abs(value - total) < _NEAR_MISS * abs(total) and abs(value) > 3 * np.abs(column).max()

@@ -48,7 +48,7 @@ class _Path(NamedTuple):
     end: int
     evidence: float
     sums: Floats
-    count: int
+    rows: int
     """With `sums`, of the data so far."""
     summary: Summary | None = None
     previous: "_Path | None" = None
@@ -131,7 +131,7 @@ class _Search:
         for tried in range(_MOST_GROUPS_TRIED):
             if group is None or group is self.origin:
                 break
-            if not tried or self.figures.may_equal(row, path.sums - group.sums, path.count - group.count).any():
+            if not tried or self.figures.may_equal(row, path.sums - group.sums, path.rows - group.rows).any():
                 yield from self._extended(path, group, path.end)
             group = group.opening
         if path.summary:
@@ -143,7 +143,7 @@ class _Search:
         while True:
             places = np.arange(path.end + 1, min(path.end + reach, stop))
             sums = self.above[places] - self.above[path.end] + path.sums - opening.sums
-            counts, rows = places - path.end + path.count - opening.count, self.order[places]
+            counts, rows = places - path.end + path.rows - opening.rows, self.order[places]
             hits = self.figures.may_equal(rows, sums, counts) * (1 + (sums != 0))
             is_mean = self.figures.may_equal(rows, sums / counts[:, None], 2).any(axis=1) & self.figures.is_odd[rows]
             score = hits.sum(axis=1) + is_mean
@@ -157,7 +157,11 @@ class _Search:
         places = np.arange(max(path.end + 1, self.n - LONGEST_SUMMARY), min(self.data_end + 1, self.n))
         sums = self.above[places] - self.above[path.end] + path.sums
         follows = np.triu(self.figures.may_equal(self.order[places], sums[:, None], self.n).any(axis=2)).any(axis=1)
-        return [at for at, has_sum in zip(places.tolist(), follows) if has_sum or self.order[at] in self.figures.labels]
+        return [
+            at
+            for at, has_sum in zip(places.tolist(), np.ravel(follows))
+            if has_sum or self.order[at] in self.figures.labels
+        ]
 
     def _extended(self, path: _Path, opening: _Path, place: int) -> Iterator[_Path]:
         row, is_closing = int(self.order[place]), place >= self.n - LONGEST_SUMMARY
@@ -167,7 +171,7 @@ class _Search:
         # Where the same rows have been summed already, a copy of that row would pass for their total.
         repeats = [each.statistic for each in earlier if len(each.parts) == len(parts)]
         evidence = path.evidence + (_ROWS_WITH_NO_SUBTOTAL if earlier and place > path.end else 0.0)
-        sums, count = path.sums + self.above[place] - self.above[path.end], path.count + place - path.end
+        sums, count = path.sums + self.above[place] - self.above[path.end], path.rows + place - path.end
         # A 0 is the minimum, the median and the mean of zeros, so it needs a label, or to follow the grand total.
         follows_total = is_closing and opening is self.origin and SUM in repeats
         may_be_any = row in self.figures.labels or (

@@ -88,7 +88,7 @@ def find_totals(
 
 
 def _holds_amounts(values: Floats) -> bool:
-    return 2 * np.count_nonzero(np.isfinite(values)) > len(values)
+    return bool(2 * np.count_nonzero(np.isfinite(values)) > len(values))
 
 
 def _as_summed(reading: Reading) -> Floats:
@@ -120,16 +120,12 @@ def _judge(versions: list[Figures], categories: list[Ints]) -> Totals:
         is_sure = outline.evidence >= SURE and any(each.is_clear for each in outline.summaries)
         for summary in outline.summaries:
             record(summary, is_sure)
-    if len(kept()) > 2:
-        for summary in audit.stray_sums(figures, kept()):
-            record(summary, summary.is_clear and summary.evidence >= (SURE if totals.rows else _SURE_OF_A_STRAY_SUM))
-    for rule in (
-        lambda rows: audit.groups_that_sum_the_rest(figures, rows, categories),
-        lambda rows: audit.labelled_as_totals(figures, rows, found),
-        lambda rows: audit.outside_every_total(figures, rows, found),
-        lambda rows: audit.near_sums_and_means(figures, rows),
-        lambda rows: audit.zeros_like_subtotals(figures, rows, found),
-    ):
-        if len(rows := kept()) > 1:
-            totals.doubtful.update(rule(rows))
+    for summary in audit.stray_sums(figures, kept()):
+        is_one_of_several = bool(totals.rows) and (summary.evidence >= SURE or len(summary.agreeing) > 1)
+        record(summary, summary.is_clear and (is_one_of_several or summary.evidence >= _SURE_OF_A_STRAY_SUM))
+    totals.doubtful.update(audit.groups_that_sum_the_rest(figures, kept(), categories))
+    totals.doubtful.update(audit.labelled_as_totals(figures, kept(), found))
+    totals.doubtful.update(audit.outside_every_total(figures, kept(), found))
+    totals.doubtful.update(audit.near_sums_and_means(figures, kept()))
+    totals.doubtful.update(audit.zeros_like_subtotals(figures, kept(), found))
     return totals
