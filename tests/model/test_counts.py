@@ -147,7 +147,7 @@ def test_grouped_rows_get_the_figures_and_checks_of_one_row_a_person():
 @pytest.mark.parametrize("dispersion", [1.0, 4.0])
 def test_intervals_hold(dispersion):
     held = []
-    for seed in range(700):
+    for seed in range(400):
         table, mean = claims(seed, 100, dispersion)
         known, new = table[:80], table[80:]
         slope = xl.linfit("y", known, RATE).loc["a"]

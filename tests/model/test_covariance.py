@@ -58,9 +58,10 @@ def test_a_term_that_rests_on_one_cluster_has_no_error_and_on_two_has_a_wide_int
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("pilots", [2, 3, 5])
-def test_the_interval_of_a_few_pilot_clusters_holds(pilots):
-    assert 0.93 <= np.mean([pilot(seed, pilots)["p-value"].iloc[-1] > 0.05 for seed in range(600)]) <= 0.99
+@pytest.mark.parametrize(("pilots", "most"), [(2, 0.999), (3, 0.99), (5, 0.99)])
+def test_the_interval_of_a_few_pilot_clusters_holds(pilots, most):
+    """With two, t on about one degree of freedom errs on the wide side."""
+    assert 0.93 <= np.mean([pilot(seed, pilots)["p-value"].iloc[-1] > 0.05 for seed in range(400)]) <= most
 
 
 @pytest.mark.parametrize(

@@ -121,6 +121,11 @@ class Fit:
         return math.nan
 
     @property
+    def dispersion(self) -> float:
+        """Under a family that is not additive: the variance of a row of weight 1, in multiples of the family's own."""
+        return math.nan
+
+    @property
     def inference_df(self) -> float:
         """The degrees of freedom of classic t tests. Infinity makes them z tests."""
         return self.residual_df
@@ -163,8 +168,6 @@ class Fit:
 
     # Figures of the whole fit
 
-    dispersion = math.nan
-    """Under a family that is not additive: the variance of a row of weight 1, in multiples of the family's own."""
     is_exact = False
     is_constrained = False
     """A sign or a penalty has moved the coefficients, and may have set some to 0. There are no standard errors."""

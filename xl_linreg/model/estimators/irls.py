@@ -20,7 +20,7 @@ from xl_linreg.model.work import Budget, least_squares_cost
 _MOST_ITERATIONS = 100
 _TOLERANCE = 1e-9  # on the change in any row's η; Newton's next step would be about its square
 _ROUGH_TOLERANCE = 0.05  # for a start, whose sampling error is larger
-_CHORD_STEPS = 4
+_MOST_CHEAP_STEPS = 10
 _ROWS_PER_COLUMN_FOR_A_START = 600
 _LARGEST_CONDITION = 1e5  # of the information matrix, whose inverse then has over ten digits
 _LARGEST_CONDITION_OF_A_START = 1e4
@@ -212,9 +212,9 @@ def _sample(rows: int, columns: int) -> slice | None:
 
 
 def _improved(start: Floats, likelihood: Likelihood, columns: Floats, budget: Budget) -> Floats:
-    """With many rows: the fit to a sample, then chord steps on all rows, with the sample's information matrix.
+    """With many rows: the fit to a sample, then BFGS steps on all rows, from the sample's information matrix.
 
-    Each such step gains over a digit, for a third of the cost of Newton's. They go on only while they shrink fast.
+    Each such step gains over a digit, for a fifth of the cost of a full one. They go on only while they shrink fast.
     """
     some = _sample(columns.shape[1], len(columns))
     if some is None:
@@ -229,13 +229,19 @@ def _improved(start: Floats, likelihood: Likelihood, columns: Floats, budget: Bu
     if not _has_condition_below(information, _LARGEST_CONDITION_OF_A_START):
         return start
     inverse = np.linalg.inv(information) / some.step
-    best, last_gain = start, math.inf
-    for _ in range(_CHORD_STEPS):
-        gradient = columns @ likelihood.derivatives(components @ columns + likelihood.offsets)[0]
-        step = inverse @ gradient
-        if not step @ gradient < last_gain / 10:
-            return best
-        best, components, last_gain = components, components + step, step @ gradient
+    step, last_gradient, last_gain = np.zeros(len(start)), np.zeros(len(start)), math.inf
+    for _ in range(_MOST_CHEAP_STEPS):
+        scores, information = likelihood.derivatives(components @ columns + likelihood.offsets)
+        gradient = columns @ scores
+        if (curvature := step @ (last_gradient - gradient)) > 0:
+            turn = np.eye(len(step)) - np.outer(step, last_gradient - gradient) / curvature
+            inverse = turn @ inverse @ turn.T + np.outer(step, step) / curvature
+        if not (gain := gradient @ inverse @ gradient) < last_gain / 10:
+            return components - step if step.any() else start
+        step, last_gradient, last_gain = inverse @ gradient, gradient, gain
+        components = components + step
+        if gain < _TOLERANCE**2 * information.sum():
+            break
     return components
 
 
