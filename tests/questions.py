@@ -78,7 +78,7 @@ _EXPECTED = {
     "chance": ('"Churned", T, T, "method=logistic"', 0.06707566),
     "drivers": ('"Units", T', 0.6174898),
     "effects": ('"Cost", T', 100.84182),
-    "elasticity": ('"Units", T, "terms=ln(Price) + Region + Ads; log=y"', "0.98"),
+    "elasticity": ('"Units", T, "terms=ln(Price) + Region + Ads; method=poisson; focus=Price"', "0.969% lower"),
     "rank": ('"Pay", T, "Person", "terms=Gender + Years"', 10667.91),
     "by_group": ('"Units", T, "Region", "terms=Price + Ads"', -1.10780818),
     "rolling": ('"Fund", T, 24, "terms=Market; time=Month"', 1.41730602, {"Rows in each fit": "24"}),

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from xl_linreg.dispatch import Cell, CellRows, call_with_reason
 from xl_linreg.errors import InputError
+from xl_linreg.inputs.options import read_options
 from xl_linreg.inputs.ranges import as_rows
 from xl_linreg.presentation.choices import choose_options
-from xl_linreg.presentation.questions.catalogue import Verbatim, formula
+from xl_linreg.presentation.questions.catalogue import Picks, Verbatim, formula
 from xl_linreg.presentation.questions.form import Form
 from xl_linreg.wording import counted, figure, percent
 
@@ -32,15 +33,21 @@ class Answer:
         self.form, self.question, self.table = form, form.question, form.table
         self.picks = form.picks
         self.y_name = form.columns["y"].name
-        self.options, self.remarks = self.question.options_for(self.picks), []
-        if self.question.chooses:
-            choices = choose_options(self.table.rows, self.y_name, self.options)
-            self.options, self.remarks = choices.options, choices.reasons
+        self.options = self.question.options_for(self.picks)
+        self.remarks = list(filter(None, [self.table.place.remark]))
+        if self.question.chooses:  # with every term listed, so that it leaves the user's columns as they are
+            listed = self.question.options_for(Picks(self.picks.values))
+            choices = choose_options(self.table.rows, self.y_name, listed)
+            chosen, given = (read_options(each).given for each in (choices.options, listed))
+            added = [f"{key}={value}" for key, value in chosen.items() if key not in given]
+            self.options = "; ".join(filter(None, [self.options, *added]))
+            self.remarks += choices.reasons
         self.cells = self.result()
         self.is_chance = self.question.per_row and "y.yes" in self.question.fields
         self.is_words = self.question.function == "LINEXPLAIN"
-        words = self.result(**self.question.in_words) if self.question.in_words else self.cells * self.is_words
-        self.sentences = [" ".join(map(str, row)) for row in words[self.question.function == "LINFORECAST" :]]
+        in_words = self.question.in_words
+        self.sentences = self.result(**in_words) if in_words else self.cells if self.is_words else []
+        """One to a row, after its group's name if there are groups."""
 
     def result(self, function: str = "", options: str = "") -> CellRows:
         """Of the question's own call, or of one to another `function` or with more `options`."""
@@ -83,7 +90,9 @@ class Answer:
         return heading in _SHARES or self.is_chance
 
     def preview(self) -> Preview:
-        sentences, remarks = self.sentences[:_SENTENCES_SHOWN], [self.table.place.remark, *self.remarks]
+        first = int(self.question.function == "LINFORECAST")  # its summary has a heading
+        sentences = [": ".join(map(str, row)) for row in self.sentences[first : first + _SENTENCES_SHOWN]]
+        remarks = list(self.remarks)
         body = [] if self.is_words else self.body
         shown = body[-_ROWS_SHOWN:] if "window" in self.question.fields else body[:_ROWS_SHOWN]
         named = self.question.preview or [heading for heading in self.headings if "error" not in heading]
@@ -95,7 +104,7 @@ class Answer:
         if hidden := len(body) - len(shown):
             remarks.append(f"The result has {counted(hidden, 'more row')}.")
         rows = [[self._shown(row[at], heading) for at, heading in wanted] for row in shown]
-        return Preview(self.formula(), sentences, [name for _, name in wanted], rows, list(filter(None, remarks)))
+        return Preview(self.formula(), sentences, [name for _, name in wanted], rows, remarks)
 
     def _shown(self, cell: Cell, heading: str) -> str:
         if not isinstance(cell, float):

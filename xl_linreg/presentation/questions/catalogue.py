@@ -33,8 +33,8 @@ class Picks:
 
     values: Mapping[str, object]
     """By field: a heading, a number, rows of cells, or text for an option."""
-    all_terms: frozenset[str] = frozenset()
-    """The terms that the table has by default, which need no terms=."""
+    other_columns: Sequence[str] = ()
+    """All but y, as terms= spells them. They are the terms by default."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Question:
             key, _, value = option.partition("=")
             text = " + ".join(filter(None, (_filled(term, picks.values) for term in value.split(" + "))))
             if key == "terms" and "drivers" in picks.values:
-                text = "" if set(text.split(" + ")) == picks.all_terms else text or "none"
+                text = _shortest(text or "none", picks.other_columns)
             if text and key not in read_options(typed).given:
                 options.append(f"{key}={text}")
         return "; ".join(filter(None, [*options, typed]))
@@ -102,6 +102,13 @@ def _spelled(value: object) -> str:
     if isinstance(value, list):
         return "{" + ";".join(",".join(map(_spelled, row)) for row in value) + "}"
     return repr(value).removesuffix(".0").upper()
+
+
+def _shortest(terms: str, columns: Sequence[str]) -> str:
+    """Where nearly every column is used as it is, name only those that are not."""
+    listed = terms.split(" + ")
+    unused = [f"-{column}" for column in columns if column not in listed]
+    return " ".join(unused) if set(listed) <= set(columns) and 3 * len(unused) < len(listed) else terms
 
 
 def _filled(template: str, values: Mapping[str, object]) -> str:

@@ -90,7 +90,7 @@ class Form:
                 raise InputError(f"{quoted(control.label)} needs a number.", "Type one, such as 4.5.")
             if control.kind == "many" and not (control.value or control.blank):
                 raise InputError("No column is chosen to explain it by.", "Choose at least one.")
-        others = frozenset(bracketed(each.name) for each in self._all if each is not self.columns["y"])
+        others = [bracketed(each.name) for each in self._all if each is not self.columns["y"]]
         return Picks(self._values, others)
 
     def place_of(self, heading: str) -> int:
@@ -172,9 +172,10 @@ class Form:
 
 def _default_column(key: str, field: Field, suited: list[TableColumn]) -> str:
     """By its heading, or else by its kind. y is usually on the right, and anything else on the left."""
-    preferred = [each for each in suited if field.prefer and re.search(field.prefer, each.name, re.IGNORECASE)]
-    usual = [each for each in suited if each.kind == field.kind]
-    candidates = preferred or usual or ([] if field.blank else suited)
+    for word in field.prefer.split():
+        if names := [column.name for column in suited if word in column.name.lower()]:
+            return min(names, key=len)
+    candidates = [column for column in suited if column.kind == field.kind] or ([] if field.blank else suited)
     return candidates[-1 if key == "y" else 0].name if candidates else ""
 
 

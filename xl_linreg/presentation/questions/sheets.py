@@ -31,9 +31,11 @@ def steps_to_insert(form: Form, taken: Iterable[str], used: Area | None) -> list
 
 
 def _on_new_sheet(answer: Answer, taken: Iterable[str]) -> SheetPlan:
-    """The sentences and the chart are on the left, so that nothing is in the way as the table grows."""
+    """Any sentences are on the left, under the chart, so that nothing is in the way as they or the table grow."""
     question = answer.question
-    plan = SheetPlan(unused_names([question.sheet], taken)[0], [_WORDS_WIDTH, _GAP_WIDTH] if answer.sentences else [])
+    words = len(answer.sentences[0]) if answer.sentences else 0
+    widths = [*[2 * _FIGURE_WIDTH] * (words - 1), _WORDS_WIDTH, _GAP_WIDTH] if words else []
+    plan = SheetPlan(unused_names([question.sheet], taken)[0], widths)
     plan.title(question.text)
     plan.rows([TEXT.playing("remark")], [[remark] for remark in (f"The answer for {answer.y_name}.", *answer.remarks)])
     if answer.table.notice:
@@ -41,18 +43,16 @@ def _on_new_sheet(answer: Answer, taken: Iterable[str]) -> SheetPlan:
     plan.skip()
     inputs = _plan_inputs(plan, answer)
     top, left = plan.row, len(plan.widths)
-    if answer.sentences:
-        words = answer.formula(**question.in_words)
-        plan.spill(words, [SENTENCE], len(answer.sentences) + tables.SPARE_ROWS, headed=False)
     if not answer.is_words:
         if not answer.is_headed:
             for at, heading in enumerate(answer.headings, left):
-                plan.put(top, at, heading, styles.NUMBER.heading)
-        table = _plan_result(plan, answer, answer.formula(**inputs), top + (not answer.is_headed), wraps=True)
-        if answer.sentences:
-            _plan_chart(plan, answer, table, Region(plan.name, top + len(answer.sentences) + 2, 0, CHART_ROWS))
-        else:
-            _plan_chart(plan, answer, table, _place_at_right(plan, top))
+                plan.put(top, at, heading, (styles.NOTE if heading == "Note" else styles.NUMBER).heading)
+        table = _plan_result(plan, answer, answer.formula(**inputs), top + (not answer.is_headed), wraps=not words)
+        _plan_chart(plan, answer, table, Region(plan.name, top, 0, CHART_ROWS) if words else _place_at_right(plan, top))
+    if words:
+        plan.row = top + (CHART_ROWS + 1) * len(plan.charts)
+        room = len(answer.sentences) + tables.SPARE_ROWS
+        plan.spill(answer.formula(**question.in_words), [SENTENCE] * words, room, headed=False)
     return plan
 
 
@@ -106,7 +106,7 @@ def _plan_result(plan: SheetPlan, answer: Answer, formula: str, top: int, wraps:
 def _style_of(answer: Answer, heading: str, cells: tuple[object, ...], wraps: bool) -> Style:
     numbers = [cell for cell in cells if isinstance(cell, float)]
     if not numbers:
-        return Style(align="indented" if heading == "Note" else "left", wrap=wraps and not answer.sentences)
+        return Style(align="indented" if heading == "Note" else "left", wrap=wraps)
     if heading == "p-value":
         return styles.P_VALUE
     if answer.is_share(heading):
