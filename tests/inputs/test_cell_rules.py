@@ -163,3 +163,34 @@ def test_a_new_case_in_the_order_of_the_terms_is_in_doubt():
     assert call("LINPREDICT", "Cost", sheet, [[4.5, 200]], "terms=Miles + Hours") == [
         [pytest.approx(call("LINPREDICT", "Cost", sheet, [[4.5, 200]])[0][0])]
     ]
+
+
+def test_with_a_currency_sign_a_dash_is_zero_and_three_zeros_are_a_unit():
+    spend = [" $-   ", "$8.00", "$-", "$3.50", " $ - "]
+    assert statistic("slope", column(1, 17, 1, 8, 1), column(*spend)) == pytest.approx(2)
+    assert statistic("n", column(1, 17, 1, 8, 1), column("- €", "8 €", "-", "3 €", "5 €")) == 4
+    assert 'holds the text "$000"' in refusal(column(1, 17, 1, 8, 1), column(1, 2, "$000", 4, 5))
+    assert fitted(column("Cost", "$000", *COSTS), column("Hours", "(2)", *HOURS))["Coefficient"] == LINE
+
+
+def test_terms_in_months_are_not_taken_for_millions():
+    sheet = table(Term=["3M", "6M", "12M", "24M", "3M", "6M"], Rate=[3, 6, 12, 24, 3, 6])
+    assert "months or millions" in refusal("Rate", sheet)
+    assert len(fitted("Rate", sheet, "terms=category(Term)")["Term"]) == 4
+    assert statistic("slope", "Rate", sheet, "doubts=keep") == pytest.approx(1e-6)
+
+
+def test_text_dates_are_settled_by_their_spacing_or_by_the_option():
+    months = [f"{1 + at % 12}/1/{22 + at // 12}" for at in range(14)]
+    assert statistic("slope", "y", table(When=months, y=list(range(14))), "terms=trend(When)") == pytest.approx(1)
+    year = table(When=months[:12], y=list(range(12)))
+    assert "dates=dmy or dates=mdy" in refusal("y", year)
+    assert statistic("slope", "y", year, "dates=dmy") == pytest.approx(1)
+    assert statistic("slope", "y", year, "dates=mdy; terms=trend(When)") == pytest.approx(1)
+    assert "month first" in refusal("y", table(When=["13/1/22", *months[1:12]], y=list(range(12))), "dates=mdy")
+
+
+@pytest.mark.parametrize("twin", ["Acme Ltd.", "Ａｃｍｅ Ltd"])
+def test_lincheck_names_categories_that_are_nearly_the_same(twin):
+    sheet = table(Firm=["Acme Ltd", twin, "Bolt"] * 4, Cost=COSTS)
+    assert ["Warning", "Spelling"] in call("LINCHECK", "Cost", sheet, "show=Status, Check")

@@ -79,7 +79,7 @@ def test_a_columns_own_cells_settle_its_decimal_mark():
             None,
             "could be 1 Feb 2024 or 2 Jan 2024: day and month could be swapped",
         ),
-        (["2024-01-01", "1/3/2024", "2024-01-09"], None, "Enter them as real dates, or year first"),
+        (["2024-01-01", "1/3/2024", "2024-01-09"], None, "Add dates=dmy or dates=mdy"),
         (["5 kg", "7 kg", 9], None, 'x holds numbers with units, such as "5 kg". Remove the units.'),
         ([1, -2, 7], "terms=sqrt(x)", "#NUM! x in row 3 of the range is -2, and a square root needs 0 or more."),
         ([1, 0, 7], "log=x", "#NUM! x in row 3 of the range is 0, and a log needs a number above 0."),

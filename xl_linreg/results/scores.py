@@ -22,7 +22,7 @@ from xl_linreg.problem import no_rows
 from xl_linreg.results.table import Table
 
 GAINS_HEADINGS = ("Band", "Rows", "Lowest score", "Actual", "Predicted", "Lift", "Captured")
-_OPTIONS = ("bands", "event", "show", "headings", "totals", "doubts", "missing", "decimal")
+_OPTIONS = ("bands", "event", "show", "headings", "totals", "doubts", "missing", "decimal", "dates")
 
 
 def score_table(actual: object, predicted: object, options: object) -> Table:

@@ -6,6 +6,7 @@ import xlsxwriter
 
 from tests.workbooks.books import JOBS, jobs_book, patch, saved
 from xl_linreg import CellError, InputError
+from xl_linreg.inputs.tidy import tidy_table
 from xl_linreg.workbooks.data_file import read_data_file
 
 ROWS = [["Größe", "Cost"], ["1,5", "2"], ["3", "4,25"]]
@@ -125,3 +126,15 @@ def test_a_damaged_sheet(tmp_path):
 @pytest.mark.parametrize("name", ["jobs.xltx", "jobs.csv", "jobs.xls", "jobs"])
 def test_a_workbook_is_read_under_any_name(name, tmp_path):
     assert read_data_file(saved(jobs_book(), tmp_path, name), "Cost").rows == JOBS
+
+
+@pytest.mark.parametrize(("price", "units"), [("1661.67", 25881), ("1661,67", 25.881)])
+def test_one_column_of_a_text_file_settles_the_next(tmp_path, price, units):
+    path = tmp_path / "sales.csv"
+    path.write_text(
+        f"Price;Units;Ordered;Sent\n{price};25,881;31/01/2024;01/02/2024\n9;1,200;15/02/2024;03/04/2024\n4;3,100;1/3/2024;5/5/2024\n"
+    )
+    data = read_data_file(path, "Units")
+    with data.placed():
+        first = tidy_table(data.rows, "Units", "terms=Sent").rows[0]
+    assert first[1] == units and first[3].month == 2

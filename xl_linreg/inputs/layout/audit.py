@@ -1,6 +1,6 @@
 """A second look at the rows that the outline keeps, for the totals of layouts that it does not know.
 
-Each rule takes the rows that are still kept, and gives those that it doubts, with the reason in words.
+Each rule takes the rows that are still kept. Most give the rows that they doubt, with the reason in words.
 """
 
 import math
@@ -60,7 +60,7 @@ def _run_summed_by(figures: Figures, row: int, others: Ints) -> Ints | None:
     return others[first[best] : last[best]] if columns[best] else None
 
 
-def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[Ints]) -> Doubts:
+def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[Ints]) -> Iterator[list[int]]:
     """Quarters after the months, regions after the stores, or the category "Both sexes": the same amount, again."""
     amounts, most = figures.amounts[kept], int(0.4 * len(kept))
     if most < 2:
@@ -83,7 +83,7 @@ def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[
             figures.chances[at].surprise(largest, 2 * abs(halves[at] - sums[at])) for at in np.flatnonzero(agreeing)
         ]
         if sum(signs) - math.log10(len(kept)) >= IN_DOUBT:
-            yield from ((row, f"it is one of {len(rows):,} that add up to the same as all the others") for row in rows)
+            yield rows.tolist()
 
 
 def near_sums_and_means(figures: Figures, kept: Ints) -> Doubts:

@@ -93,6 +93,8 @@ def _is_in_title(y: Rows, x: Rows | None, first: int) -> bool:
 
 def _is_heading(y: Rows, x: Rows | None, row: int, under_headings: bool, line: str, y_column: int | None) -> bool:
     y_cell = y[row][0]
+    if is_unit(y_cell) and "000" in y_cell:  # unlike a lone %, it can be nothing else
+        return True
     if is_words(y_cell) and data_like(y, row) and (x is None or not heads_numbers(x, row)):  # as in Won, Lost, Won
         return False
     if is_words(y_cell) and not under_headings:

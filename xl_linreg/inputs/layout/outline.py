@@ -194,7 +194,11 @@ class _Search:
         ):
             return Outline([], 0.0)
         if path.end == self.n:
-            return Outline(found, path.evidence + (_ONE_CLOSING_TOTAL if len(found) == 1 and self.n > 6 else 0.0))
+            return Outline(
+                found,
+                path.evidence
+                + (_ONE_CLOSING_TOTAL if len(found) == 1 and self.n * len(found[0].agreeing) > 6 else 0.0),
+            )
         # Of two readings of one total, the one that leaves fewer rows over is the likelier.
         against = _ROWS_LEFT_OVER - 0.5 * (self.n - path.end) / self.n
         if not (labels[0] and labels[0].is_plain and not labels[0].may_be_category):

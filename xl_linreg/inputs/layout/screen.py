@@ -7,64 +7,94 @@ from itertools import accumulate
 
 import numpy as np
 
+from xl_linreg.inputs.layout.labels import find_labels
 from xl_linreg.inputs.layout.outline import LONGEST_SUMMARY
 from xl_linreg.inputs.layout.rounding import ROUNDING, agrees, common_step
 from xl_linreg.inputs.ranges import Column
+from xl_linreg.inputs.values.conversion import Reading
 from xl_linreg.model.arrays import Floats
 
 _SHORT, _REACH = 128, 48
 """A total of more rows than `_REACH` is found by its size."""
-_STANDS_OUT = 5
+_STANDS_OUT, _TOTAL_TO_MEAN = 7, 2.2
+"""How many times the mean a total of many rows is, and the largest of several subtotals."""
+_SMALL_COUNTS = frozenset(range(14))
 _MOST_RUNS_TRIED = 30
 _FEWEST_STEPS = 2.5
 """A column of 0 and 1, or little more, holds no total."""
 
 
-def may_hold_total(column: Floats, is_y: bool) -> bool:
-    """`column` has no NaN. A predictor matters only if y does not add up, so a long one is judged by its ends."""
-    count = len(column)
-    if count < 3:
-        return False
-    top = column[: count if count <= _SHORT else _REACH].tolist()
-    bottom = top[::-1] if count <= _SHORT else column[: -_REACH - 1 : -1].tolist()
-    low, high = min(top), max(top)
-    if low < 0 < high and not is_y:
-        return False
-    if count <= _SHORT:
-        if _sums_far_rows(top, high, low):
+def may_hold_total(in_use: Sequence[Reading], texts: Sequence[Column]) -> bool:
+    """`in_use` starts with y, and `texts` are the sheet's columns that hold any text."""
+    for reading in in_use:
+        values, is_y = reading.values, reading is in_use[0]
+        if _may_add_up(values if reading.source.complete else values[np.isfinite(values)], is_y):
             return True
-    elif (is_y or max(high, *bottom) > _STANDS_OUT * abs(sum(top)) / _REACH) and _sums_many_rows(column):
+        if sums_differently(reading):
+            values = reading.source.column.numbers
+            if _may_add_up(values[np.isfinite(values)], is_y):
+                return True
+    return bool(texts and (find_labels(texts, slice(None)) or _category_sums_the_rest(in_use[0].values, texts)))
+
+
+def sums_differently(reading: Reading) -> bool:
+    """SUM skips the numbers that are stored as text, and counts those in `missing=`. The first may be a heading."""
+    if reading.kinds is None:
+        return False
+    is_stored = np.isfinite(reading.source.column.numbers)
+    return bool(is_stored.any() and (is_stored != np.isfinite(reading.values))[1:].any())
+
+
+def _may_add_up(column: Floats, is_y: bool) -> bool:
+    """A predictor matters only if y does not add up, so it must hold amounts, of which some stand out near an end."""
+    count = len(column)
+    if count < 3 or (not is_y and column.item(0) < 0):
+        return False
+    is_short = count <= _SHORT
+    top = column.tolist() if is_short else column[:_REACH].tolist()
+    bottom = top[::-1] if is_short else column[: -_REACH - 1 : -1].tolist()
+    high, whole = max(top if is_short else top + bottom), sum(top)
+    if not is_y and (high * len(top) < _TOTAL_TO_MEAN * whole or high in _SMALL_COUNTS or min(top) < 0):
+        return False
+    low = min(top)
+    if is_y and is_short and _ends_in_its_mean(top, whole):
         return True
-    # A pivot table's grand total stands at the other end from its subtotals, so the first row may be skipped.
-    limit = max(high, *bottom) * (1 + ROUNDING) if low >= 0 else math.inf
-    return any(
-        _starts_a_chain(rows, start, limit, count)
-        for rows in (top, bottom)
-        for start in (0, 1)
-        if _sums_from(rows, start, limit)
-    )
+    if is_short and _sums_far_rows(top, whole, high, low):
+        return True
+    if not is_short and (is_y or high * _REACH > _STANDS_OUT * whole) and _sums_many_rows(column):
+        return True
+    limit = high * (1 + ROUNDING) if low >= 0 else math.inf
+    for rows in (top, bottom):
+        for start in (0, 1):  # a pivot table's grand total stands at the other end from its subtotals
+            if _sums_from(rows, start, limit) and _starts_a_chain(rows, start, limit, count):
+                return True
+    return False
+
+
+def _ends_in_its_mean(rows: list[float], whole: float) -> bool:
+    mean = whole / len(rows)
+    for end in (rows[0], rows[-1]):
+        if abs(end - mean) < ROUNDING * abs(mean) and agrees(end, mean, 2) and rows.count(end) == 1:
+            return True
+    return False
 
 
 def _sums_from(rows: list[float], start: int, limit: float) -> list[int]:
-    """The rows that sum those from `start` to themselves, perhaps with one row, such as their mean, between."""
-    found, total, before = [], rows[start], math.inf
-    for at in range(start + 1, min(len(rows), start + _REACH)):
-        value = rows[at]
-        slack = ROUNDING * abs(value) + 1e-12
-        if (-slack < total - value < slack or -slack < before - value < slack) and (
-            agrees(value, total, at - start) or agrees(value, before, at - start)
-        ):
-            found.append(at)
+    """The rows that sum those from `start` to themselves. None can, once the sum has passed `limit`."""
+    found, total = [], rows[start]
+    for at, value in enumerate(rows[start + 1 : start + _REACH], start + 1):
         if total > limit:
             break
-        before, total = total, total + value
+        if abs(total - value) <= ROUNDING * abs(value) and agrees(value, total, at - start):
+            found.append(at)
+        total += value
     return found
 
 
 def _starts_a_chain(rows: list[float], start: int, limit: float, count: int) -> bool:
     """Small numbers often add up once. Totals go on doing so, to the end or until chance is out of the question."""
-    step = 1.0 if rows[:3] == [1, 2, 3] else common_step(np.array(rows))
-    if max(map(abs, rows)) < _FEWEST_STEPS * step:
+    step, peak = common_step(np.array(rows)), max(max(rows), -min(rows))
+    if peak < _FEWEST_STEPS * step:
         return False
     waiting, seen = [(start, 0.0)], {start}
     while waiting and len(seen) < _MOST_RUNS_TRIED:
@@ -75,7 +105,7 @@ def _starts_a_chain(rows: list[float], start: int, limit: float, count: int) -> 
             # A copy of the row above is no sum, but 71.5 after 0, 71.5 and 0 may be.
             is_sum = size > 1 or min(parts) < 0 < max(parts) or (0 in parts and value > 10 * step)
             found = strength + (math.log10(max(value / step * size**2, 1)) if is_sum else 0)
-            if found >= 1.5 + math.log10(count) or (found > 1 and not any(rows[at + 3 :])):
+            if found >= 1.5 + math.log10(count) or (found > 1 and len(rows) == count and not any(rows[at + 3 :])):
                 return True
             for after in range(at + 1, min(at + 4, len(rows) - 1)):  # the next rows may be totals of totals
                 if after not in seen:
@@ -83,32 +113,34 @@ def _starts_a_chain(rows: list[float], start: int, limit: float, count: int) -> 
                     seen.add(after)
                 if not is_sum or (abs(rows[after]) < value and min(parts) >= 0):
                     break
-    return len(seen) >= _MOST_RUNS_TRIED and max(map(abs, rows)) > 30 * step
+    return len(seen) >= _MOST_RUNS_TRIED and peak > 30 * step
 
 
-def _sums_far_rows(rows: list[float], high: float, low: float) -> bool:
-    """Whether an end row is the mean, the largest is the sum of some run, or some rows at an end sum all the rest."""
-    count, whole, peak = len(rows), sum(rows), max(high, -low)
-    if any(agrees(end * count, whole, count * count) and not rows.count(end) > 1 for end in (rows[0], rows[-1])):
-        return True
-    for closing in (rows[: -LONGEST_SUMMARY - 1 : -1], rows[:LONGEST_SUMMARY]) if 7 * peak > abs(whole) else ():
+def _sums_far_rows(rows: list[float], whole: float, high: float, low: float) -> bool:
+    """Whether a row near an end sums the rest, some rows at an end do together, or the largest sums some run."""
+    count, peak = len(rows), max(high, -low)
+    if low >= 0 and peak * count < 1.8 * whole:
+        return False
+    for closing in (rows[: -LONGEST_SUMMARY - 1 : -1], rows[:LONGEST_SUMMARY]) if 3.5 * peak > abs(whole) else ():
         rest = whole
         for depth, value in enumerate(closing[: count - 2], 1):
             rest -= value
-            if min(abs(each - rest) for each in closing[:depth]) <= ROUNDING * abs(rest) and rest:
-                return True
-    if low < 0 or peak * count < 1.8 * whole:
+            for each in closing[:depth]:
+                if -ROUNDING < (each - rest) / (rest or math.nan) < ROUNDING and agrees(each, rest, count):
+                    return True
+    if low < 0 or not peak:
         return False
     if peak > 0.47 * whole and count > 4:
         return True
     above = [0.0, *accumulate(rows)]
-    half = bisect_left(above, whole / 2 * (1 - 1e-4))
-    if above[half] <= whole / 2 * (1 + 1e-4) and not 0.4 * count < half < 0.6 * count:
+    half = bisect_left(above, whole / 2 * (1 - 1e-5))
+    if above[half] <= whole / 2 * (1 + 1e-5) and not 0.4 * count < half < 0.6 * count:
         return True
-    if peak < 50 * count and all(map(float.is_integer, rows)):  # among small whole numbers, some run nearly always fits
-        return 4 * peak > whole and (whole / peak).is_integer() and peak > 20
-    stops = (min(bisect_left(above, start + peak * (1 - 1e-6)), count) for start in above)
-    return any(stop > at + 1 and abs(above[stop] - above[at] - peak) <= 1e-6 * peak for at, stop in enumerate(stops))
+    # Among small whole numbers, some run nearly always fits.
+    if peak * count < 2.6 * whole or (peak < 20 * count and round(peak, 1) == peak):
+        return False
+    sums = {round(each, 6) for each in above}
+    return sum(round(start + peak, 6) in sums for start in above) > 1  # once is the largest row itself
 
 
 def _sums_many_rows(column: Floats) -> bool:
@@ -122,10 +154,11 @@ def _sums_many_rows(column: Floats) -> bool:
     before, after = above[rows] - values, whole - above[rows]
     sums = np.array([before, before - column[0], after, after - column[-1], before + after])
     is_near = np.abs(sums - values) <= np.minimum(ROUNDING * np.abs(values), math.sqrt(len(column)) + 1e-9 * peak)
-    return bool(is_near.any() or (np.abs(above - whole / 2) < 1e-9 * peak).any()) or 0.45 < peak / (whole or 1) < 0.55
+    is_halfway = np.abs(np.array([before, after]) - whole / 2) < 1e-9 * peak  # it starts a block that sums the rest
+    return bool(is_near.any() or is_halfway.any()) or 0.45 < peak / (whole or 1) < 0.55
 
 
-def category_sums_the_rest(y: Floats, texts: Sequence[Column]) -> bool:
+def _category_sums_the_rest(y: Floats, texts: Sequence[Column]) -> bool:
     """As "Both sexes" does, wherever its rows stand."""
     for column in texts:
         if column.codes is not None and 2 < len(column.others) <= len(y) / 2:

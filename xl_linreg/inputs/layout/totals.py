@@ -23,7 +23,7 @@ from xl_linreg.inputs.layout import audit
 from xl_linreg.inputs.layout.figures import IN_DOUBT, SURE, Figures, Summary
 from xl_linreg.inputs.layout.labels import TOTAL_BY_FACT, breaks_pattern, find_labels
 from xl_linreg.inputs.layout.outline import best_outline
-from xl_linreg.inputs.layout.screen import category_sums_the_rest, may_hold_total
+from xl_linreg.inputs.layout.screen import may_hold_total, sums_differently
 from xl_linreg.inputs.ranges import Column
 from xl_linreg.inputs.reasons import Cause
 from xl_linreg.inputs.values.conversion import Reading
@@ -49,19 +49,15 @@ def find_totals(
 
     `known` are the rows that the workbook shows to be totals.
     """
-    by_fact, y = dict.fromkeys(known, Cause.TOTAL), in_use[0]
-    searched = [y, *(each for each in in_use[1:] if each.source.complete or _holds_amounts(each.values))]
-    texts = [column for column in columns if column.codes is not None]
-    versions = [[each.values for each in searched]]
-    if any(each.kinds is not None and _sums_differently(each) for each in searched):
-        versions.append([_as_summed(each) for each in searched])
-    if not (known or find_labels(texts, slice(None)) or category_sums_the_rest(y.values, texts)) and not any(
-        may_hold_total(values if each.source.complete else values[np.isfinite(values)], each is y)
-        for version in versions
-        for each, values in zip(searched, version)
-    ):
+    y, texts = in_use[0], [column for column in columns if column.codes is not None]
+    if not (known or may_hold_total(in_use, texts)):
         return Totals({}, {})
 
+    by_fact = dict.fromkeys(known, Cause.TOTAL)
+    searched = [y, *(each for each in in_use[1:] if _holds_amounts(each.values))]
+    versions = [[each.values for each in searched]]
+    if any(map(sums_differently, searched)):
+        versions.append([each.source.column.numbers if sums_differently(each) else each.values for each in searched])
     rows = np.flatnonzero(np.any([np.isfinite(values) for version in versions for values in version], axis=0))
     has_y = np.isfinite(y.values)
     if has_y.sum() < 3:
@@ -83,22 +79,14 @@ def find_totals(
     )
     sheets = [Figures(table, len(searched), labels, is_odd) for table in tables]
     found = _judge(sheets, [column.codes[rows] for column in texts if column.codes is not None])
-    doubtful = {int(rows[at]): why for at, why in sorted(found.doubtful.items()) if has_y[rows[at]]}
+    doubtful = {
+        int(rows[at]): why for at, why in sorted(found.doubtful.items()) if has_y[rows[at]] and at not in found.rows
+    }
     return Totals(by_fact | {int(rows[at]): cause for at, cause in found.rows.items()}, doubtful)
 
 
 def _holds_amounts(values: Floats) -> bool:
     return bool(2 * np.count_nonzero(np.isfinite(values)) > len(values))
-
-
-def _as_summed(reading: Reading) -> Floats:
-    """SUM skips the numbers that are stored as text, and counts those in `missing=`."""
-    return reading.source.column.numbers if _sums_differently(reading) else reading.values
-
-
-def _sums_differently(reading: Reading) -> bool:
-    is_stored = np.isfinite(reading.source.column.numbers)
-    return bool(is_stored.any() and (is_stored != np.isfinite(reading.values))[1:].any())  # the first may be a heading
 
 
 def _judge(versions: list[Figures], categories: list[Ints]) -> Totals:
@@ -120,12 +108,20 @@ def _judge(versions: list[Figures], categories: list[Ints]) -> Totals:
         is_sure = outline.evidence >= SURE and any(each.is_clear for each in outline.summaries)
         for summary in outline.summaries:
             record(summary, is_sure)
-    for summary in audit.stray_sums(figures, kept()):
-        is_one_of_several = bool(totals.rows) and (summary.evidence >= SURE or len(summary.agreeing) > 1)
+    rows = kept()
+    for summary in (strays := list(audit.stray_sums(figures, rows))):
+        is_one_of_several = bool(totals.rows or strays[1:]) and (summary.evidence >= SURE or len(summary.agreeing) > 1)
         record(summary, summary.is_clear and (is_one_of_several or summary.evidence >= _SURE_OF_A_STRAY_SUM))
-    totals.doubtful.update(audit.groups_that_sum_the_rest(figures, kept(), categories))
+        rows = rows[rows != summary.row] if 2 * len(summary.parts) > len(rows) else rows  # without a grand total
+    for group in (groups := list(audit.groups_that_sum_the_rest(figures, rows, categories))):
+        if any(row in totals.rows for row in group):
+            totals.rows.update(dict.fromkeys(group, Cause.TOTAL))
+        else:
+            why = f"it is one of {len(group):,} that add up to the same as all the others"
+            totals.doubtful.update(dict.fromkeys(group, why))
     totals.doubtful.update(audit.labelled_as_totals(figures, kept(), found))
-    totals.doubtful.update(audit.outside_every_total(figures, kept(), found))
+    if not groups:  # which count the rest, though no one row does
+        totals.doubtful.update(audit.outside_every_total(figures, kept(), found))
     totals.doubtful.update(audit.near_sums_and_means(figures, kept()))
     totals.doubtful.update(audit.zeros_like_subtotals(figures, kept(), found))
     return totals

@@ -1,20 +1,25 @@
 """Converting a column's texts together, since one cell settles how another is read: "1,200" beside "3,600.5"."""
 
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 
 import numpy as np
 
 from xl_linreg.errors import InputError
-from xl_linreg.inputs.options import Options, option_number
+from xl_linreg.inputs.options import Options, bracketed, option_number
 from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.values.cells import Kind, category_key, label, read_cell
 from xl_linreg.inputs.values.dates import calendar_days, from_serial_day
-from xl_linreg.inputs.values.text_dates import TextDates, read_dates
+from xl_linreg.inputs.values.text_dates import ORDERS, TextDates, read_dates
 from xl_linreg.inputs.values.text_numbers import TextNumbers, read_exported_dates, read_numbers
 from xl_linreg.model.arrays import Floats, Ints, Mask
-from xl_linreg.wording import quoted
+from xl_linreg.wording import listing, quoted, short
 
 _REAL_DATES = "Enter them as real dates, or year first, as in 2025-01-31."
+_TERM_IN_MONTHS = re.compile(r"\s*[0-9]{1,3} ?M\s*")
 
 
 class Notation(NamedTuple):
@@ -25,6 +30,30 @@ class Notation(NamedTuple):
 
 
 UNKNOWN = Notation()
+_of_the_file = ContextVar("notation", default=UNKNOWN)
+
+
+def shared_notation(columns: Iterable[Sequence[str]]) -> Notation:
+    """What these columns' texts show of their one writer: 1661.67 in one says what 25,881 means in the next."""
+    marks, orders = set(), set()
+    for texts in columns:
+        numbers = read_numbers(texts)
+        fits_point, fits_comma = ~np.isnan(numbers.with_point), ~np.isnan(numbers.with_comma)
+        if 2 * np.count_nonzero(fits_point | fits_comma) > len(texts):
+            marks |= {"." if fits else "," for fits in fits_point[fits_point != fits_comma]}
+        elif (dates := read_dates(texts)) and len(dates.orders) == 1:
+            orders.add(dates.orders[0])
+    return Notation(*(found.pop() if len(found) == 1 else None for found in (marks, orders)))
+
+
+@contextmanager
+def written_in(notation: Notation) -> Iterator[None]:
+    """Within this block, `notation` settles what neither an option nor a column's own cells do."""
+    token = _of_the_file.set(notation)
+    try:
+        yield
+    finally:
+        _of_the_file.reset(token)
 
 
 class Reading(NamedTuple):
@@ -59,7 +88,7 @@ def read_column(source: Source, options: Options, fallback: Notation = UNKNOWN) 
     if column.codes is None or not column.others:
         reading = Reading(source, column.numbers)
     else:
-        reading = _convert(source, column.codes, options, fallback)
+        reading = _convert(source, column.codes, options, _of_the_file.get() if fallback == UNKNOWN else fallback)
     if options.missing and (declared := np.isin(reading.values, list(map(option_number, options.missing)))).any():
         return reading.without(declared, Kind.NOT_AVAILABLE)
     return reading
@@ -83,12 +112,14 @@ def _convert(source: Source, codes: Ints, options: Options, fallback: Notation) 
         kinds[rest], values[rest] = zip(*(read_cell(cells[code]) for code in rest.tolist()))
         doubt = doubt or _mixed_times(source, texts, rest[kinds[rest] == Kind.NUMBER])
         unread = rest[kinds[rest] == Kind.TEXT]
-        if dates := read_dates([texts[code] for code in unread.tolist()], fallback.date_order):
+        if dates := read_dates([texts[code] for code in unread.tolist()], options.dates, fallback.date_order):
             doubt = doubt or _unclear_dates(source, dates, unread, values[kinds == Kind.DATE])
             values[unread], kinds[unread] = dates.days, np.where(np.isnan(dates.days), int(Kind.TEXT), int(Kind.DATE))
             date_order = dates.orders[0] if len(dates.orders) == 1 else None
     is_other = codes >= 0
     converted = np.where(is_other, values[codes], column.numbers)
+    if options.doubts != "keep" and not doubt:
+        doubt = _months_or_millions(source, texts, converted)
     if numbers.percents.any():
         doubt = doubt or _mixed_scales(source, converted, is_other & numbers.percents[codes])
     plain = np.where(np.isnan(column.numbers), int(Kind.BLANK), int(Kind.NUMBER))
@@ -136,6 +167,19 @@ def _decimal_mark(
     return mark, None
 
 
+def _months_or_millions(source: Source, texts: list[str], values: Floats) -> InputError | None:
+    """3M, 6M, 12M and 24M are the terms of loans more often than amounts."""
+    if not any(texts) or not all(_TERM_IN_MONTHS.fullmatch(text) for text in texts if text):
+        return None
+    months = values[~np.isnan(values)] / 1e6
+    if not ((months == 1) | (months == 2) | (months % 3 == 0)).all():
+        return None
+    return InputError(
+        f"{_holds(source, texts.index(max(texts)))}, which could be months or millions.",
+        f'Remove the M, or write category({short(bracketed(source.name))}) in terms=. For millions, add "doubts=keep".',
+    )
+
+
 def _mixed_times(source: Source, texts: list[str], times: Ints) -> InputError | None:
     """Beside "1:02:10", "58:30" is minutes and seconds, though alone it would be hours and minutes."""
     by_colons = {texts[code].count(":"): code for code in reversed(times.tolist())}
@@ -161,7 +205,9 @@ def _mixed_scales(source: Source, values: Floats, is_percent: Mask) -> InputErro
 def _unclear_dates(source: Source, dates: TextDates, codes: Ints, real_dates: Floats) -> InputError | None:
     """`codes` are the places of the texts among the column's other cells."""
     if dates.unfit is not None:
-        return InputError(f"{_holds(source, codes[dates.unfit])}, but other dates are {dates.orders[0]}.", _REAL_DATES)
+        return InputError(
+            f"{_holds(source, codes[dates.unfit])}, but other dates are {ORDERS[dates.orders[0]]}.", _REAL_DATES
+        )
     if dates.rival is not None:
         at, other_day = dates.rival
         one, other = (from_serial_day(day) for day in (dates.days[at], other_day))
@@ -169,7 +215,7 @@ def _unclear_dates(source: Source, dates: TextDates, codes: Ints, real_dates: Fl
         return InputError(
             f"{_holds(source, codes[at])}, which could be {one.day} {one:%b %Y} or {other.day} {other:%b %Y}: "
             f"{swapped} could be swapped.",
-            _REAL_DATES,
+            f"Add {listing([f'dates={order}' for order in dates.orders], joiner='or')} to the options.",
         )
     # A spreadsheet that expects the other order converts 02/01/2024 wrongly, and leaves 13/01/2024 as text.
     converted = np.append(real_dates, source.column.numbers[~np.isnan(source.column.numbers)])

@@ -11,7 +11,7 @@ import numpy as np
 from xl_linreg.inputs.values.dates import MONTHS, serial_day
 from xl_linreg.model.arrays import Floats
 
-ORDERS = ("day first", "month first", "year first")
+ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _LONGEST_DATE = 48
 _CLOCK = r"(?P<hour>[0-9]{1,4}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:\.[0-9]+)?))? ?(?P<half>[ap]m)?"
 _TIME = re.compile(_CLOCK, re.IGNORECASE)
@@ -57,8 +57,8 @@ def read_time(text: str) -> float:
     return (3600 * hour + 60 * int(parts["minute"]) + float(parts["second"] or 0)) / 86_400
 
 
-def read_dates(texts: Sequence[str], preferred: str | None = None) -> TextDates | None:
-    """None if no text is a date. `preferred` is the order to take where the texts allow it."""
+def read_dates(texts: Sequence[str], chosen_order: str | None = None, preferred: str | None = None) -> TextDates | None:
+    """None if no text is a date. `preferred` is the order to take where the texts allow it, and none is chosen."""
     found = {at: each for at, text in enumerate(texts) if (each := _days_by_order(text))}
     if not found:
         return None
@@ -67,14 +67,23 @@ def read_dates(texts: Sequence[str], preferred: str | None = None) -> TextDates 
     is_date = ~np.isnan(days)
     counts = is_date.sum(axis=0)
     best = np.flatnonzero(counts == counts.max()).tolist()
-    if preferred and ORDERS.index(preferred) in best:
-        best = [ORDERS.index(preferred)]
+    orders = list(ORDERS)
+    if chosen_order or (preferred and orders.index(preferred) in best):
+        best = [orders.index(chosen_order or preferred or "")]
+    elif len(best) > 1 and len(regular := [at for at in best if _are_regular(days[:, at])]) == 1:
+        best = regular
     chosen, rival = best[0], None
     for other in reversed(best[1:]):
         if len(differing := np.flatnonzero(is_date[:, other] & (days[:, other] != days[:, chosen]))):
             rival = int(differing[0]), float(days[differing[0], other])
     unfit = np.flatnonzero(is_date.any(axis=1) & ~is_date[:, chosen])
-    return TextDates(days[:, chosen], [ORDERS[at] for at in best], rival, int(unfit[0]) if len(unfit) else None)
+    return TextDates(days[:, chosen], [orders[at] for at in best], rival, int(unfit[0]) if len(unfit) else None)
+
+
+def _are_regular(days: Floats) -> bool:
+    """1/1/22, 2/1/22, ... 12/1/22, 1/1/23 is one date a month, and not twelve days in each January."""
+    gaps = np.diff(np.unique(np.floor(days[~np.isnan(days)])))
+    return len(gaps) > 3 and bool(gaps.max() <= 3 * gaps.min())
 
 
 def _days_by_order(text: str) -> list[float] | None:

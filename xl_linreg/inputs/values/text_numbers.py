@@ -21,6 +21,8 @@ _DRESSED = re.compile(
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,'’{_SPACES}]*[0-9.,])?)(?P<exponent>[eE][-+]?[0-9]{{1,3}})?"
     rf"(?P<suffix> ?(?:[kKMB]|[bB]n|[mM]n)|m)?\s*+(?P<after>%|{_CURRENCY})?(?P<close>\))?(?P<trailing_sign>-)?\s*+"
 )
+_ACCOUNTING_ZERO = re.compile(rf"\s*+(?:(?P<before>{_CURRENCY})\s*+[-−–—]|[-−–—]\s*+(?P<after>{_CURRENCY}))\s*+")
+_THOUSANDS = re.compile(rf"\s*+\(?(?:{_CURRENCY}) ?000(?:[,.]000)?\)?\s*+")
 _POWERS = {"": 0, "k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9}
 _AS_ONES = bytes.maketrans(b"23456789", b"11111111")
 
@@ -78,8 +80,11 @@ def _shape(text: str) -> _Shape | None:
 
 @lru_cache(maxsize=1024)
 def _read_shape(with_ones: bytes) -> _Shape | None:
-    parts = _DRESSED.fullmatch(with_ones.decode())
-    if not parts:
+    text = with_ones.decode()
+    if zero := _ACCOUNTING_ZERO.fullmatch(text):
+        return _Shape(slice(0), slice(0), 1, 0, (True, True), zero["before"] or zero["after"])
+    parts = _DRESSED.fullmatch(text)
+    if not parts or _THOUSANDS.fullmatch(text):  # $000 is a unit
         return None
     sign, before, opened, late_sign, inside, digits, exponent, suffix, after, closed, trailing_sign = parts.groups("")
     signs = sign + late_sign + opened + trailing_sign
@@ -118,7 +123,7 @@ def read_numbers(texts: Sequence[str]) -> TextNumbers:
         if shape.power:  # it moves the exponent, so that "12.3%" is the very number that 0.123 is
             numbers = [f"{texts[at][digits]}e{int(texts[at][exponent][1:] or 0) + shape.power}" for at in places]
         else:
-            numbers = [texts[at][digits] + texts[at][exponent] for at in places]
+            numbers = [texts[at][digits] + texts[at][exponent] or "0" for at in places]
         for values, fits, as_python in zip(found[:2], shape.marks, (_AS_POINT, _AS_COMMA)):
             if fits:
                 values[places] = shape.sign * np.array(

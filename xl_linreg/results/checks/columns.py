@@ -2,11 +2,14 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
 
 from xl_linreg.inputs.terms.transform import NumericTransform, is_flag
+from xl_linreg.inputs.values.cells import label
+from xl_linreg.inputs.values.columns import Categories
 from xl_linreg.model import diagnostics, influence
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.design import Data, Design
@@ -17,7 +20,7 @@ from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advisor, advised, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, matters, tested
 from xl_linreg.results.checks.rows import lost_to_gaps
-from xl_linreg.wording import figure, listing, short
+from xl_linreg.wording import figure, listing, quoted, short
 
 _CODE_WORD = re.compile(
     r"\b(?:id|code|zip|zipcode|postcode|zone|region|type|category|class|group|store|branch|dept|department|sku|segment"
@@ -37,6 +40,21 @@ def findings(advisor: Advisor) -> Iterator[Finding]:
     yield from _redundant(advisor)
     yield from _overlap(advisor)
     yield from _codes(advisor)
+    yield from _near_duplicates(advisor)
+
+
+def _near_duplicates(advisor: Advisor) -> Iterator[Finding]:
+    """Values of a category that differ only by a final full stop or by full-width letters."""
+    for column in advisor.model.sample.columns.values():
+        if not isinstance(column, Categories):
+            continue
+        seen: dict[str, object] = {}
+        for key, cell in zip(column.keys, column.cells):
+            if (twin := seen.setdefault(unicodedata.normalize("NFKC", key).rstrip(".。 "), cell)) is not cell:
+                both = f"{quoted(label(twin))} and {quoted(label(cell))}"
+                finding = f"{short(column.source.name)} has both {both}, which count as two categories."
+                yield Finding("Warning", "Spelling", finding, "If they are one, spell them alike.")
+                break
 
 
 def _words(heading: str) -> str:

@@ -1,7 +1,7 @@
 """A data file as rows of cells, just as a sheet would hold them. What the cells mean is settled in `inputs`."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -10,6 +10,7 @@ from xl_linreg.a1.addresses import Area
 from xl_linreg.a1.summaries import SheetFormulas
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.values.cells import is_blank
+from xl_linreg.inputs.values.conversion import UNKNOWN, Notation, written_in
 from xl_linreg.places import Origin, origins_known
 from xl_linreg.workbooks import notices
 from xl_linreg.workbooks.data_file.rows import FileRows, table_with
@@ -27,10 +28,15 @@ class DataFile:
     """Which of the file's cells were left out of `rows`, or were hidden, each in a sentence."""
     formulas: SheetFormulas | None = None
     """An .xlsx sheet's."""
+    notation: Notation = UNKNOWN
+    """How a text file writes its numbers and dates, where some column shows it."""
 
-    def placed(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def placed(self) -> Iterator[None]:
         """Inside this, `rows` as known_x has the file's own addresses and totals. Pass no other cells as known_x."""
-        return origins_known({"known_x": Origin(Area("", 1, 1, len(self.rows), len(self.rows[0])), self.formulas)})
+        origin = Origin(Area("", 1, 1, len(self.rows), len(self.rows[0])), self.formulas)
+        with origins_known({"known_x": origin}), written_in(self.notation):
+            yield
 
     def holds_dates(self, column: int) -> bool:
         """Whether a workbook shows most of the numbers in a column, counted from 0, as dates."""
@@ -45,11 +51,12 @@ class DataFile:
 def read_data_file(path: Path, y_heading: str, sheet: str | None = None, encoding: str | None = None) -> DataFile:
     """The heading of y tells the sheet that holds the data, and the separator between a text file's columns."""
     if is_workbook(path):
-        cells = read_workbook(path, y_heading, sheet)
+        cells, notation = read_workbook(path, y_heading, sheet), UNKNOWN
     elif sheet is not None:
         raise InputError(f"{path} is a text file, so it has no sheets.", "Leave out --sheet.")
     else:
-        cells = SheetCells("", read_text(path, y_heading, encoding))
+        rows, notation = read_text(path, y_heading, encoding)
+        cells = SheetCells("", rows)
     origin = f"{path.name}, sheet {cells.name}" if cells.name else path.name
     if not any(cell is not None for row in cells.rows for cell in row):
         raise InputError(f"{origin} is empty.", "Choose a file with a heading row, and the data below it.")
@@ -57,7 +64,7 @@ def read_data_file(path: Path, y_heading: str, sheet: str | None = None, encodin
     remarks += _clear_totals(table, cells.declared_totals)
     if hidden := sum(not all(map(is_blank, table[row - 1])) for row in cells.hidden_rows if row <= len(table)):
         remarks.append(f"{notices.HIDDEN_ROWS} {hidden:,}.")
-    return DataFile(origin, table, remarks, cells.formulas)
+    return DataFile(origin, table, remarks, cells.formulas, notation)
 
 
 def _clear_totals(rows: FileRows, totals: Sequence[Area]) -> list[str]:

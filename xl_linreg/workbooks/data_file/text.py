@@ -14,6 +14,7 @@ import numpy as np
 
 from xl_linreg.errors import CellError, InputError
 from xl_linreg.inputs.layout.tables import find_heading, table_span
+from xl_linreg.inputs.values.conversion import Notation, shared_notation
 from xl_linreg.inputs.values.text_numbers import read_numbers
 from xl_linreg.wording import match_key
 from xl_linreg.workbooks.data_file.rows import FileRows, rectangle
@@ -31,7 +32,7 @@ _NAME_THE_ENCODING = (
 )
 
 
-def read_text(path: Path, y_heading: str, encoding: str | None) -> FileRows:
+def read_text(path: Path, y_heading: str, encoding: str | None) -> tuple[FileRows, Notation]:
     with reading(path):
         content = path.read_bytes()
     try:
@@ -58,7 +59,9 @@ def read_text(path: Path, y_heading: str, encoding: str | None) -> FileRows:
         _refuse_shifted_rows(rows, cells, y_heading, found[0], path, separator)
     top = found[0] + 1 if found else len(cells)
     columns = map(_typed, zip(*cells[top:]))
-    return [*(list(map(_TYPED_WORDS.get, row, row)) for row in cells[:top]), *map(list, zip(*columns))]
+    some_rows = cells[top :: 1 + len(cells) // _SAMPLE_ROWS]
+    notation = shared_notation(list(filter(None, set(column))) for column in zip(*some_rows))
+    return [*(list(map(_TYPED_WORDS.get, row, row)) for row in cells[:top]), *map(list, zip(*columns))], notation
 
 
 def _records(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
