@@ -71,6 +71,8 @@ class Worksheet:
     """The number of each row that the file lists, in the file's order."""
     hidden_rows: set[int] = field(default_factory=set)
     merged: list[Area] = field(default_factory=list)
+    has_empty_formulas: bool = False
+    """Excel puts one in each of the other cells of a volatile array."""
     pivot_totals: list[Area] = field(default_factory=list)
 
     @cached_property
@@ -246,9 +248,11 @@ def _read_formula(sheet: Worksheet, cell: Area, element: Element, holder: Elemen
         array_kind = FormulaKind.SPILLING if holder.get("cm") else FormulaKind.FIXED
         kind = FormulaKind.DATA_TABLE if stored_as == "dataTable" else array_kind
         sheet.formulas[cell.top, cell.left] = CellFormula(cell, kind, extent, text, style=style)
-    elif text or stored_as == "shared":  # Excel puts an empty formula in the other cells of a volatile array
+    elif text or stored_as == "shared":
         group = element.get("si") if stored_as == "shared" else None
         sheet.formulas[cell.top, cell.left] = CellFormula(cell, FormulaKind.PLAIN, cell, text, (0, 0), group, style)
+    else:
+        sheet.has_empty_formulas = True
 
 
 def _share_out(sheet: Worksheet) -> None:

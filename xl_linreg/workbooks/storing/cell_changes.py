@@ -31,10 +31,11 @@ class SheetChanges:
 
     def edits(self) -> Edits:
         rewritten, results = self._rewritten(), self.calculation.results
-        # Every old spill is emptied first, since another formula's new one may lie where it was.
+        # Every old spill that moves is emptied first, since another formula's new one may lie where it was.
         edits: Edits = {
             place: (None, CellRole.CONSTANT)
             for formula in rewritten & results.keys()
+            if self.calculation.state.extents[formula] != formula.extent
             for place in formula.extent.cells()
             if place not in self.sheet.formulas
         }
@@ -79,9 +80,14 @@ class SheetChanges:
         }
 
     def _split_into_cells(self, formula: CellFormula, texts: PerCell) -> Edits:
+        """A spilled number is stored just as a typed one is, so most cells of a long result need no edit."""
+        is_settled = self.calculation.state.extents[formula] == formula.extent and not self.sheet.has_empty_formulas
         return {
             place: (value, NewFormula(text) if text else CellRole.CONSTANT)
             for (place, value), text in zip(self._values(formula), chain.from_iterable(texts))
+            if text
+            or place in self.sheet.formulas
+            or not (is_settled and type(value) is float and is_same(self._stored(*place), value))
         }
 
     def _new_formula(self, formula: CellFormula, new: NewText) -> Edits:
