@@ -61,7 +61,7 @@ _CURVE = "terms=Price^2 + Store + trend(Month) + Pilot"
 # periods, and the score's is a count: one of the 19 longest-standing customers left.
 _EXPECTED = {
     "forecast": ('"Sales", T, , "time=Month"', "2027-12"),
-    "total": ('"Sales", T, 6, "time=Month; total=yes"', "2027-01 to 2027-06", {"Periods ahead": "6"}),
+    "total": ('"Sales", T, 6, "total=yes; time=Month"', "2027-01 to 2027-06", {"Periods ahead": "6"}),
     "kink": ('"Cost", T, "terms=kink(Hours)"', "8.272"),
     "counts": ('"Claims", T, "terms=Area + Age; method=poisson; exposure=Policies"', "1.43% lower"),
     "bridge": ('"Sales", T, "Month=2025", "Month=2026", "terms=Ads; total=yes"', 7317.0, {"Compare totals": "yes"}),

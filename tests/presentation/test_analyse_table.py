@@ -1,6 +1,7 @@
 """Analyse Table's steps, carried out on a file, which the evaluator then calculates."""
 
 import re
+from datetime import datetime, timedelta
 from importlib.resources import files
 
 import numpy as np
@@ -52,3 +53,12 @@ def test_each_host_has_a_case_for_every_action(carrier):
     if carrier.endswith(".bas"):  # one routine sets the look of both cells and highlights
         actions = {action.removeprefix("highlight ") for action in actions}
     assert [action for action in actions if not re.search(rf'"{action}"|\n  (async )?{action}[:(]', source)] == []
+
+
+def test_a_column_formatted_as_dates_is_never_shown_as_serial_numbers(tmp_path):
+    days = [job * job % 97 + 3 * job for job in range(30)]
+    rows = [["Closed", "Cost"], *([datetime(2024, 1, 3) + timedelta(day), 50 + 2 * day + day % 7] for day in days)]
+    carry_out(rows, steps(rows, "Cost"), tmp_path / "out.xlsx")
+    results = calculate(tmp_path / "out.xlsx").results.values()
+    words = " ".join(cell for result in results for row in result.grid for cell in row if isinstance(cell, str))
+    assert "2024-01-03" in words and "45,2" not in words

@@ -106,7 +106,7 @@ def test_a_regular_series_gets_a_trend_and_its_season(times, terms):
 
 def test_jobs_that_happen_to_be_two_days_apart_are_no_series():
     days = pd.date_range("2022-01-01", periods=COUNT, freq="2D")
-    assert chosen({"When": days, "Hours": HOURS}).options == ""
+    assert chosen({"When": days, "Hours": HOURS}).options == "time=When"
     assert chosen({"When": days}).options.endswith("validate=time")
 
 
@@ -147,7 +147,7 @@ def test_a_season_needs_two_cycles_and_irregular_dates_are_no_series():
     months = pd.date_range("2022-01-01", periods=20, freq="MS")
     assert chosen({"When": months}, y=COST[:20]).options == "terms=trend(When); validate=time"
     days = pd.Timestamp("2022-01-01") + pd.to_timedelta(RANDOM.integers(1, 9, COUNT).cumsum(), "D")
-    assert chosen({"When": days}).options == ""
+    assert chosen({"When": days}).options == "time=When"
 
 
 @pytest.mark.parametrize(

@@ -101,9 +101,9 @@ def options_of(key, rows, **chosen):
 
 def test_a_forecast_sees_whether_the_rows_are_several_series_or_a_list_of_orders():
     stores = read_rows(ROOT / "docs/examples/stores.csv")
-    assert options_of("forecast", stores) == "time=Month; by=Store"
+    assert options_of("forecast", stores) == "by=Store; time=Month"
     orders = [[datetime(2023, 1, 1) + timedelta(order * 7 // 10), 5 + order % 11] for order in range(1200)]
-    assert options_of("forecast", [["Placed", "Amount"], *orders]) == "time=Placed; per=month"
+    assert options_of("forecast", [["Placed", "Amount"], *orders]) == "per=month; time=Placed"
 
 
 def test_no_ticks_mean_no_predictors_and_a_typed_option_wins():

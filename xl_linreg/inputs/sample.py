@@ -12,7 +12,7 @@ from xl_linreg.inputs.layout.merged_labels import read_categories, with_merged_y
 from xl_linreg.inputs.layout.outcome_counts import find_outcome_counts
 from xl_linreg.inputs.layout.tables import refuse_second_table
 from xl_linreg.inputs.layout.totals import Totals, find_totals
-from xl_linreg.inputs.options import DEFAULTS, Options
+from xl_linreg.inputs.options import DEFAULTS, Options, unbracketed
 from xl_linreg.inputs.ranges import Column, Source
 from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sheet import Sheet
@@ -166,6 +166,12 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
         reasons.append((Reason(Cause.DOUBT), is_doubtful))
         used, left_out = _leave_out(sheet.block.height, not_data, reasons)
     rows = slice(None) if used is None else used
+    time_index = TimeIndex(
+        sheet, options, next(iter(calendar), None), used, set_aside, groups.codes if groups else None
+    )
+    for key, column in columns.items():
+        if options.time and isinstance(column, Numbers) and key[0] == sheet.find(unbracketed(options.time)):
+            columns[key] = column._replace(dates=column.dates or time_index.dates)  # so sentences show them as dates
     return Sample(
         sheet,
         y_numbers.values[rows],
@@ -177,7 +183,7 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
         {**readings, sheet.y_column: y},
         set_aside,
         calendar,
-        TimeIndex(sheet, options, next(iter(calendar), None), used, set_aside, groups.codes if groups else None),
+        time_index,
         outcomes,
         y_numbers,
     )

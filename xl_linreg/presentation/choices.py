@@ -16,7 +16,7 @@ from xl_linreg.inputs.sheet import Sheet, read_sheet
 from xl_linreg.inputs.spec import AddTerms, Edit, LeaveOut, ModelSpec, SetOption, expressions_for
 from xl_linreg.inputs.time.step import Step
 from xl_linreg.inputs.values.cells import Kind
-from xl_linreg.inputs.values.columns import is_numeric
+from xl_linreg.inputs.values.columns import Numbers, is_numeric
 from xl_linreg.inputs.values.conversion import read_column
 from xl_linreg.inputs.values.outcomes import are_opposites
 from xl_linreg.model.failures import FitFailure, Separation
@@ -91,7 +91,17 @@ def choose_options(rows: Rows, y_heading: str, given: str | None) -> Choices:
         sample = choices.spec.edit(*unread).sample()
     choices = _with_chosen_gaps(choices, sample)
     choices = _with_chosen_method(choices, sample, roles, rows, two_values if not has_two_texts else "")
-    return _allowing_for_related_rows(_naming_the_event(choices, unread), sample, roles, rows)
+    choices = _naming_the_dates(_naming_the_event(choices, unread), sample)
+    return _allowing_for_related_rows(choices, sample, roles, rows)
+
+
+def _naming_the_dates(choices: Choices, sample: Sample) -> Choices:
+    """A formula gets dates as bare numbers, so one that is a plain predictor would be shown as 45,294."""
+    dated = [each for each in sample.columns.values() if isinstance(each, Numbers) and each.dates]
+    is_named = sample.calendar_columns or choices.has_chosen("validate")
+    if is_named or not dated or dated[0].missing is not None:
+        return choices
+    return choices.with_option(SetOption("time", bracketed(dated[0].source.name)), "The table has a column of dates")
 
 
 def _naming_the_event(choices: Choices, unread: Sequence[Edit]) -> Choices:

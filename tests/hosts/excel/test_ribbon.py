@@ -156,7 +156,7 @@ def test_an_answer_beside_the_table_leaves_every_cell_as_it_was(excel):
     assert excel.get("A1:B30") == before and sheet_names(excel) == ["Sheet1"]
 
 
-@pytest.mark.parametrize(("code", "term"), [("d-mmm-yy", ', "terms=Hours + trend(Closed)")'), ("0", "$C$13)")])
+@pytest.mark.parametrize(("code", "term"), [("d-mmm-yy", ', "time=Closed")'), ("0", "$C$13)")])
 def test_dates_go_by_the_cells_formats(excel, code, term):
     excel.put("C1", [["Closed"], *([45001 + day * day] for day in range(12))])
     excel.range("C2:C13").vba_set("NumberFormat", code)

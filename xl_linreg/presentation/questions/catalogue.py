@@ -58,7 +58,7 @@ class Question:
     def options_for(self, picks: Picks) -> str:
         """An option or a term whose field was left blank is left out. An option that the user typed wins."""
         options, typed = [], str(picks.values.get("options", ""))
-        for option in filter(None, self.options.split("; ")):
+        for option in filter(None, [*self.options.split("; "), "time={time}"]):
             key, _, value = option.partition("=")
             text = " + ".join(filter(None, (_filled(term, picks.values) for term in value.split(" + "))))
             if key == "terms" and "drivers" in picks.values:

@@ -108,6 +108,10 @@ class Form:
             suited = [column for column in free.values() if column.kind != "label"]
             self._tick(key, field, suited, [column.name for column in suited if column.kind in kinds])
             value = Verbatim(" + ".join(column.term for column in self._ticked))
+            plain_dates = (
+                each.name for each in self._ticked if each.kind == "time" and each.term == bracketed(each.name)
+            )
+            self._values.setdefault("time", next(plain_dates, ""))  # or the formula would show them as 45,294
         elif field.takes == "series":
             suited = [column for column in free.values() if _SUITS["groups"](column)]
             self._tick(key, field, suited, [self._all[at].name for at in self._shape.by] if self._shape else [])
@@ -200,7 +204,9 @@ def _describe(source: Source, is_headed: bool) -> TableColumn:
     name, numbers = bracketed(source.name), np.sort(reading.values[np.isfinite(reading.values)])
     if is_headed and 2 * np.sum(kinds == Kind.DATE) > filled.sum():
         days = [label(as_date(day)) for day in np.unique(numbers).tolist()]
-        return TableColumn(source.name, "time", f"trend({name})", days, days[-1])
+        # trend() counts whole months, and a plain date needs time=, which allows no gaps.
+        is_trend = len({day[:7] for day in days}) == len(days) or len(numbers) < len(filled)
+        return TableColumn(source.name, "time", f"trend({name})" if is_trend else name, days, days[-1])
     if role is ColumnRole.PREDICTOR and is_numeric(reading, None) and len(numbers):
         values = list(map(label, np.unique(numbers).tolist()))
         return TableColumn(source.name, "number", name, values, label(numbers[len(numbers) // 2]))
