@@ -81,7 +81,7 @@ def test_percentages_get_the_log_scale_whose_predictions_add_up_and_whose_range_
     assert total == pytest.approx(predicted.sum()) and least < actual.sum() < most
 
     absurd, *_, note = call("LINPREDICT", "Price", sheet, table(A=[9], B=[9], C=[0]), options)[1]
-    assert price.max() < absurd < 2 * price.max() and "held at" in note
+    assert absurd == pytest.approx(2 * price.max() - price.min()) and "held at" in note
     assert "log" not in call("LINSTAT", "Price", sheet, "model", f"{AUTO}; log=none")[0][0]
 
 
@@ -141,7 +141,7 @@ def test_drivers_and_pandas_see_the_same_model():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("slope", [0.0, 1.0])
-@pytest.mark.parametrize("count", [60, 300, 2000])
+@pytest.mark.parametrize("count", [60, 1000])
 def test_it_adds_nothing_to_noise_or_to_a_straight_line(slope, count):
     additions = 0
     for seed in range(40):

@@ -7,7 +7,7 @@ import numpy as np
 from xl_linreg.errors import NUM, REF, InputError
 from xl_linreg.inputs import limits
 from xl_linreg.inputs.new_cases import read_new_cases, times_of
-from xl_linreg.inputs.options import Options
+from xl_linreg.inputs.options import Options, bracketed
 from xl_linreg.inputs.ranges import Block, Rows, Source, as_rows, filled_height, to_block, transposed
 from xl_linreg.inputs.sample import Columns, Sample
 from xl_linreg.inputs.terms.encoding import Encoding
@@ -64,6 +64,11 @@ def read_goals(target: object, others: object, sample: Sample, encoding: Encodin
         )
     block, others_layout = _others_block(others, list(names.values()), _time_heading(sample))
     column = _column_to_solve_for(names, block, sample)
+    if column not in {each.column for each in current}:
+        raise InputError(
+            f"model=auto left out {short(names[column])}, so no value of it changes the prediction.",
+            f"Add focus={short(bracketed(names[column]))} to keep it in the model.",
+        )
     if block is None:
         return Goals(column, targets, {}, np.zeros(len(targets), np.intp), blank, layout)
     rest = encoding._replace(predictors=[each for each in current if each.column != column])
