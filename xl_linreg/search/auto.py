@@ -25,7 +25,7 @@ from xl_linreg.search.stepwise import Stepwise, is_shrinkable
 
 _LOGISTIC = ESTIMATORS["logistic"]
 _FOLDS = 5
-_ENOUGH_HELD_BACK = 1_500
+_ENOUGH_HELD_BACK = 1_000
 _FEWEST_ROWS = 20
 _ROWS_FOR_A_BAND = 100
 _LOG_MUST_GAIN = 0.99
@@ -142,7 +142,6 @@ def _limits(model: Model, is_plain: bool) -> tuple[float, float]:
     can_explode = any(len(term.factors) > 1 for term in model.encoding.terms)
     can_explode |= not model.scale.is_linear and len({each.column for each in model.encoding.predictors}) > 2
     is_held = can_explode and not is_plain and model.encoding.exposure is None and not model.family.is_chance
-    room = (
-        (_ROOM_FOR_PRODUCTS if model.scale.is_linear else _ROOM_FOR_LOGS) * (highest - lowest) if is_held else math.inf
-    )
+    ranges = _ROOM_FOR_PRODUCTS if model.scale.is_linear else _ROOM_FOR_LOGS
+    room = ranges * (highest - lowest) if is_held else math.inf
     return max(lowest - room, 0.0 if lowest >= 0 else -math.inf), highest + room

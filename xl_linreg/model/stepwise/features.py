@@ -3,12 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from xl_linreg.model.arrays import Floats
+from xl_linreg.model.arrays import Floats, root_mean_square
 
 BASELINE = -1
 FEWEST_ROWS = 10
@@ -93,6 +94,19 @@ class Features:
         units[np.array([all(map(self.is_level, each)) for each in features], bool) | (units == 0)] = 0.5
         values /= units[:, None]
         return values, centres, units
+
+    def for_screening(self, features: Sequence[Feature], roots: Floats) -> NDArray[np.float32]:
+        """Features × rows, times `roots`. Single precision is twice as fast, and what passes is fitted in double."""
+        factors = {factor: self.values(factor) for factor in dict.fromkeys(chain(*features))}
+        scaled = {
+            factor: (values / (0.5 if self.is_level(factor) else root_mean_square(values))).astype(np.float32)
+            for factor, values in factors.items()
+        }
+        weighted = {factor: values * roots.astype(np.float32) for factor, values in scaled.items()}
+        columns = np.empty((len(features), self.count), np.float32)
+        for row, (first, *second) in zip(columns, features):
+            np.multiply(weighted[first], scaled[second[0]] if second else 1, out=row)
+        return columns
 
     def in_plain_columns(self, features: Sequence[Feature], coefficients: Floats) -> dict[Feature, float]:
         """The same function, of uncentred columns and upper hinges alone, as `terms=` has them. () is the intercept."""

@@ -19,6 +19,7 @@ UNSHRUNK = None
 _LEAST_PENALTY, _FIRST_PENALTY, _MOST_PENALTY = 1e-4, 2.0, 1e7
 _POOLING = 0.5  # how many coefficients of the typical size each group is credited with, to steady a small one
 _LEAST_DISPERSION = 1e-7  # so that an exact fit leaves no rounding to be searched
+_FAR = 40.0  # on a log or logit scale, as good as infinite
 _UPDATES, _MOST_STEPS = 2, 12
 _SETTLED = 1e-3  # a step this small a share of the noise's variance changes no prediction that matters
 
@@ -34,7 +35,7 @@ class Response(NamedTuple):
 
     def working(self, eta: Floats) -> tuple[Floats, Floats]:
         """The root of each row's weight in a step of IRLS, and its working residual times that."""
-        scores, information = self.family.derivatives(self.y, eta)
+        scores, information = self.family.derivatives(self.y, eta if self.family.is_additive else eta.clip(-_FAR, _FAR))
         information = np.maximum(information, 1e-6)
         return np.sqrt(self.weights * information), scores * np.sqrt(self.weights / information)
 

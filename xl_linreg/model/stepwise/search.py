@@ -84,14 +84,14 @@ def _forward(
     """
     if not candidates or room <= 0:
         return []
-    budget.spend(table.count * len(candidates) * (6e-9 + 6e-11 * len(fit.coefficients)))
-    columns = table.standardized(candidates)[0]
-    columns *= fit.roots
-    overlaps = columns @ fit.weighted.T
+    budget.spend(table.count * len(candidates) * (4e-9 + 4e-11 * len(fit.coefficients)))
+    columns = table.for_screening(candidates, fit.roots)
+    overlaps = (columns @ fit.weighted.T.astype(np.float32)).astype(float)
     projections = overlaps @ fit.inverse
     lengths = np.vecdot(columns, columns) - np.vecdot(overlaps, projections) + 1.0  # as if with a penalty of 1
     residuals, leverage = fit.residuals, fit.leverage
-    scores, directions, loadings = columns @ residuals, np.empty((0, table.count)), np.empty((0, len(candidates)))
+    scores = columns @ residuals.astype(np.float32)
+    directions, loadings = np.empty((0, table.count)), np.empty((0, len(candidates)))
     needed = np.array([_HINGE_THRESHOLD if len(each) == 1 else _PRODUCT_THRESHOLD for each in candidates])
     chosen: list[Feature] = []
     for _ in range(3 * room):
@@ -108,7 +108,7 @@ def _forward(
         # By White's variance too, or a few large errors would pass for a pattern.
         if step**2 < _ROBUST_SHARE * threshold * (direction**2 @ (residuals / (1 - leverage)) ** 2):
             continue
-        loading = columns @ direction
+        loading = columns @ direction.astype(np.float32)
         residuals, leverage = residuals - step * direction, np.minimum(leverage + direction**2, 0.999)
         scores, lengths = scores - step * loading, lengths - loading**2
         directions, loadings = np.vstack([directions, direction]), np.vstack([loadings, loading])
@@ -134,14 +134,14 @@ def pruned(table: Features, found: Found, response: Response, budget: Budget) ->
 
     def worth(block: list[int]) -> float:
         """Wald's χ² for each effective coefficient."""
-        own = inverse[np.ix_(block, block)]
+        own = inverse[block][:, block]
         effective = max(len(block) - penalties[block] @ own.diagonal(), 1.0)
         return float(coefficients[block] @ np.linalg.solve(own, coefficients[block])) / fit.dispersion / effective
 
     for key in sorted(blocks, key=lambda key: worth(blocks[key])):
         threshold = _TO_KEEP_ADDED if len(key) > 1 or key[0].side else _TO_KEEP_PLAIN
         if worth(block := blocks[key]) < threshold and not is_needed(key):
-            sweep = np.linalg.solve(inverse[np.ix_(block, block)], inverse[block]).T
+            sweep = np.linalg.solve(inverse[block][:, block], inverse[block]).T
             coefficients -= sweep @ coefficients[block]
             inverse -= sweep @ inverse[block]
             del blocks[key]
