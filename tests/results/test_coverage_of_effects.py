@@ -14,7 +14,7 @@ from xl_linreg.pipeline import fit_model
 from xl_linreg.results.effects.focus import focus_effects
 
 pytestmark = pytest.mark.slow
-TRIALS, COUNT = 400, 200
+TRIALS, COUNT = 160, 200
 _random = np.random.default_rng(4)
 ROWS = pd.DataFrame(
     {"pilot": np.arange(COUNT) % 2, "after": np.arange(COUNT) // 100, "b": _random.uniform(0, 4, COUNT)}

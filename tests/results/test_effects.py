@@ -9,13 +9,19 @@ import xl_linreg as xl
 from tests.results.test_explanation import ROWS as PLAIN
 from tests.sheets import cells_of, column
 from xl_linreg.pipeline import fit_model
-from xl_linreg.results.effects.contrasts import Kind, effects_of
-from xl_linreg.results.effects.curves import effect_curve
+from xl_linreg.results.effects.axes import axis_of
+from xl_linreg.results.effects.contrasts import Kind, contrasts_on, measure
 from xl_linreg.results.effects.focus import focus_effects
+from xl_linreg.results.effects.scenarios import Scenarios
 
 
 def model_of(options, rows, y="y", weights=None):
     return fit_model("LINEXPLAIN", y, cells_of(rows), options, weights)
+
+
+def effects_of(model, driver):
+    scenarios = Scenarios(model)
+    return [measure(scenarios, each) for each in contrasts_on(axis_of(scenarios, driver))]
 
 
 def contrast(fit, combination):
@@ -185,7 +191,7 @@ MODELS = [
 
 
 @pytest.mark.parametrize(("y", "options"), MODELS)
-def test_linstats_effects_and_the_curve_are_changes_in_the_average_prediction(y, options):
+def test_linstats_effects_are_changes_in_the_average_prediction(y, options):
     def average(**changes):
         return xl.linpredict(y, ROWS, ROWS.assign(**changes), options).mean()
 
@@ -200,8 +206,6 @@ def test_linstats_effects_and_the_curve_are_changes_in_the_average_prediction(y,
         "elasticity:b": (average(b=ROWS.b * 1.00001) - average(b=ROWS.b * 0.99999)) / 2e-5 / average(),
     }
     assert xl.linstat(y, ROWS, list(wanted), options).to_dict() == pytest.approx(wanted, rel=1e-6)
-    curve = effect_curve(model_of(options, ROWS, y), "b", points=3)
-    assert curve.value == pytest.approx([average(b=each) for each in curve.x])
 
 
 def test_the_effect_of_a_carry_over_is_the_lasting_one():
@@ -229,6 +233,13 @@ def test_a_difference_in_differences_runs_from_before_to_after_with_or_without_f
     assert found.raw == pytest.approx(cells["After"].diff()[1] - cells["Before"].diff()[1])
 
 
+def test_a_step_in_the_date_is_the_after_beside_an_effect_for_each_month():
+    rows = ROWS.assign(Date=pd.Timestamp("2025-01-01") + pd.to_timedelta(ROWS.index // 20, "D"))
+    fit = smf.ols("y ~ C(store) + C(Date) + both", rows.assign(both=ROWS.flag * (ROWS.index >= 120))).fit()
+    options = "terms=category(store) + category(Date); focus=step(Date, 2025-01-07)*flag"
+    assert focus_effects(model_of(options, rows))[0].change == pytest.approx(contrast(fit, {"both": 1}))
+
+
 def test_a_focus_in_logs_is_the_ratio_that_its_coefficient_gives():
     fit = smf.ols("np.log(y) ~ a + flag", ROWS).fit()
     (found,) = focus_effects(model_of("terms=a; focus=flag; log=y", ROWS))
@@ -240,3 +251,10 @@ def test_a_number_with_two_values_goes_from_the_lower_to_the_higher():
     assert xl.linstat("y", rows, "effect:year", "terms=a + year") == pytest.approx(
         smf.ols("y ~ a + flag", rows).fit().params.flag
     )
+
+
+def test_a_column_that_auto_keeps_only_for_its_gaps_is_explained_by_them():
+    rows = ROWS[["a", "b"]].assign(
+        idle=(ROWS.index % 2.0).where(ROWS.missing == 0), y=ROWS.y + (ROWS.a - 5) ** 2 + 30 * ROWS.missing
+    )
+    assert "Where idle is missing" in " ".join(xl.linexplain("y", rows, "model=auto"))

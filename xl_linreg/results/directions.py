@@ -18,7 +18,7 @@ def direction(axis: CategoryAxis | NumberAxis) -> str:
     elif isinstance(axis, CategoryAxis):
         sentence = _highest_and_lowest(axis)
     else:
-        sentence = "" if axis.ties else _rise_or_fall(axis)
+        sentence = "" if axis.ties or not axis.forms else _rise_or_fall(axis)
     if others := listing(axis.partners, 2):
         return (
             f"{sentence} on average, but that depends on {others}." if sentence else f"Its effect depends on {others}."

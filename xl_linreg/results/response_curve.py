@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.new_cases import rows_of
 from xl_linreg.inputs.sample import Columns
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, is_flag
@@ -34,6 +35,8 @@ class ResponseCurve:
         known = model.sample.columns[self.key]
         assert isinstance(known, Numbers)
         self.known, self.name = known, short(known.source.name)
+        if not predictors:
+            raise InputError(f"model=auto found no use for {self.name}.", "Solve for another predictor.", NUM)
         self.is_calendar = any(each.read_as == "dates" for each in predictors)
         self.is_seasonal = any(isinstance(each, CategoricalTransform) for each in predictors)
         self.lowest, self.highest, self.write = data_range(

@@ -27,14 +27,14 @@ class AverageEffect(NamedTuple):
         if not self.start.value.item() > 0:
             return Bounded(math.nan)
         share = self.change / self.start
-        if self.is_slope or not model.scale.is_relative:
+        if self.is_slope or model.scale.is_linear:
             return share.bounded(model)
         return Bounded(*np.expm1(share.through(np.log1p(share.value), 1 / (1 + share.value)).bounded(model)).tolist())
 
 
 def named_effect(model: Model, driver: str, value: str | None = None) -> AverageEffect:
     """Between a driver's two values, or from a category's baseline to `value`; or else for each unit of a number."""
-    axis = measurable_axis(Scenarios(model), driver)
+    axis = measurable(axis_of(Scenarios(model), driver))
     if value is None and (contrast := two_values(axis)):
         return average_change(axis, contrast)
     if isinstance(axis, NumberAxis):
@@ -54,22 +54,22 @@ def named_effect(model: Model, driver: str, value: str | None = None) -> Average
 
 
 def elasticity(model: Model, driver: str) -> float:
-    axis = measurable_axis(Scenarios(model), driver)
+    axis = measurable(axis_of(Scenarios(model), driver))
     if not isinstance(axis, NumberAxis) or axis.is_flag or axis.are_dates:
         problem = f"{short(driver)} is not an amount, so 1% more of it has no meaning."
         raise InputError(problem, f"Ask for percent:{short(driver)}.", NA)
     return average_slope(axis, log_shift=0.0).percent(model).value
 
 
-def measurable_axis(scenarios: Scenarios, driver: str) -> CategoryAxis | NumberAxis:
+def measurable(axis: CategoryAxis | NumberAxis) -> CategoryAxis | NumberAxis:
     """Raises InputError where the driver has no one lasting effect."""
-    axis, y = axis_of(scenarios, driver), short(scenarios.model.sample.sheet.y.name)
+    driver, y = axis.driver, short(axis.model.sample.sheet.y.name)
     if axis.lacks_combinations:
         problem = f"The data lacks some combinations of {short(driver)} and {listing(axis.partners, 2)}."
         raise InputError(problem, "Merge small categories, or take their product out of terms=.", NA)
     if not (axis.is_measurable if isinstance(axis, NumberAxis) else len(axis.comparable) > 1):
         raise _tied(axis)
-    if scenarios.has_lags_of_y and not scenarios.feedback:
+    if axis.holds_earlier_y:
         raise InputError(
             f"Through the earlier {y}, a change never settles or differs from case to case, so it has no lasting size.",
             f"LINEXPLAIN gives the first period's effect. Or leave the lag of {y} out.",
@@ -80,7 +80,7 @@ def measurable_axis(scenarios: Scenarios, driver: str) -> CategoryAxis | NumberA
 
 def _tied(axis: CategoryAxis | NumberAxis) -> InputError:
     others = listing(axis.tied_terms(axis.scenarios.ties(axis.columns)), 2)
-    why = f"cannot be told apart from {others}" if others else "never varies"
+    why = f"cannot be told apart from {others}" if others else "never varies apart from its own other terms"
     return InputError(f"{short(axis.driver)} {why}, so its effect cannot be measured.", "See LINFIT's notes.", NA)
 
 

@@ -135,7 +135,7 @@ class NumberAxis(Axis):
         self.markers = {each: at for each, at in numbers.items() if each.marks_gaps}
         self.forms = {each: at for each, at in numbers.items() if not each.marks_gaps}
         """The transforms of its amount, and their variables."""
-        self.first = next(iter(self.forms))
+        self.first = next(iter(self.forms or self.markers))  # a search may keep only the marker
         self.column = self.first.numbers_in(sample)
         self.is_trend = self.first.read_as == "dates"
         self.jumps = {each: at for each, at in self.forms.items() if each.breakpoints and each.is_flag(sample)}
@@ -182,7 +182,8 @@ class NumberAxis(Axis):
         """The same amount more of it, or the same share, has the same effect at any level."""
         shifts = {each.shift_in_log for each in self.forms}
         are_plain = all(each.is_identity or each.delay or each.shift_in_log == 0 for each in self.forms)
-        return are_plain and shifts in ({None}, {0.0}) and not self.is_bent
+        is_carried = any(each.uses_other_rows and not each.delay for each in self.forms)
+        return are_plain and shifts in ({None}, {0.0}) and not (self.is_bent or self.is_flag or is_carried)
 
     @cached_property
     def ties(self) -> dict[int, set[int]]:

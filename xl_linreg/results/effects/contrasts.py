@@ -9,8 +9,7 @@ import numpy as np
 
 from xl_linreg.model.arrays import mean
 from xl_linreg.model.ordering import ranking
-from xl_linreg.problem import Model
-from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis, axis_of
+from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis
 from xl_linreg.results.effects.scenarios import AS_THEY_ARE, Scenario, Scenarios, Setting
 from xl_linreg.results.estimate import Bounded
 
@@ -64,12 +63,6 @@ class Effect(NamedTuple):
     """Where a lag of y adds to it: its size in the first period."""
 
 
-def effects_of(model: Model, driver: str) -> list[Effect]:
-    """The one that says most comes first. Empty where the data cannot show any."""
-    scenarios = Scenarios(model)
-    return [measure(scenarios, each) for each in contrasts_on(axis_of(scenarios, driver))]
-
-
 def measure(scenarios: Scenarios, contrast: Contrast, held: Setting = AS_THEY_ARE) -> Effect:
     """For the typical case or, where the scale makes an effect differ by row, on average over the rows."""
     model = scenarios.model
@@ -91,6 +84,7 @@ def measure(scenarios: Scenarios, contrast: Contrast, held: Setting = AS_THEY_AR
 
 
 def contrasts_on(axis: CategoryAxis | NumberAxis) -> list[Contrast]:
+    """The one that says most comes first. Empty where the data cannot show any effect."""
     if axis.lacks_combinations:
         return []
     if isinstance(axis, CategoryAxis):
@@ -200,15 +194,7 @@ def _over_time(axis: NumberAxis) -> list[Contrast]:
     end = 1.0 if axis.is_flag else start * 1.01 if shift == 0 else start + step
     kept = Contrast(Kind.KEPT, axis.at(start), axis.at(end), start, end, step, shift)
     kinks = sorted(point for each in axis.slopes for point in each.breakpoints)
-    pulses = [
-        kept._replace(
-            kind=Kind.PULSE,
-            before=axis.after_a_pulse(start, 0.0, delay),
-            after=axis.after_a_pulse(start, end - start, delay),
-            delay=delay,
-        )
-        for delay in axis.delays
-    ]
+    pulses = [_pulse(axis, kept, delay) for delay in axis.delays]
     if axis.first.reads_y or (axis.scenarios.has_lags_of_y and not axis.scenarios.feedback):
         return pulses
     if axis.scenarios.feedback:  # a later period's effect would have to include the first one's echo
@@ -216,3 +202,13 @@ def _over_time(axis: NumberAxis) -> list[Contrast]:
     elif len(axis.forms) == 1 and axis.first.delay and not axis.is_bent:  # the lasting effect is the same figure
         return pulses
     return [*(_stretches(axis, kinks) if kinks or axis.is_bent else [kept]), *pulses]
+
+
+def _pulse(axis: NumberAxis, kept: Contrast, delay: int) -> Contrast:
+    level, pulse = float(kept.start), float(kept.end) - float(kept.start)
+    before, after = (axis.after_a_pulse(level, each, delay) for each in (0.0, pulse))
+    if axis.is_straight and axis.model.scale.effects_differ_by_row:  # from each row's own level, as for a slope
+        rows = axis.scenarios.some_rows.variables
+        moved = {at: rows[:, at] + (value - before.setting[at]) for at, value in after.setting.items()}
+        before, after = before._replace(setting=AS_THEY_ARE), after._replace(setting=moved)
+    return kept._replace(kind=Kind.PULSE, before=before, after=after, delay=delay)

@@ -8,7 +8,6 @@ import numpy as np
 from xl_linreg.errors import NA, InputError
 from xl_linreg.inputs.terms.focus import focus_expression
 from xl_linreg.inputs.terms.thresholds import Step
-from xl_linreg.inputs.terms.transform import Transform
 from xl_linreg.model.arrays import ratio
 from xl_linreg.problem import Model
 from xl_linreg.results.effects import averages
@@ -24,8 +23,8 @@ _STARTS = ("before", "pre", "control")  # "After" would be the baseline, since i
 
 
 class FocusEffect(NamedTuple):
-    contrasts: dict[str, Contrast]
-    """By driver: one, or the two of a difference in differences."""
+    contrasts: dict[CategoryAxis | NumberAxis, Contrast]
+    """One, or the two of a difference in differences."""
     change: Bounded
     """In y's units."""
     percent: Bounded
@@ -34,25 +33,26 @@ class FocusEffect(NamedTuple):
     """The same comparison, of y's plain averages. NaN where there is none."""
 
 
-def focus_drivers(model: Model) -> dict[str, Transform]:
-    """Each driver that `focus=` names, with the factor that names it."""
+def focus_drivers(model: Model) -> dict[str, bool]:
+    """Each driver that `focus=` names, and whether it means just that driver's step."""
     if model.options.focus is None:
         return {}
     drivers = {}
     for factor, _ in focus_expression(model.options.focus, model.sample.sheet).factors:
         own = [each.driver for each in model.encoding.predictors if each.column == factor.column]
-        drivers[factor.driver if factor.driver in own else own[0]] = factor
+        drivers[factor.driver if factor.driver in own else own[0]] = isinstance(factor, Step)
     return drivers
 
 
 def focus_effects(model: Model) -> list[FocusEffect]:
     """One, or one for each of a category's commonest values. Raises InputError where it cannot be measured."""
-    scenarios, drivers = Scenarios(model), focus_drivers(model)
-    if len(drivers) != 1:
-        return [_of_two(scenarios, drivers)] if drivers else []
-    ((driver, factor),) = drivers.items()
-    axis = averages.measurable_axis(scenarios, driver)
-    if contrast := two_values(axis, isinstance(factor, Step)):
+    scenarios = Scenarios(model)
+    drivers = focus_drivers(model).items()
+    is_step = {NumberAxis(scenarios, driver) if step else axis_of(scenarios, driver): step for driver, step in drivers}
+    if len(is_step) != 1:
+        return [_of_two(scenarios, is_step)] if is_step else []
+    axis = averages.measurable(*is_step)
+    if contrast := two_values(axis, is_step[axis]):
         return [_between(axis, _forward(contrast))]
     if isinstance(axis, NumberAxis):
         return [_of_a_number(axis)]
@@ -66,13 +66,15 @@ def _forward(contrast: Contrast) -> Contrast:
     return Contrast(contrast.kind, contrast.after, contrast.before, contrast.end, contrast.start)
 
 
-def _found(model: Model, contrasts: dict[str, Contrast], effect: AverageEffect, raw: float) -> FocusEffect:
+def _found(
+    model: Model, contrasts: dict[CategoryAxis | NumberAxis, Contrast], effect: AverageEffect, raw: float
+) -> FocusEffect:
     return FocusEffect(contrasts, effect.change.bounded(model), effect.percent(model), raw)
 
 
 def _between(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> FocusEffect:
     start, end = (raw_average(axis.model, each) for each in rows_of_each(axis, contrast))
-    return _found(axis.model, {axis.driver: contrast}, averages.average_change(axis, contrast), end - start)
+    return _found(axis.model, {axis: contrast}, averages.average_change(axis, contrast), end - start)
 
 
 def _of_a_number(axis: NumberAxis) -> FocusEffect:
@@ -85,20 +87,20 @@ def _of_a_number(axis: NumberAxis) -> FocusEffect:
     covariance = raw_average(model, known, x * (averages.raw_y(model)[0] - raw_average(model, known)))
     raw = ratio(covariance, raw_average(model, known, x * x))
     contrast = Contrast(Kind.SLOPE, Scenario(AS_THEY_ARE), Scenario(AS_THEY_ARE), -math.inf, math.inf, step, shift)
-    return _found(model, {axis.driver: contrast}, slope._replace(change=slope.change * multiple), raw * multiple)
+    return _found(model, {axis: contrast}, slope._replace(change=slope.change * multiple), raw * multiple)
 
 
-def _of_two(scenarios: Scenarios, drivers: dict[str, Transform]) -> FocusEffect:
-    model, contrasts = scenarios.model, {}
-    for driver, factor in drivers.items():
-        if (contrast := two_values(axis_of(scenarios, driver), isinstance(factor, Step))) is None:
+def _of_two(scenarios: Scenarios, is_step: dict[CategoryAxis | NumberAxis, bool]) -> FocusEffect:
+    model, contrasts, drivers = scenarios.model, {}, [axis.driver for axis in is_step]
+    for axis, at_jump in is_step.items():
+        if (contrast := two_values(axis, at_jump)) is None:
             raise InputError(
-                f"A difference in differences needs two columns of two values each, and {short(driver)} has more.",
+                f"A difference in differences needs two columns of two values each, and {short(axis.driver)} has more.",
                 "For a date, write it as in focus=step(Date, 2025-07-01)*Pilot.",
             )
-        contrasts[driver] = _forward(contrast)
+        contrasts[axis] = _forward(contrast)
     first, second = contrasts.values()
-    one, other = (rows_of_each(axis_of(scenarios, driver), each) for driver, each in contrasts.items())
+    one, other = (rows_of_each(*each) for each in contrasts.items())
     cells = [raw_average(model, rows & more) for rows in one for more in other]
     product = {column for term in model.encoding.terms if {*drivers} <= {*term.drivers} for column in term.columns}
     if np.isnan(cells).any() or scenarios.ties(product) or product & {*model.fit.redundant}:

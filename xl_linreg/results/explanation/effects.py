@@ -83,7 +83,7 @@ class EffectSentences:
             or not other.slopes
         ):
             return f"{when}, over the data's mix of {names}"
-        if len(other.forms) > 1 or partners[1:] or not other.first.is_identity or other.are_dates or other.is_bent:
+        if len(other.forms) > 1 or partners[1:] or not other.first.is_identity or other.are_dates:
             return f"{when}, at typical values of {names}"
         average = self.scenarios.typical.variables[0, other.forms[other.first]]
         return f"{when}, with {names} at its average of {figure(average)}"
@@ -144,6 +144,8 @@ def _low_and_high(axis: CategoryAxis | NumberAxis) -> list[tuple[str, Setting]]:
     if isinstance(axis, CategoryAxis):
         name = name_in_words(axis.model.encoding, axis.driver)
         return [(f"{name} is {short(axis.labels[each])}", axis.at(each).setting) for each in axis.common]
+    if not axis.forms:
+        return []
     ends, name = axis.grid(0.25 if axis.slopes else 0.0, 2), short(axis.first.heading, LONGEST_NAME)
     verb = "has long been" if axis.delayed else "is"
     return [

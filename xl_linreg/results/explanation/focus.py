@@ -4,9 +4,7 @@ import math
 
 from xl_linreg.errors import NA, InputError
 from xl_linreg.problem import Model
-from xl_linreg.results.effects.axes import axis_of
 from xl_linreg.results.effects.focus import FocusEffect, focus_effects
-from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.estimate import Bounded
 from xl_linreg.results.explanation import phrases
 from xl_linreg.results.explanation.effects import NO_EFFECT
@@ -24,9 +22,8 @@ def focus_paragraphs(model: Model, wording: Method) -> list[list[str]]:
 
 
 def _paragraph(model: Model, wording: Method, effect: FocusEffect) -> list[str]:
-    scale, level, scenarios = model.scale, model.options.level, Scenarios(model)
-    axes = [axis_of(scenarios, driver) for driver in effect.contrasts]
-    compared = list(zip(axes, effect.contrasts.values()))
+    scale, level, compared = model.scale, model.options.level, list(effect.contrasts.items())
+    scenarios = compared[0][0].scenarios
 
     def in_y_units(size: Bounded) -> str:
         write = scale.effect if scale.effects_differ_by_row else lambda change, more: figure(abs(change), 4 + more)
@@ -36,9 +33,11 @@ def _paragraph(model: Model, wording: Method, effect: FocusEffect) -> list[str]:
     if effect.change.value and not math.isnan(effect.percent.value):
         share = phrases.amount(effect.percent, lambda change, more: percent(abs(change), 3 + more), level)
         size += f", or {share.replace(f'{percent(level, 6)} interval ', '')}"
-    if scenarios.feedback or any(each.uses_other_rows for axis in axes for each in scenarios.places[axis.driver]):
+    if scenarios.feedback or any(
+        each.uses_other_rows for axis, _ in compared for each in scenarios.places[axis.driver]
+    ):
         size += " in the long run"
-    has_others = len(scenarios.places) > len(axes)
+    has_others = len(scenarios.places) > len(compared)
     raw = in_y_units(Bounded(effect.raw)) if (has_others or not scale.is_linear) and not math.isnan(effect.raw) else ""
     if len(compared) == 1:
         finding = f"{phrases.opening(*compared[0])}, {wording.subject} {size}{', other things equal' * has_others}."

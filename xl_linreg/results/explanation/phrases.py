@@ -43,14 +43,15 @@ def _of_a_number(axis: NumberAxis, contrast: Contrast) -> str:
             return f"Where {new_value(axis, contrast)} rather than {'earlier' if axis.are_dates else 'less'}"
         case Kind.KEPT:
             return f"In the long run, with {name} kept {_new_level(contrast)}"
-        case Kind.PULSE if not earlier or not axis.is_straight or axis.is_flag:
+        case Kind.PULSE if not axis.is_straight:
             return f"In a period when {name}{earlier} {'was' if earlier else 'is'} {_new_level(contrast)}"
     if contrast.continues:
         return f"From {axis.write(start)} to {axis.write(end)}" if end < math.inf else f"Beyond {axis.write(start)}"
     if contrast.kind is Kind.STRETCH:
         stretch = f"{short(name, LONGEST_NAME)} goes from {axis.write(start)} to {axis.write(end)}"
         return f"In the long run, as {stretch}" if axis.delayed else f"As {stretch}"
-    limit = earlier or (f" up to {axis.write(end)}" if end < math.inf else "")
+    limit = f" up to {axis.write(end)}" if end < math.inf else ""
+    limit = (earlier or " in the same period") if contrast.kind is Kind.PULSE else limit
     if axis.is_trend:
         return "With each month that passes"
     if contrast.log_shift is not None:

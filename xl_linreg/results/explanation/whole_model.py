@@ -109,7 +109,7 @@ def fixed_part(model: Model, wording: Method) -> list[str]:
         return ["The model has no fixed part: it was fitted with no intercept."]
     found = model.estimates()
     lower, upper, level = found.lower[0], found.upper[0], scale.level(found.coefficients[0])
-    if lower < upper:
+    if lower < upper and np.isfinite(scale.inverse(np.asarray(upper))):
         level += f" ({percent(model.options.level, 6)} interval {scale.level(lower)} to {scale.level(upper)})"
     if not encoding.terms:
         return [f"With no predictors, {wording.prediction}{wording.per_unit} is {level} for every case."]
@@ -139,7 +139,7 @@ def _origin(axis: CategoryAxis | NumberAxis) -> str:
         return f"{name} is {short(axis.labels[0])}"
     if axis.is_trend:
         return f"{name} starts"
-    for value in () if axis.are_dates else (0.0, 1 - (axis.first.shift_in_log or 0.0)):
+    for value in () if axis.are_dates or not axis.forms else (0.0, 1 - (axis.first.shift_in_log or 0.0)):
         if not axis.variables_at(value).any():
             return f"{name} {'has long been' if axis.delayed and not axis.first.reads_y else 'is'} {figure(value)}"
     return ""
