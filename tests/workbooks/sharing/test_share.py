@@ -374,6 +374,17 @@ def test_a_solution_is_shown_only_for_its_own_target(shared):
     assert after_typing(out, "D1", 600, "E1") == [[NA]]
 
 
+def test_a_bridge_an_effect_and_a_focus_are_frozen(shared):
+    formulas = {
+        "D1": f"=LINBRIDGE({DATA},2,5)",
+        "D7": f'=LINSTAT({DATA},"effect:Hours")',
+        "D9": f'=LINEXPLAIN({DATA},"focus=Hours")',
+    }
+    out, fates = shared(jobs_book(formulas))
+    assert fates == dict.fromkeys(formulas, Treatment.FROZEN)
+    assert calculate(out).grid("S", "D3:E3") == [["Hours", approx(quote(5) - quote(2))]]
+
+
 def test_a_solution_for_the_next_period_is_shown_only_for_its_own_target(shared):
     out, fates = shared(jobs_book({"D1": 500, "E1": f'=LINSOLVE({DATA},D1,,"terms=Hours + lag(Cost)")'}))
     assert fates == {"E1": Treatment.GUARDED}
