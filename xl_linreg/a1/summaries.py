@@ -5,6 +5,7 @@ The text speaks of the rows of a column. For data that runs across the sheet, th
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -53,7 +54,7 @@ class SheetFormulas:
             found: set[int] = set()
             off_pattern = []
             for pattern, all_rows in self._line(across, column).items():
-                if not (rows := [row for row in all_rows if row in span]):
+                if not (rows := all_rows[bisect_left(all_rows, span.start) : bisect_left(all_rows, span.stop)]):
                     continue
                 first = _Formula(pattern, rows[0], column, across, self._sheet)
                 for other in self._beside(first) if steps else ():  # a margin in a row of totals is no data either
