@@ -9,18 +9,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints, Mask
-from xl_linreg.model.forecasting.candidates import ABSENT, FREE, TREND_COLUMNS, Candidates, candidates_for, time_columns
-from xl_linreg.model.forecasting.distribution import Distribution, from_log, to_log
+from xl_linreg.model.forecasting.candidates import (
+    ABSENT,
+    FREE,
+    LOG_SHARES,
+    SHARES,
+    TREND_COLUMNS,
+    candidates_for,
+    time_columns,
+)
+from xl_linreg.model.forecasting.distribution import Distribution, softened
 from xl_linreg.model.forecasting.smoothing import Filters
 
-_MODELS_KEPT = 18
-_HOPELESS = 15.0
-"""A kind of drift whose best log likelihood falls this far behind keeps 1/e of its share."""
+_MODELS_KEPT = 16
+_HOPELESS = 1.5
+"""A kind of drift keeps 1/e of its share if its best log likelihood falls behind by this much for each period."""
 _EVIDENCE = 2.0
 """A predictor is used only if its t² is above this."""
-_KNEE = 2.0
-_WIDEN = 1.0
-_DF = 0.0
+_KNEE = 0.002
 
 
 @dataclass(frozen=True)
@@ -74,13 +80,17 @@ def fit_average(values: Floats, layout: Layout) -> list[Average]:
     centres = means[:, :, None] + fitted + drift
     errors = (responses[:, :, None] - centres[..., :length])[..., known] / np.sqrt(variances[..., known])
 
-    # Growth by percentages ends at twice the highest value, or later if the series has kept to it very closely.
-    closeness = np.clip(0.005 / np.sqrt(models.noise[:, 1].mean(axis=-1) + 1e-30), 1, 400)
-    knees = (responses[:, 1, known].max(axis=-1) + np.log(_KNEE) * closeness)[:, None, None]
-    # exp of a mean log is too low for a mean. Snowdon's (1991) ratio makes the past's predictions add up to the past.
-    smearing = (np.exp(responses[:, 1:]) @ known / (np.exp(centres[:, 1, :, :length]) @ known))[..., None]
+    # Growth by percentages ends near the highest value so far, or far beyond it if the series has very little noise.
+    knees = responses[:, 1, known].max(axis=-1) + _KNEE / np.sqrt(models.noise[:, 1].mean(axis=-1) + 1e-30)
+    centres[:, 1, :, length:] = softened(centres[:, 1, :, length:], np.minimum(knees, 600)[:, None, None])
+
+    # exp of a mean logarithm is too low for a mean. Duan's (1983) factor mends that, but overdoes it where a fit is
+    # noisy, so it is held to Snowdon's (1991) ratio, which makes the past's predictions add up to the past.
+    duan = np.exp(errors[:, 1] - errors[:, 1].mean(axis=-1, keepdims=True)).mean(axis=-1)
+    snowdon = np.exp(responses[:, 1:]) @ known / (np.exp(centres[:, 1, :, :length]) @ known)
+    smearing = np.minimum(duan, snowdon)[..., None]
     floors = np.where((values[:, known] >= 0).all(axis=1), 0, -np.inf)
-    paths = np.stack([centres[:, 0], from_log(centres[:, 1], knees) * smearing], axis=1)
+    paths = np.stack([centres[:, 0], np.exp(centres[:, 1]) * smearing], axis=1)
     mean = np.maximum((shares[..., None] * paths.mean(axis=2)).sum(axis=1), floors[:, None]) * units[:, None]
 
     # The total goes as the average of its periods, so that it has their scale.
@@ -89,10 +99,10 @@ def fit_average(values: Floats, layout: Layout) -> list[Average]:
     weights = np.stack([np.broadcast_to(layout.in_total / count, future[:, 0].shape), _shares_of(future[:, 1])], axis=1)
     skew = smearing ** (weights[:, 1] ** 2).sum(axis=-1, keepdims=True)
     totals = np.maximum(future, floors[:, None, None, None]).sum(axis=-1, keepdims=True) / count
-    totals[:, 1] = to_log(totals[:, 1] / skew, knees)
+    totals[:, 1] = np.log(totals[:, 1] / skew + 1e-300)
     centres = np.concatenate([centres, totals], axis=-1)
     variances = np.concatenate([variances, _future_variances(models, layout.steps, weights)], axis=-1)
-    deviations = _WIDEN * np.sqrt((models.noise[..., None] * variances).mean(axis=2) + centres.var(axis=2))
+    deviations = np.sqrt((models.noise[..., None] * variances).mean(axis=2) + centres.var(axis=2))
     mean = np.column_stack([mean, mean[:, length:] @ layout.in_total])
     centres = centres.mean(axis=2)
 
@@ -105,7 +115,6 @@ def fit_average(values: Floats, layout: Layout) -> list[Average]:
                 deviations[i],
                 np.repeat(shares[i, :, None], mean.shape[1], axis=1),
                 unit * np.append(np.ones(len(design)), count),
-                knees[i, 0, 0],
                 floors[i],
             ),
             unit * season[i],
@@ -171,7 +180,7 @@ def _fit_models(
     is_exact[..., :-2] = is_exact[~has_logs, 1] = False
     is_exact[..., -2:] &= count >= np.maximum(2 * (np.array([2, first - 1]) + varying) - 2, 3 + varying)
     is_exact[..., -1] &= ~is_exact[..., -2].any(axis=1, keepdims=True)
-    weights = _weights(likelihoods, candidates, compare_scales=bool(layout.cycles))
+    weights = _weights(likelihoods, candidates.kinds, layout)
     weights = np.where(is_exact.any(axis=(1, 2), keepdims=True), is_exact, weights)
 
     # Systematic resampling (Kitagawa, 1996) stands a few models of equal weight in for them all.
@@ -180,7 +189,7 @@ def _fit_models(
     filter_of, response = candidates.filter_of[kept], width + np.arange(2 * len(kept)).reshape(-1, 2, 1)
     gram, moments = bordered[kept, :width, :width], products[filter_of, response, :width]
     covariance = np.linalg.inv(gram)
-    noise = rss[kept, response - width] / max(df - _DF, 1) * ~np.take_along_axis(is_exact, kept, axis=-1)
+    noise = rss[kept, response - width] / max(df - 2, 1) * ~np.take_along_axis(is_exact, kept, axis=-1)
     coefficients = (covariance @ moments[..., None])[..., 0]
     if varying:
         extra = _relevance_penalties(coefficients[..., first:], covariance[..., first:, first:], noise)
@@ -213,19 +222,19 @@ def _filtered_products(
     return products, future.transpose(1, 0, 2), np.log(variances[known]).sum(axis=0)
 
 
-def _weights(likelihoods: Floats, candidates: Candidates, compare_scales: bool) -> Floats:
-    """Each kind of drift gets an equal share, unless it is hopeless, and divides it by marginal likelihood.
+def _weights(likelihoods: Floats, kinds: Ints, layout: Layout) -> Floats:
+    """Each kind of drift gets a fixed share, unless it is hopeless, and divides it by marginal likelihood.
 
     One-step errors say little about which kind will hold for many steps. With no season, nor about which scale will.
     """
-    weights = np.empty_like(likelihoods)
-    axes = (1, 2) if compare_scales else (2,)
-    for kind in range(3):
-        part = likelihoods[..., candidates.kinds == kind]
-        best = part.max(axis=axes, keepdims=True)
-        within = np.exp(part - best)
-        share = np.exp(-(((likelihoods.max(axis=(1, 2), keepdims=True) - best) / _HOPELESS) ** 2))
-        weights[..., candidates.kinds == kind] = share * within / within.sum(axis=axes, keepdims=True)
+    weights, axes = np.empty_like(likelihoods), (1, 2) if layout.cycles else (2,)
+    behind = (likelihoods.max(axis=(1, 2), keepdims=True) - likelihoods) / (_HOPELESS * layout.known.sum())
+    for kind, share in enumerate(SHARES):
+        part = likelihoods[..., kinds == kind]
+        within = np.exp(part - part.max(axis=axes, keepdims=True))
+        within *= share * np.exp(-(behind[..., kinds == kind] ** 2)) / within.sum(axis=axes, keepdims=True)
+        within[:, 1] *= 1 if layout.cycles else LOG_SHARES[kind]
+        weights[..., kinds == kind] = within
     return weights
 
 
@@ -259,7 +268,7 @@ def _drift(residuals: Floats, filters: Filters, layout: Layout) -> tuple[Floats,
     return drift.T.reshape(*residuals.shape[:3], -1), variances.T.reshape(residuals.shape)
 
 
-def _future_variances(models: _Models, steps: Ints, weights: Floats, gap: int = 0) -> Floats:
+def _future_variances(models: _Models, steps: Ints, weights: Floats) -> Floats:
     """Over the noise's variance, for each step and then their weighted sum: Σψ² from errors to come, and dᵀVd."""
     horizon = int(steps.max())
     response = models.filters.impulse_response(horizon)

@@ -18,17 +18,22 @@ TREND_COLUMNS = 3
 FREE, ABSENT = 1e-14, 1e14
 """The penalties of a column that is not shrunk, and of one that is left out."""
 
-WANDERING, STRAIGHT, FADING = range(3)
-"""The kinds of drift: the level wanders; it returns to a straight trend; the trend itself drifts and fades."""
+WANDERING, RETURNING, FADING, CLIMBING = range(4)
+"""The kinds of drift. The level wanders; it returns to a straight trend; the trend itself drifts and fades; or the
+level wanders on top of a straight trend, and a spurt soon dies away."""
+SHARES = (0.4, 0.6, 1, 2)
+LOG_SHARES = (1, 0.1, 1, 0.1)
+"""With no season, a kind's share on the log scale over that on y's own. Growth seldom keeps up its percentage."""
 
 _DAMPING = 0.95
-_DRIFTS = (  # kind, α, β, ρ
-    *((WANDERING, alpha, 0, 1) for alpha in (0.05, 0.15, 0.3, 0.5, 0.75, 1)),
-    *((STRAIGHT, alpha, 0, rho) for alpha in (0.2, 0.5, 0.8, 1) for rho in (0.7, 0.9)),
-    *((FADING, alpha, alpha * share, 1) for alpha in (0.1, 0.3, 0.6, 1) for share in (0.03, 0.15, 0.4)),
+_DRIFTS = (  # kind, α, β, ρ, φ
+    *((WANDERING, alpha, 0, 1, 0) for alpha in (0.05, 0.2, 0.5, 1)),
+    *((RETURNING, alpha, 0, rho, 0) for alpha in (0.2, 0.5, 0.8, 1) for rho in (0.7, 0.9)),
+    *((FADING, alpha, alpha * part, 1, _DAMPING) for alpha in (0.1, 0.3, 0.6, 1) for part in (0.04, 0.25)),
+    *((CLIMBING, alpha, alpha * part, 1, 0.6) for alpha in (0.1, 0.25, 0.45, 0.7, 1) for part in (0, 0.35)),
 )
-_SEASON_GAINS = (0, 0.15, 0.4)
-_PRIORS = ((0.3, 0.03), (0.3, 0.15), (0.3, 0.6), (0.3, 3), (10, 0.03), (10, 30))  # the trend's s, the first cycle's
+_SEASON_GAINS = (0.05, 0.45)
+_PRIORS = ((0.3, 0.05), (0.3, 0.25), (0.3, 1.5), (5, 10))  # the trend's s, and the first cycle's
 _SECOND_CYCLE_PRIORS = (0.02, 0.15, 1)
 _MOST_HARMONICS = (26, 16)
 
@@ -64,10 +69,10 @@ def time_columns(length: int, cycles: tuple[float, ...]) -> Floats:
 @lru_cache(maxsize=16)
 def candidates_for(cycles: tuple[float, ...]) -> Candidates:
     cycle = int(cycles[0]) if cycles and cycles[0] % 1 == 0 else 1  # only a whole number of periods can be smoothed
-    filters = [
-        (kind, alpha, beta, gain * (1 - alpha), rho, _DAMPING)
-        for kind, alpha, beta, rho in _DRIFTS
-        for gain in (_SEASON_GAINS if cycle > 1 and alpha < 1 and beta * cycle < 0.6 else (0,))  # others are unstable
+    filters = [  # With a season, a slope that learns quickly and lasts long makes a filter unstable.
+        (kind, alpha, beta, gain * (1 - alpha), rho, phi)
+        for kind, alpha, beta, rho, phi in _DRIFTS
+        for gain in (_SEASON_GAINS if cycle > 1 and alpha < 1 and beta * phi * cycle < 1 else (0,))
     ]
     seasonal = harmonics(cycles)
     second_priors = _SECOND_CYCLE_PRIORS[: 3 if len(cycles) > 1 else 1]
@@ -76,12 +81,19 @@ def candidates_for(cycles: tuple[float, ...]) -> Candidates:
         for (trend, first), second in product(_PRIORS, second_priors)
     )
     rows = [
-        (place, kind, FREE, trend if kind == STRAIGHT else ABSENT, trend if kind == FADING else ABSENT, *season)
+        (
+            place,
+            kind,
+            FREE,
+            trend if kind in (RETURNING, CLIMBING) else ABSENT,
+            trend if kind == FADING else ABSENT,
+            *season,
+        )
         for place, (kind, *_) in enumerate(filters)
         for trend, *season in priors
     ]
-    rows += [(len(filters), STRAIGHT, FREE, FREE, ABSENT, *[season] * len(seasonal)) for season in (ABSENT, FREE)]
-    filters.append((STRAIGHT, 0, 0, 0, 1, 0))
+    rows += [(len(filters), RETURNING, FREE, FREE, ABSENT, *[season] * len(seasonal)) for season in (ABSENT, FREE)]
+    filters.append((RETURNING, 0, 0, 0, 1, 0))
     table = np.array(rows)
     filter_of, kinds = table[:, :2].T.astype(np.intp)
     return Candidates(Filters(np.array(filters).T[1:], cycle), filter_of, kinds, table[:, 2:])

@@ -8,16 +8,10 @@ import numpy as np
 from xl_linreg.model.arrays import Floats
 
 
-def from_log(logs: Floats, knee: Floats) -> Floats:
-    """exp, continued above the knee by its tangent: growth there goes on by amounts, and no longer by percentages."""
-    values: Floats = np.exp(np.minimum(logs, knee)) * (1 + np.maximum(logs - knee, 0))
-    return values
-
-
-def to_log(values: Floats, knee: Floats) -> Floats:
-    ratio = np.maximum(values / np.exp(knee), 1e-300)
-    logs: Floats = knee + np.where(ratio > 1, ratio - 1, np.log(ratio))
-    return logs
+def softened(logs: Floats, knee: Floats | float) -> Floats:
+    """Bends logarithms above the knee, so that growth there goes on by amounts, and no longer by percentages."""
+    bent: Floats = np.minimum(logs, knee) + np.log1p(np.maximum(logs - knee, 0))
+    return bent
 
 
 @dataclass(frozen=True)
@@ -29,13 +23,12 @@ class Distribution:
     deviations: Floats
     shares: Floats
     units: Floats
-    knee: Floats
     floor: float
 
     def interval(self, level: float, which: slice) -> tuple[Floats, Floats]:
         """The scales' bounds are averaged. Quantiles are logistic, since real errors have longer tails than normal."""
         quantile = math.log((1 + level) / (1 - level)) * math.sqrt(3) / math.pi
         bounds = self.centres[:, which] + np.array([-quantile, quantile])[:, None, None] * self.deviations[:, which]
-        bounds[:, 1] = from_log(bounds[:, 1], self.knee)
+        bounds[:, 1] = np.exp(softened(bounds[:, 1], self.centres[1, which] + 0.5))
         lower, upper = np.maximum(self.units[which] * (self.shares[:, which] * bounds).sum(axis=1), self.floor)
         return np.minimum(lower, self.mean[which]), np.maximum(upper, self.mean[which])

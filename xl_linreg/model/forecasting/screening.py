@@ -64,14 +64,15 @@ def odd_periods(values: Floats, cycle: float) -> Mask:
     changes = scaled[lag:] - scaled[:-lag]
     noise = max(robust_deviation(changes - _medians(changes)) / np.sqrt(2), 1e-4)
     distances = np.nan_to_num(distances) / noise
-    if np.abs(distances).max() < _ODD:
+    least = _ODD + reach * abs(float(_medians(changes))) / lag / noise  # near an end, the median trails a trend
+    if np.abs(distances).max() < least:
         return odd
 
     signs = np.sign(distances) * (np.abs(distances) > 2.5)
     starts = np.flatnonzero(np.diff(signs, prepend=2))
     peaks = np.maximum.reduceat(np.abs(distances), starts)
     third = np.sort(np.append(peaks, [0, 0]))[-3]
-    for run in np.flatnonzero(peaks[:-1] > max(_ODD, 2 * third)):  # the last run has not passed
+    for run in np.flatnonzero(peaks[:-1] > max(least, 2 * third)):  # the last run has not passed
         start, stop = starts[run : run + 2]
         around = slice(max(start - 1, 0), stop + 1)
         path = distances[around] + middle[around] / noise
