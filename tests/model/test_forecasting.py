@@ -92,6 +92,7 @@ def test_gaps_keep_the_season_in_step():
         (48, [30], [10]),
         (48, [45], [0]),
         (24, [15], [3]),
+        (18, [8], [10]),
         (48, [59 - 12], [10]),
         (60, [38, 39, 40, 41, 42], [0.6, 0, 0.05, 0.3, 0.7]),
     ],
@@ -150,6 +151,19 @@ def test_sparse_counts_get_their_rate():
     assert np.mean((lower <= counts[:, 48:]) & (counts[:, 48:] <= upper)) > 0.92
 
 
+def test_zeros_that_line_up_by_chance_are_no_closed_season():
+    counts = np.random.default_rng(0).poisson(1, (48, 36)).astype(float)
+    results = forecast_all([Series(row, YEAR_AHEAD, (12,)) for row in counts])
+    assert min(result.interval(0.95)[1].min() for result in results) >= 1
+
+
+def test_a_business_that_is_closed_for_most_of_the_year():
+    year = np.array([0, 0, 0, 0, 100, 250, 300, 280, 90, 0, 0, 0])
+    result = forecast(np.tile(year, 4) * np.random.default_rng(0).normal(1, 0.05, 48))
+    assert result.mean == pytest.approx(year, rel=0.1)
+    assert result.interval(0.95)[1] == pytest.approx(year, rel=0.3)
+
+
 def test_a_falling_series_stops_at_zero_unless_it_has_been_below():
     values = np.linspace(900, 20, 30) + np.random.default_rng(0).normal(0, 5, 30)
     assert forecast(values).interval(0.95)[0].min() >= 0
@@ -157,7 +171,7 @@ def test_a_falling_series_stops_at_zero_unless_it_has_been_below():
 
 
 def test_forecasts_of_skewed_noise_are_averages_and_add_up():
-    values = np.random.default_rng(0).gamma(1.5, 100, (48, 72))
+    values = np.random.default_rng(0).gamma(1.5, 100, (320, 72))
     results = forecast_all([Series(row, YEAR_AHEAD, (12,)) for row in values])
     assert np.mean([result.mean for result in results]) == pytest.approx(150, rel=0.04)
     assert results[0].total(0.95)[0] == pytest.approx(results[0].mean.sum())

@@ -291,9 +291,7 @@ def test_a_near_empty_sunday_stays_near_empty():
     assert forecast(frame)["Forecast"][5:7] == [approx(1400, rel=0.05), approx(7, abs=2)]
 
 
-@pytest.mark.parametrize(
-    ("step", "count", "weekly"), [(7, 320, 0), pytest.param(1, 1100, 100, marks=pytest.mark.xfail(strict=True))]
-)
+@pytest.mark.parametrize(("step", "count", "weekly"), [(7, 320, 0), (1, 1100, 100)])
 def test_a_yearly_cycle_keeps_to_the_calendar_through_53_week_years_and_beside_a_weekly_one(step, count, weekly):
     dates = pd.date_range("2019-01-07", periods=count + 52, freq=f"{step}D")
     truth = np.array(1000 + 300 * np.cos(2 * np.pi * dates.day_of_year / 365.25) + weekly * (dates.day_of_week >= 5))

@@ -77,4 +77,4 @@ def _effects(problem: Problem, codes: Ints, count: int) -> GroupEffects:
 def _ranks(values: Floats) -> Floats:
     """1 for the highest. Those that differ by rounding alone share a rank."""
     higher = len(values) - np.searchsorted(np.sort(values), values + 1e-9 * np.abs(values).max(), side="right")
-    return 1.0 + higher
+    return np.asarray(higher + 1, float)

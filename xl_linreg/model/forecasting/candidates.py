@@ -27,15 +27,17 @@ LOG_SHARES = (1, 0.1, 1, 0.1)
 
 _DAMPING = 0.95
 _DRIFTS = (  # kind, α, β, ρ, φ
-    *((WANDERING, alpha, 0, 1, 0) for alpha in (0.05, 0.2, 0.5, 1)),
-    *((RETURNING, alpha, 0, rho, 0) for alpha in (0.2, 0.5, 0.8, 1) for rho in (0.7, 0.9)),
-    *((FADING, alpha, alpha * part, 1, _DAMPING) for alpha in (0.1, 0.3, 0.6, 1) for part in (0.04, 0.25)),
-    *((CLIMBING, alpha, alpha * part, 1, 0.6) for alpha in (0.1, 0.25, 0.45, 0.7, 1) for part in (0, 0.35)),
+    *((WANDERING, alpha, 0, 1, 0) for alpha in (0.02, 0.1, 0.3, 0.6, 1)),
+    *((RETURNING, alpha, 0, rho, 0) for alpha in (0.1, 0.4, 0.7, 1) for rho in (0.7, 0.9)),
+    *((FADING, alpha, 0.04 * alpha, 1, _DAMPING) for alpha in (0.03, 0.1, 0.3, 0.6, 1)),
+    *((FADING, alpha, 0.25 * alpha, 1, _DAMPING) for alpha in (0.1, 0.3, 0.6, 1)),
+    *((CLIMBING, alpha, 0, 1, 0) for alpha in (0.02, 0.1, 0.25, 0.45, 0.7, 1)),
+    *((CLIMBING, alpha, 0.35 * alpha, 1, 0.6) for alpha in (0.25, 0.45, 0.7, 1)),
 )
-_SEASON_GAINS = (0.05, 0.45)
+_SEASON_GAINS = (0, 0.4)
 _PRIORS = ((0.3, 0.05), (0.3, 0.25), (0.3, 1.5), (5, 10))  # the trend's s, and the first cycle's
-_SECOND_CYCLE_PRIORS = (0.02, 0.15, 1)
-_MOST_HARMONICS = (26, 16)
+_SECOND_CYCLE_PRIORS = (0.05, 0.5, 10)
+_MOST_HARMONICS = (26, 10)
 
 
 @dataclass(frozen=True)

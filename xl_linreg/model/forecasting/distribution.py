@@ -7,6 +7,9 @@ import numpy as np
 
 from xl_linreg.model.arrays import Floats
 
+_BEND = 0.5
+"""This far above its centre in ln y, an upper bound goes on by amounts, so that a distant one is not absurd."""
+
 
 def softened(logs: Floats, knee: Floats | float) -> Floats:
     """Bends logarithms above the knee, so that growth there goes on by amounts, and no longer by percentages."""
@@ -29,6 +32,6 @@ class Distribution:
         """The scales' bounds are averaged. Quantiles are logistic, since real errors have longer tails than normal."""
         quantile = math.log((1 + level) / (1 - level)) * math.sqrt(3) / math.pi
         bounds = self.centres[:, which] + np.array([-quantile, quantile])[:, None, None] * self.deviations[:, which]
-        bounds[:, 1] = np.exp(softened(bounds[:, 1], self.centres[1, which] + 0.5))
+        bounds[:, 1] = np.exp(softened(bounds[:, 1], self.centres[1, which] + _BEND))
         lower, upper = np.maximum(self.units[which] * (self.shares[:, which] * bounds).sum(axis=1), self.floor)
         return np.minimum(lower, self.mean[which]), np.maximum(upper, self.mean[which])

@@ -8,8 +8,9 @@ import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints, Mask, row_blocks
 from xl_linreg.model.forecasting import screening
-from xl_linreg.model.forecasting.averaging import Average, Layout, fit_average
+from xl_linreg.model.forecasting.averaging import Average, fit_average
 from xl_linreg.model.forecasting.candidates import harmonics
+from xl_linreg.model.forecasting.regression import Layout
 
 _BATCH = 16
 _FAR = 0.999
@@ -94,7 +95,8 @@ def cost(series: Series) -> float:
     """In the units of `work.Budget`."""
     periods = len(series.values) + int(series.steps.max())
     columns = 3 + len(harmonics(series.cycles)) + (0 if series.predictors is None else series.predictors.shape[1])
-    return (1 if series.predictors is None else 3) * (5e-4 + periods * (4e-6 + 5e-7 * columns) + 1e-7 * columns**3)
+    is_batched = series.predictors is None and np.isfinite(series.values).all()
+    return (1 if is_batched else 3) * (5e-4 + periods * (4e-6 + 5e-7 * columns) + 1e-7 * columns**3)
 
 
 def forecast_all(all_series: Sequence[Series]) -> list[Forecast]:
@@ -137,7 +139,8 @@ def _without_predictors(forecast: Forecast, fill: bool = False) -> Floats:
     if fill:
         unfitted = np.isnan(values) | forecast.set_aside[forecast.start :]
         values = np.where(unfitted, forecast._average.distribution.mean[forecast._past], values)
-    return np.maximum(values - forecast._average.parts.sum(axis=1), forecast._average.distribution.floor)
+    rest: Floats = np.maximum(values - forecast._average.parts.sum(axis=1), forecast._average.distribution.floor)
+    return rest
 
 
 def _odd_periods(forecast: Forecast) -> Mask:
@@ -154,10 +157,11 @@ def _odd_periods(forecast: Forecast) -> Mask:
 def _may_end_oddly(forecast: Forecast) -> bool:
     """A quick test, which is lenient since the last period has drawn this fit towards itself."""
     actual, expected = forecast.series.values[forecast.start :], forecast._average.distribution.mean[forecast._past]
-    if forecast.series.keep_last or np.isfinite(actual).sum() < 7 or not abs(actual[-1] - expected[-1]) > 0:
+    if forecast.series.keep_last or np.isfinite(actual).sum() < 5 or not abs(actual[-1] - expected[-1]) > 0:
         return False
     error = abs(actual[-1] - expected[-1])
-    return bool(error > 0.05 * expected[-1] > 0 and error > 2.5 * screening.robust_deviation(actual - expected))
+    usual = min(2.5 * screening.robust_deviation(actual - expected), 0.4 * expected[-1])
+    return bool(expected[-1] > 0 and error > max(usual, 0.05 * expected[-1]))
 
 
 def _ends_oddly(forecast: Forecast) -> bool:
@@ -174,13 +178,14 @@ def _usable(cycles: tuple[float, ...], length: int) -> tuple[float, ...]:
 
 
 def _quiet(values: Floats, cycles: tuple[float, ...]) -> Mask:
-    is_whole = bool(cycles) and cycles[0] % 1 == 0
-    return screening.quiet_periods(values, int(cycles[0])) if is_whole else np.zeros(len(values), bool)
+    if cycles and cycles[0] % 1 == 0 and 10 * np.fmin.reduce(values) < np.fmax.reduce(values):
+        return screening.quiet_periods(values, int(cycles[0]))
+    return np.zeros(len(values), bool)
 
 
 def _fit(all_series: Sequence[Series], set_aside: Sequence[Mask]) -> list[Forecast]:
     batches: dict[tuple[object, ...], list[tuple[int, int, Mask]]] = defaultdict(list)
-    layouts = {}
+    layouts: dict[tuple[object, ...], Layout] = {}
     for i, (series, left_out) in enumerate(zip(all_series, set_aside)):
         start = screening.first_period(series.values)
         values = np.where(left_out, np.nan, series.values)[start:]
@@ -192,7 +197,7 @@ def _fit(all_series: Sequence[Series], set_aside: Sequence[Mask]) -> list[Foreca
         rows = len(series.values) + len(series.steps)
         predictors = (np.empty((rows, 0)) if series.predictors is None else series.predictors)[start:]
         known = np.isfinite(values) & ~quiet
-        key = (cycles, *(array.tobytes() for array in (known, series.steps, in_total, predictors)))
+        key: tuple[object, ...] = (cycles, *(array.tobytes() for array in (known, series.steps, in_total, predictors)))
         layouts[key] = Layout(known, cycles, series.steps, in_total, predictors)
         batches[key].append((i, start, quiet))
 
@@ -210,7 +215,7 @@ def _fit(all_series: Sequence[Series], set_aside: Sequence[Mask]) -> list[Foreca
 def _forecast_quiet_periods(average: Average, values: Floats, quiet: Mask, layout: Layout) -> None:
     """A near-empty place in the cycle shares neither the trend nor the noise of the rest. It gets its recent mean."""
     whole, length = average.distribution, len(values)
-    places = np.r_[:length, length - 1 + layout.steps] % layout.cycles[0]
+    places = layout.periods % layout.cycles[0]
     is_quiet = np.concatenate([quiet, ~layout.in_total])
     before = whole.mean[:length].copy()
     for place in np.unique(places[:length][quiet]):

@@ -15,9 +15,10 @@ def robust_deviation(values: Floats) -> float:
 
 def _medians(values: Floats) -> Floats:
     """Along the last axis, of those that are not NaN. np.nanmedian takes ten times as long."""
-    ordered, counts = np.sort(values), np.isfinite(values).sum(axis=-1, keepdims=True)
-    middle: Floats = np.take_along_axis(ordered, np.concatenate([(counts - 1) // 2, counts // 2], axis=-1), axis=-1)
-    return (middle[..., 0] + middle[..., 1]) / 2
+    ordered, counts = np.sort(values), np.isfinite(values).sum(axis=-1)
+    rows = np.indices(counts.shape, sparse=True)
+    medians: Floats = (ordered[*rows, (counts - 1) // 2] + ordered[*rows, counts // 2]) / 2
+    return medians
 
 
 def first_period(values: Floats) -> int:
@@ -29,11 +30,17 @@ def first_period(values: Floats) -> int:
 
 
 def quiet_periods(values: Floats, cycle: int) -> Mask:
-    """Periods under a tenth of the cycle's median, at places in the cycle where the last three were so (or both)."""
+    """Periods under a tenth of their cycle's mean, at places in the cycle where the last three were so, or both.
+
+    There are none if such periods are common enough elsewhere to line up by chance, as they are in sparse counts.
+    """
     padding = -len(values) % cycle
     table = np.concatenate([np.full(padding, np.nan), values]).reshape(-1, cycle)
-    is_low = np.abs(table) < 0.1 * _medians(table)[:, None]
-    lately = (is_low[-3:].sum(axis=0) >= 2) & (is_low | np.isnan(table))[-3:].all(axis=0)
+    known = np.isfinite(table)
+    is_low = 10 * np.abs(table) * known.sum(axis=1, keepdims=True) < np.nansum(table, axis=1, keepdims=True)
+    runs = is_low[-3:].sum(axis=0)
+    lately = (runs >= 2) & (is_low | ~known)[-3:].all(axis=0)
+    lately &= ((is_low[:, ~lately].sum() + 0.5) / (known[:, ~lately].sum() + 1)) ** runs < 0.003
     quiet: Mask = (is_low & lately).ravel()[padding:]
     return quiet
 
@@ -46,10 +53,12 @@ def odd_periods(values: Floats, cycle: float) -> Mask:
     """
     odd = np.zeros(len(values), bool)
     lag, typical = round(cycle), float(_medians(values))
-    if np.isfinite(values[lag:] - values[:-lag]).sum() < 8 or typical == 0:
+    apart = lag if np.isfinite(values[lag:] - values[:-lag]).sum() >= 8 else 1
+    if np.isfinite(values[apart:] - values[:-apart]).sum() < 8 or typical == 0:
         return odd
     scaled = values / abs(typical)
-    scaled = scaled if (values < 0).any() else np.log(scaled + 0.05)
+    if not (values < 0).any():  # the shift keeps a 0 finite, and no surprise among small counts
+        scaled = np.log(scaled + 0.05 + (0 if (values % 1 > 0).any() else 3 / typical))
     reach = min(max(2 * lag, 5), 14)
     edge = np.full(reach, np.nan)
     middle = _medians(sliding_window_view(np.concatenate([edge, scaled, edge]), 2 * reach + 1))
@@ -60,11 +69,12 @@ def odd_periods(values: Floats, cycle: float) -> Mask:
         table = np.full((lag + 1, turns[-1] + 1), np.nan)
         table[places, turns] = distances
         adjusted = distances - _medians(table)[places]
-        distances = np.where(np.abs(adjusted) < np.abs(distances), adjusted, distances)
-    changes = scaled[lag:] - scaled[:-lag]
+        is_lone_spike = (np.isfinite(table).sum(axis=1)[places] == 1) & (values > 4 * abs(typical))  # not yet a season
+        distances = np.where((np.abs(adjusted) < np.abs(distances)) & ~is_lone_spike, adjusted, distances)
+    changes = scaled[apart:] - scaled[:-apart]
     noise = max(robust_deviation(changes - _medians(changes)) / np.sqrt(2), 1e-4)
     distances = np.nan_to_num(distances) / noise
-    least = _ODD + reach * abs(float(_medians(changes))) / lag / noise  # near an end, the median trails a trend
+    least = _ODD + reach * abs(float(_medians(changes))) / apart / noise  # near an end, the median trails a trend
     if np.abs(distances).max() < least:
         return odd
 

@@ -52,8 +52,8 @@ class Filters:
         alpha, beta, gamma, rho, phi = np.repeat(self.parameters[..., None], shape[1], axis=2)
         level, slope, seasons = np.zeros(shape), np.zeros(shape), np.zeros((self.cycle, *shape))
         after_gap = variances.max(axis=1) > 1
-        for block in row_blocks(len(values), 128):
-            periods = range(len(values))[block]
+        for block in row_blocks(len(known), 128):
+            periods = range(len(known))[block]
             predictions = np.empty((len(periods), *shape))
             for period, prediction in zip(periods, predictions):
                 season = seasons[period % self.cycle]
