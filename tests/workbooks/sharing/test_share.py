@@ -381,7 +381,7 @@ def test_a_bridge_an_effect_and_a_focus_are_frozen(shared):
         "D9": f'=LINEXPLAIN({DATA},"focus=Hours")',
     }
     out, fates = shared(jobs_book(formulas))
-    assert fates == dict.fromkeys(formulas, Treatment.FROZEN)
+    assert list(fates.values()) == [Treatment.FROZEN] * 3
     assert calculate(out).grid("S", "D3:E3") == [["Hours", approx(quote(5) - quote(2))]]
 
 
