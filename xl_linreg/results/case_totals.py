@@ -26,10 +26,7 @@ class SumOfCases(NamedTuple):
 
 def sum_of_cases(model: Model, cases: Predicted, counted: Mask) -> SumOfCases:
     """Every counted case must have a prediction."""
-    if model.family.is_chance and not model.has_two_values:
-        raise InputError(
-            "A sum of shares has no meaning.", "Use method=poisson on the counts, with exposure= the trials."
-        )
+    refuse_a_sum_of_shares(model)
     values = np.where(counted, cases.values, 0.0)
     if is_lognormal(model):
         return _sum_of_lognormals(model, cases, values, counted)
@@ -58,6 +55,13 @@ def sum_of_cases(model: Model, cases: Predicted, counted: Mask) -> SumOfCases:
 
     event = f"It is the expected number in which {model.sample.sheet.y.name} is {model.sample.outcomes[1]}."
     return SumOfCases(total, bounds, event if model.has_two_values else "")
+
+
+def refuse_a_sum_of_shares(model: Model) -> None:
+    if model.family.is_chance and not model.has_two_values:
+        raise InputError(
+            "A sum of shares has no meaning.", "Use method=poisson on the counts, with exposure= the trials."
+        )
 
 
 def is_lognormal(model: Model) -> bool:

@@ -382,7 +382,7 @@ def test_a_bridge_an_effect_and_a_focus_are_frozen(shared):
     }
     out, fates = shared(jobs_book(formulas))
     assert list(fates.values()) == [Treatment.FROZEN] * 3
-    assert calculate(out).grid("S", "D3:E3") == [["Hours", approx(quote(5) - quote(2))]]
+    assert calculate(out).grid("S", "D3:E3") == [("Hours", approx(quote(5) - quote(2)))]
 
 
 def test_a_solution_for_the_next_period_is_shown_only_for_its_own_target(shared):

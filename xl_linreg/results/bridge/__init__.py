@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.inputs.terms.transform import CategoricalTransform, Predictor
+from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import mean
 from xl_linreg.model.ordering import ranking
@@ -14,12 +14,13 @@ from xl_linreg.results.bridge.amounts import bridge_amounts, shares_of
 from xl_linreg.results.bridge.parts import Product
 from xl_linreg.results.bridge.sides import Side, read_sides
 from xl_linreg.results.case_notes import data_range, why_no_bounds
-from xl_linreg.results.case_totals import is_lognormal, smearing
+from xl_linreg.results.case_totals import is_lognormal, refuse_a_sum_of_shares, smearing
 from xl_linreg.results.estimate import Estimate
 from xl_linreg.results.table import Table, Values
 from xl_linreg.wording import counted, joined, listing, short
 
 HEADINGS = ("Step", "Amount", "Lower", "Upper", "From", "To", "Per unit", "Note")
+_OPENING_STOCK: Product = ((),)
 
 
 class Step(NamedTuple):
@@ -36,6 +37,8 @@ class Step(NamedTuple):
 
 
 def bridge_table(model: Model, start: object, end: object) -> Table:
+    if model.options.total:
+        refuse_a_sum_of_shares(model)
     names, *figures, notes = zip(*Bridge(model, *read_sides(model, start, end)).steps())
     columns: list[Values] = [list(names), *(np.array(each, float) for each in figures), list(notes)]
     return Table(HEADINGS, columns, labelled=True, gaps_are_blank=True).showing(model.options.show)
@@ -45,40 +48,42 @@ class Bridge:
     def __init__(self, model: Model, start: Side, end: Side) -> None:
         self.model, self.sides, self.amounts = model, (start, end), bridge_amounts(model, start, end)
         self.shares = shares_of(model, start, end), shares_of(model, end, start)
-        counts = [int(side.counted.sum()) for side in self.sides]
-        self.counts = counts if start.given is None and end.given is None else [max(counts)] * 2
-        self.multiples = self.counts if model.options.total else [1, 1]
+        counts = [int(side.counted.sum()) if model.options.total else 1 for side in self.sides]
+        self.multiples = counts if start.given is None and end.given is None else [max(counts)] * 2
         """What turns each side's average into the figure shown."""
         self.rounding = 1e-13 * max(abs(each.value.item()) for each in self.amounts[:2])
 
     def steps(self) -> list[Step]:
-        (before, after, amounts), (start, end) = self.amounts, self.sides
-        amounts = dict(amounts)
-        opening_stock = amounts.pop(((),), before * 0.0)
-        middle = [self._of_a_driver(*each) for each in amounts.items() if len(each[0]) == 1]
-        crossed = [self._step(_name(product), amount) for product, amount in amounts.items() if len(product) > 1]
+        start, *unexplained, end = self._ends()
+        steps = {product: amount for product, amount in self.amounts.steps.items() if product != _OPENING_STOCK}
+        middle = [self._of_a_driver(product, amount) for product, amount in steps.items() if len(product) == 1]
+        crossed = [self._step(_name(product), amount) for product, amount in steps.items() if len(product) > 1]
         middle += [each._replace(note="What is left after each one's own step.") for each in crossed if each.amount]
-        clipped = self._step("Limits", after - sum(self.amounts.steps.values(), before))
-        if self.model.choice and abs(clipped.amount) > 1e3 * self.rounding * self.multiples[1]:
+        clipped = self._step("Limits", self.amounts.end - sum(self.amounts.steps.values(), self.amounts.start))
+        if self.model.choice and not self._is_rounding(clipped):
             middle.append(clipped._replace(note="model=auto keeps a prediction from going far beyond the data's y."))
-        if start.y is None or end.y is None:
-            before += opening_stock
-            ends = [self._step("Start", before, side=0), self._step("End", after)]
-            last, average = [], before.value.item()
-        else:
-            average, actual_end = (float(shares @ y) for shares, y in zip(self.shares, (start.y, end.y)))
-            ends = [Step("Start", average * self.multiples[0]), Step("End", actual_end * self.multiples[1])]
-            explained = after - before - opening_stock
-            rest = self._step("Unexplained", explained.through(actual_end - average - explained.value, -1.0))
-            is_picked = any(each.column in start.picked_by | end.picked_by for each in self.model.encoding.predictors)
-            is_nothing = abs(rest.amount) <= 1e3 * self.rounding * self.multiples[1]
-            last = [] if is_picked and is_nothing else [rest._replace(note="What no driver accounts for.")]
         if more := self.multiples[1] - self.multiples[0]:
-            middle.append(
-                Step("Number of rows", more * average, start=self.counts[0], end=self.counts[1], per_unit=average)
-            )
-        first, final = (each._replace(note=self._about(side)) for side, each in enumerate(ends))
-        return [first, *(middle[at] for at in ranking(np.abs([each.amount for each in middle]))), *last, final]
+            average, (before, after) = start.amount / self.multiples[0], self.multiples
+            middle.append(Step("Number of rows", more * average, start=before, end=after, per_unit=average))
+        by_size = [middle[at] for at in ranking(np.abs([each.amount for each in middle]))]
+        return [start._replace(note=self._about(0)), *by_size, *unexplained, end._replace(note=self._about(1))]
+
+    def _ends(self) -> list[Step]:
+        """Start, Unexplained if there is any, and End."""
+        (before, after, steps), (start, end) = self.amounts, self.sides
+        before += steps.get(_OPENING_STOCK, before * 0.0)
+        if start.y is None or end.y is None:
+            return [self._step("Start", before, side=0), self._step("End", after)]
+        first, last = (float(shares @ y) for shares, y in zip(self.shares, (start.y, end.y)))
+        explained = after - before
+        rest = self._step("Unexplained", explained.through(last - first - explained.value, -1.0))
+        is_picked = any(each.column in start.picked_by | end.picked_by for each in self.model.encoding.predictors)
+        between = [] if is_picked and self._is_rounding(rest) else [rest._replace(note="What no driver accounts for.")]
+        return [Step("Start", first * self.multiples[0]), *between, Step("End", last * self.multiples[1])]
+
+    def _is_rounding(self, step: Step) -> bool:
+        """For a step that is a remainder, in which all the others' rounding gathers."""
+        return abs(step.amount) <= 1e3 * self.rounding * self.multiples[1]
 
     def _step(self, name: str, amount: Estimate, side: int = 1) -> Step:
         model, value = self.model, amount.value.item()
@@ -94,7 +99,8 @@ class Bridge:
             return step._replace(note="These are tied exactly, so only their sum can be known.")
         if predictor.reads_y:
             return step._replace(note="" if step.amount else "What carries on through it is in each driver's own step.")
-        notes = [self._remark(predictor)]
+        picks = all(predictor.column in side.picked_by for side in self.sides) and predictor.driver == predictor.heading
+        notes = ["The gap that the other drivers do not explain." if picks and step.amount else ""]
         if isinstance(predictor, CategoricalTransform):
             return step._replace(note=joined(self._categories(predictor), *notes))
         start, end = (self._average(predictor, side) for side in (0, 1))
@@ -103,10 +109,10 @@ class Bridge:
         notes += ["From and To count its months."] if predictor.read_as == "dates" else [self._outside(predictor)]
         return step._replace(start=start, end=end, per_unit=per_unit, note=joined(*notes))
 
-    def _average(self, predictor: Predictor, side: int) -> float:
+    def _average(self, predictor: NumericTransform, side: int) -> float:
         column, shares = self.sides[side].columns[predictor.key], self.shares[side]
         assert isinstance(column, Numbers)
-        values = predictor.apply(column) if predictor.read_as == "dates" else column.values  # type: ignore[union-attr]
+        values = predictor.apply(column) if predictor.read_as == "dates" else column.values
         known = ~np.isnan(values) & (shares > 0)
         return mean(values[known], shares[known]) if known.any() else math.nan
 
@@ -117,12 +123,7 @@ class Bridge:
         )
         return "" if start == end else f"From {start} to {end}."
 
-    def _remark(self, predictor: Predictor) -> str:
-        if all(predictor.column in side.picked_by for side in self.sides) and predictor.driver == predictor.heading:
-            return "The gap that the other drivers do not explain."
-        return ""
-
-    def _outside(self, predictor: Predictor) -> str:
+    def _outside(self, predictor: NumericTransform) -> str:
         lowest, highest, write = data_range(predictor, self.model)
         for side in self.sides:
             column = side.columns[predictor.key]
@@ -133,16 +134,14 @@ class Bridge:
 
     def _about(self, at: int) -> str:
         """The note beside Start or End."""
-        model, side, count = self.model, self.sides[at], self.counts[at]
-        is_applied = side.given is not None and side.predicted is None
-        rows = self.sides[1 - at] if is_applied else side
-        count = int(rows.counted.sum()) if not model.options.total else count
+        model, side = self.model, self.sides[at]
+        rows = self.sides[1 - at] if side.is_applied else side
+        count = max(int(rows.counted.sum()), self.multiples[at])
         cases = counted(count, model.sample.sheet.y.line if rows.is_data else "case")
         cases += f" where {short(rows.pick, 60)}" if rows.pick else ""
-        if is_applied:
-            cases += (
-                f", with {listing([model.sample.sheet.x[each].name for each in sorted(side.given or ())], 3)} as given"
-            )
+        if side.is_applied:
+            names = [model.sample.sheet.x[each].name for each in sorted(side.given or ())]
+            cases += f", with {listing(names, 3)} as given"
         is_actual = all(each.y is not None for each in self.sides)
         what = "total" if model.options.total else "average" if count > 1 else "value"
         notes = [f"The {'actual' if is_actual else 'predicted'} {what} of {cases}."]

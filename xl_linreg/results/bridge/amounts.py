@@ -33,7 +33,7 @@ class Amounts(NamedTuple):
 def shares_of(model: Model, side: Side, other: Side) -> Floats:
     """Each case's share in its side's average. Rows of the data count by their weights, but not in a total."""
     weights = side.counted.astype(float)
-    is_data = side.is_data or (side.given is not None and side.predicted is None and other.is_data)
+    is_data = side.is_data or (side.is_applied and other.is_data)
     if is_data and model.sample.weights is not None and not model.options.total:
         weights *= model.data.shares
     return np.asarray(weights / weights.sum())

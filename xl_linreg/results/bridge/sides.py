@@ -39,6 +39,11 @@ class Side:
     given: set[int] | None = None
     """For one row that is applied to each of the other side's cases: the columns that it sets."""
 
+    @property
+    def is_applied(self) -> bool:
+        """Its cases are the other side's, changed."""
+        return self.given is not None and self.predicted is None
+
 
 def read_sides(model: Model, start: object, end: object) -> tuple[Side, Side]:
     """A side with `given` is paired with the other, case by case."""
