@@ -158,7 +158,7 @@ def rows_of_each(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> tuple[M
     if isinstance(axis, CategoryAxis):
         start, end = (axis.codes == axis.labels.index(str(each)) for each in (contrast.start, contrast.end))
         return start, end
-    is_later = axis.values >= (contrast.end if contrast.kind is Kind.JUMP else axis.known.max())
+    is_later = axis.values >= (float(contrast.end) if contrast.kind is Kind.JUMP else axis.known.max())
     return ~is_later, is_later
 
 
