@@ -1,6 +1,7 @@
 """How often the 95% intervals of bridges, a focus and a turning point hold, on constructed data.
 
-The truth is the same figure for the rows' true means, which the model fits exactly.
+The truth is the same figure for the rows' true means, which the model fits exactly. The goal is 93% to 97%, and
+each check adds the sampling error of so few trials.
 """
 
 import numpy as np
@@ -51,7 +52,7 @@ def test_a_bridge_and_a_focus(options):
     held = ((found[..., 1] < truth) & (truth < found[..., 2])).mean(axis=0)
     print(options, held.round(3))
     assert held == pytest.approx(0.95, abs=0.02 + 2 * np.sqrt(0.05 * 0.95 / TRIALS))
-    assert held.mean() == pytest.approx(0.95, abs=0.02)
+    assert held.mean() == pytest.approx(0.95, abs=0.02 + np.sqrt(0.05 * 0.95 / TRIALS))
 
 
 def test_a_lasting_effect_and_a_peak():
