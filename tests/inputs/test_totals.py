@@ -115,14 +115,16 @@ def test_a_word_a_size_or_a_near_miss_is_only_a_doubt_and_both_ways_out_are_righ
 
 
 QUARTERS = [summed(f"Q{at + 1}", JOBS[3 * at : 3 * at + 3]) for at in range(4)]
-FORWARD = [summed(name, FIRST) for name in ("Carried forward", "Brought forward")]
+FORWARD = [[summed(None, JOBS[:end])] * 2 for end in (4, 8)]
 
 
 @pytest.mark.parametrize(
     "rows",
     [
         pytest.param([*JOBS, *QUARTERS, ["Total", *TOTAL]], id="quarters after the months"),
-        pytest.param([*FIRST, *FORWARD, *SECOND, ["Total", *TOTAL]], id="carried forward"),
+        pytest.param(
+            [*JOBS[:4], *FORWARD[0], *JOBS[4:8], *FORWARD[1], *JOBS[8:], ["Total", *TOTAL]], id="carried forward"
+        ),
         pytest.param([*JOBS[:7], ["United States", *TOTAL], *JOBS[7:]], id="in alphabetical order"),
     ],
 )

@@ -77,7 +77,7 @@ def test_rows_with_no_exposure_are_left_out_and_no_gap_in_it_is_filled():
     ("change", "options", "words"),
     [
         ({"y": TABLE.y - 5}, RATE, "method=poisson needs 0 or more"),
-        ({"y": 0.0}, f"{RATE}; totals=keep", "in which something happened"),
+        ({"y": 0.0}, RATE, "in which something happened"),
         ({"y": TABLE.y * (TABLE.kind == "P")}, RATE, "kind: Q foretells that y is 0"),
         ({"size": TABLE["size"] * (TABLE.index != 4)}, RATE, "an exposure must be above 0"),
         ({}, "method=poisson; exposure=y", "names y itself"),
@@ -123,11 +123,11 @@ def test_shares_with_their_trials_have_the_figures_of_a_quasi_binomial_fit():
     shares = TABLE[["a"]].assign(y=TABLE.y / 150)
     wanted = smf.glm("y ~ a", shares, family=sm.families.Binomial(), var_weights=np.full(80, 150.0))
     wanted = wanted.fit(scale="X2", use_t=True, tol=1e-13)
-    fit = xl.linfit("y", shares, "method=logistic; totals=keep", np.full(80, 150))
+    fit = xl.linfit("y", shares, "method=logistic", np.full(80, 150))
     figures = np.array([wanted.params, wanted.bse, wanted.pvalues]).T
     assert fit[["Coefficient", "Std error", "p-value"]].to_numpy() == pytest.approx(figures, rel=1e-7)
     with pytest.raises(xl.InputError, match="A sum of shares"):
-        xl.linpredict("y", shares, [1, 2], "method=logistic; totals=keep; total=yes", np.full(80, 150))
+        xl.linpredict("y", shares, [1, 2], "method=logistic; total=yes", np.full(80, 150))
 
 
 def test_grouped_rows_get_the_figures_and_checks_of_one_row_a_person():

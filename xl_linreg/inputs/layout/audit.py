@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from xl_linreg.inputs.layout.figures import IN_DOUBT, MEAN, SUM, Figures, Summary, have_support
+from xl_linreg.inputs.layout.figures import IN_DOUBT, MEAN, SUM, SURE, Figures, Summary, have_support
 from xl_linreg.inputs.layout.labels import Label
 from xl_linreg.inputs.reasons import Cause
 from xl_linreg.model.arrays import Floats, Ints, Mask
@@ -24,6 +24,16 @@ _STANDS_OUT = 1.5
 """The surprise of a cell's size alone."""
 
 
+def brought_forward(figures: Figures, found: Sequence[Summary]) -> Iterator[Summary]:
+    """A total may be repeated at the top of the next page, where the next total counts it as if it were data."""
+    amounts, rows = figures.amounts, {each.row for each in found}
+    for each in found:
+        row = each.row + (1 if each.parts[0] < each.row else -1)
+        is_telling = each.evidence >= SURE and np.count_nonzero(amounts[each.parts, 0]) > 1
+        if is_telling and 0 <= row < len(amounts) and row not in rows and (amounts[row] == amounts[each.row]).all():
+            yield each._replace(row=row)
+
+
 def stray_sums(figures: Figures, kept: Ints) -> Iterator[Summary]:
     """Large rows that sum a run of others, wherever they stand. The smallest come first, as the next may span them."""
     sizes = np.abs(figures.amounts[kept])
@@ -33,12 +43,13 @@ def stray_sums(figures: Figures, kept: Ints) -> Iterator[Summary]:
         others = kept[kept != row]
         if len(others) < 2 or (parts := _run_summed_by(figures, row, others)) is None:
             continue
-        # The more rows and runs were tried, the likelier it is that one adds up by chance.
-        tries = len(kept) if len(parts) == len(others) else len(kept) ** 2
-        found = figures.summary(row, SUM, parts)
-        if not found or (0 not in found.agreeing and len(parts) < len(others) and row not in figures.labels):
+        found, is_of_all = figures.summary(row, SUM, parts), len(parts) == len(others)
+        if found is None or not (is_of_all or row in figures.labels or (0 in found.agreeing and found.support > -0.5)):
             continue
-        if (evidence := found.evidence - math.log10(tries)) >= _WORTH_A_DOUBT:
+        # The more rows and runs were tried, the likelier it is that one adds up by chance. With losses among the
+        # profits, every run from every row comes close.
+        power = 1 if is_of_all else 3 if (figures.amounts[parts, 0] < 0).any() else 2
+        if (evidence := found.evidence - power * math.log10(len(kept))) >= _WORTH_A_DOUBT:
             yield found._replace(evidence=evidence)
             kept = others
 
@@ -176,7 +187,8 @@ def zeros_like_subtotals(figures: Figures, kept: Ints, found: Sequence[Summary])
     sums = [each for each in found if each.statistic is SUM]
     if len(sums) < 2 or have_support(sums):
         return
-    uncounted = np.flatnonzero(~_are_counted(figures, found))[:: 1 if sums[0].parts[0] < sums[0].row else -1]
+    subtotals = [each for each in sums if len(each.parts) < len(kept)]
+    uncounted = kept[~_are_counted(figures, subtotals)[kept]][:: 1 if sums[0].parts[0] < sums[0].row else -1]
     for run in (uncounted, *(each.parts for each in sums)):
         zeros = run[np.logical_and.accumulate(figures.amounts[run, 0] == 0)]
         if len(zeros) > 2 and zeros[-1] in kept:

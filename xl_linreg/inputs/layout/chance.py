@@ -28,6 +28,10 @@ class Chance:
         decimals = last_decimals(amounts)
         # An average has more decimals than the data, and must not set the step.
         self.step = common_step(amounts[decimals >= np.sort(decimals)[len(amounts) * 2 // 5]])
+        # Where values often tie, they lie on a grid, though it may be of 150ths or be blurred by single precision.
+        gaps = np.diff(np.sort(amounts))
+        apart = gaps[gaps > 1e-5 * np.ptp(amounts)]
+        self.grid = max(self.step, float(apart.min())) if 3 < len(apart) < 0.75 * len(gaps) else self.step
         self.middle = float(np.sort(some)[len(some) // 2])
         self.spread = float(np.sort(np.abs(some - self.middle))[len(some) // 2])
         self._densities: dict[int, tuple[float, float]] = {}
@@ -37,7 +41,7 @@ class Chance:
         if row not in self._densities:
             self._densities[row] = self._density(int(self.places[row]))
         density, share_equal = self._densities[row]
-        return -math.log10(min(1.0, max(density * max(self.step, 2 * miss), share_equal, 1e-12)))
+        return -math.log10(min(1.0, max(density * max(self.grid, 2 * miss), share_equal, 1e-12)))
 
     def _density(self, at: int) -> tuple[float, float]:
         """A kernel estimate from the other cells, with wider kernels in the tails, and the share of equal cells."""
@@ -48,9 +52,12 @@ class Chance:
             return math.inf, 1.0
         gaps = np.abs(others - value)
         widths = 0.5 * np.maximum(np.abs(others - self.middle), max(self.spread, self.step))
-        equal = np.count_nonzero(gaps <= self.step / 2)
-        copies = 3 if abs(value) > 1000 * self.step else 1  # a total may be repeated, as by the total of totals
-        sides = above[-_ROWS_OF_A_SERIES:].tolist(), below[:_ROWS_OF_A_SERIES].tolist()[::-1]
+        equal = np.count_nonzero(gaps <= self.grid / 2)
+        copies = 3 if abs(value) > 1000 * self.grid else 1  # a total may be repeated, as by the total of totals
+        sides = [above[-_ROWS_OF_A_SERIES:].tolist(), below[:_ROWS_OF_A_SERIES].tolist()[::-1]]
+        smaller = np.unique(others[others < value - self.grid])[-_ROWS_OF_A_SERIES:]
+        if (smaller[1:] > 1.7 * smaller[:-1]).all():  # sizes that double, in whatever order
+            sides.append(smaller.tolist())
         in_series = max(self._density_in_series([*side, value]) for side in sides)
         return max(_cauchy(gaps, widths), in_series), equal / len(others) if equal > copies else 0.0
 

@@ -100,10 +100,13 @@ class Figures:
                 is_contradicted |= at < self.searched and abs(value) > 2 * np.abs(known).max()
         if not matched:
             return None
-        wording = self.of_wording(row, statistic.cause, sum(signs))
+        # The columns of a wide table move together, so each further one that agrees counts for less.
+        ranked = sorted(signs[1:], reverse=True)
+        support = sum(sign if sign < 0 else sign / max(rank, 1) for rank, sign in enumerate(ranked))
+        wording = self.of_wording(row, statistic.cause, signs[0] + support)
         is_clear = not is_contradicted or len(matched) > 1 or wording >= _PLAIN_LABEL
         return Summary(
-            row, statistic, parts, sum(signs) + wording - statistic.cost, sum(signs[1:]) + wording, matched, is_clear
+            row, statistic, parts, signs[0] + support + wording - statistic.cost, support + wording, matched, is_clear
         )
 
     def _most_for(self, at: int, known: Floats, block: Floats, matched: list[int]) -> float:

@@ -11,6 +11,7 @@ import numpy as np
 
 from xl_linreg.inputs.layout.chance import Chance
 from xl_linreg.inputs.layout.heading_cells import VALUES, data_like, is_unit, is_words, next_kind
+from xl_linreg.inputs.layout.rounding import common_step
 from xl_linreg.inputs.ranges import Rows
 from xl_linreg.inputs.values.cells import Kind, kind_of, label, read_cell
 from xl_linreg.inputs.values.dates import from_serial_day, numbered_periods
@@ -131,13 +132,13 @@ def _chance_as_heading(kind: str, value: float, gap: float | None) -> float:
 
 
 def _chance_as_data(value: float, below: list[float]) -> float:
-    gaps = np.diff(below)
+    chance, gaps = 10 ** -Chance(np.array([value, *below])).surprise(0), np.diff(below)
     if len(below) > 4 and gaps[0] and np.isclose(gaps, gaps[0]).mean() > 0.7:  # a series, which it begins or breaks
         if math.isclose(below[0] - gaps[0], value):
             return 1.0
-        if period_kind(below[0]) != "year":  # but a panel's years start again
-            return 10 ** -Chance(np.array([value, *below])).surprise(0) / 300
-    return 10 ** -Chance(np.array([value, *below])).surprise(0)
+        return chance if period_kind(below[0]) == "year" else chance / 300  # but a panel's years start again
+    step = common_step(np.array(below))
+    return chance / 10 if step > 1.5 and value % round(step) else chance  # among round numbers, it is not one
 
 
 def is_unlike_column(rows: Rows, row: int, column: int) -> bool:

@@ -81,14 +81,20 @@ def _written_alike(figures: Figures, found: list[Summary]) -> list[Summary]:
     telling = [each for each in found if each.evidence >= _TELLING and figures.amounts[each.row].any()]
     if not telling:
         return []
-    are_odd, are_supported = all(figures.is_odd[each.row] for each in telling), have_support(telling)
+    weights, are_supported = [each.evidence for each in telling], have_support(telling)
+    are_odd = np.average(figures.is_odd[[each.row for each in telling]], weights=weights) > 0.55
 
     def looks_the_part(each: Summary) -> bool:
-        if each.evidence >= SURE or each.statistic.cause is Cause.SUMMARY:
+        if (
+            (each.evidence >= SURE and figures.amounts[each.row, 0])
+            or each.evidence >= 2 * SURE
+            or each.statistic.cause is Cause.SUMMARY
+        ):
             return True
         if are_odd:
-            return bool(figures.is_odd[each.row])
-        return figures.amounts[each.row, 0] != 0 or (are_supported and len(telling) > 1)
+            is_first = each.row == 0 and figures.amounts[0, 0] != 0  # no empty row can stand before it
+            return bool(figures.is_odd[each.row] or is_first)
+        return figures.amounts[each.row, 0] != 0 or (are_supported and len(telling) > 1 and each.evidence > 0)
 
     return list(filter(looks_the_part, found))
 
@@ -204,5 +210,7 @@ class _Search:
         if not (labels[0] and labels[0].is_plain and not labels[0].may_be_category):
             sizes = np.abs(self.figures.amounts[:, 0])
             is_outgrown = sizes[self.order[path.end :]].max() >= sizes[[each.row for each in found]].max()
+            if is_outgrown and 2 * path.end < self.n:
+                return Outline([], 0.0)
             against += _DATA_AS_LARGE_AS_TOTALS * is_outgrown - math.log10(self.n)
         return Outline(found, path.evidence + against)

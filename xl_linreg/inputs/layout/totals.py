@@ -60,7 +60,7 @@ def find_totals(
         versions.append([each.source.column.numbers if sums_differently(each) else each.values for each in searched])
     rows = np.flatnonzero(np.any([np.isfinite(values) for version in versions for values in version], axis=0))
     has_y = np.isfinite(y.values)
-    if has_y.sum() < 3:
+    if has_y.sum() < 3 or not np.ptp(y.values[has_y]):
         return Totals(by_fact, {})
     labels = find_labels(texts, rows) | dict.fromkeys(np.flatnonzero(np.isin(rows, known)).tolist(), TOTAL_BY_FACT)
     converted = [values_of(column) for column in columns]
@@ -106,17 +106,24 @@ def _judge(versions: list[Figures], categories: list[Ints]) -> Totals:
 
     if outline.evidence >= IN_DOUBT:
         is_sure = outline.evidence >= SURE and any(each.is_clear for each in outline.summaries)
-        for summary in outline.summaries:
+        for summary in (*outline.summaries, *audit.brought_forward(figures, outline.summaries)):
             record(summary, is_sure)
     rows = kept()
-    for summary in (strays := list(audit.stray_sums(figures, rows))):
+    counted = {row for each in found for row in each.parts.tolist()}  # as data, by the sheet's own totals
+    strays = [
+        each
+        for each in audit.stray_sums(figures, rows)
+        if each.row not in counted or each.evidence >= _SURE_OF_A_STRAY_SUM
+    ]
+    for summary in strays:
         is_one_of_several = bool(totals.rows or strays[1:]) and (summary.evidence >= SURE or len(summary.agreeing) > 1)
         record(summary, summary.is_clear and (is_one_of_several or summary.evidence >= _SURE_OF_A_STRAY_SUM))
         rows = rows[rows != summary.row] if 2 * len(summary.parts) > len(rows) else rows  # without a grand total
     for group in (groups := list(audit.groups_that_sum_the_rest(figures, rows, categories))):
-        if any(row in totals.rows for row in group):
+        proven = sum(row in totals.rows for row in group)
+        if 2 * proven >= len(group):
             totals.rows.update(dict.fromkeys(group, Cause.TOTAL))
-        else:
+        elif not proven:
             why = f"it is one of {len(group):,} that add up to the same as all the others"
             totals.doubtful.update(dict.fromkeys(group, why))
     totals.doubtful.update(audit.labelled_as_totals(figures, kept(), found))
