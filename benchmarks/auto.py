@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -129,11 +130,13 @@ def accuracy(name: str, folder: str | None = None) -> Iterator[str]:
 
 
 def _line(start: str, figures: list[float]) -> str:
-    return "| {} | {:.3f} | {:.3f} | {:.0f} | {:.1%} | {:.1%} | {:.1%} | {:.0f} |".format(start, *figures)
+    return "| {} | {:.3f} | {:.3f} | {:.0f} | {:.1%} | {:.1%} | {:.1%} | {:.0f} |".format(start, *figures).replace(
+        "nan%", ""
+    )
 
 
 def speed() -> Iterator[str]:
-    """Processor seconds for one fit of 5,000 rows. It needs interpret-core, for the Explainable Boosting Machine."""
+    """The best of three fits of 5,000 rows. It needs interpret-core, for the Explainable Boosting Machine."""
     from interpret.glassbox import ExplainableBoostingRegressor
 
     import xl_linreg
@@ -145,11 +148,8 @@ def speed() -> Iterator[str]:
             frame.drop(columns="price"), frame.price
         ),
     }
-    fits["model=auto"]()  # so that imports are not timed
     for name, fit in fits.items():
-        start = time.process_time()
-        fit()
-        yield f"{name}: {time.process_time() - start:.2f} s"
+        yield f"{name}: {min(timeit.repeat(fit, timer=time.process_time, repeat=3, number=1)):.3f} s"
 
 
 if __name__ == "__main__":

@@ -96,6 +96,29 @@ def test_two_values_are_logistic_even_where_a_category_separates_them():
     assert lost[0] == pytest.approx(1 - east, abs=1e-3)
 
 
+def test_one_wild_value_does_not_derail_a_model_of_chances():
+    won = np.random.default_rng(2).uniform(size=400) < expit(TRUTH / 30)
+    hours = np.append(1e5, COLUMNS["Hours"][1:])
+    sheet = table(**COLUMNS | {"Hours": hours}, Won=np.append(True, won[1:]) * 1.0)
+    low, high = numbers(call("LINPREDICT", "Won", sheet, cases([1, 1, 5, "East"], [12, 30, 5, "South"]), AUTO))
+    assert 0 < low < 0.1 and 0.9 < high <= 1
+
+
+def test_a_column_may_matter_only_by_its_gaps():
+    sheet = table(**COLUMNS, Rush=[None, 1.0] * 200, Cost=TRUTH + NOISE + np.tile([50, 0], 200))
+    assert terms("Cost", sheet)["Rush: missing"] == pytest.approx(50, abs=1)
+    assert "Rush" in [row[0] for row in call("LINDRIVERS", "Cost", sheet, AUTO)]
+
+
+def test_linsolve_and_linbridge_agree_with_its_predictions():
+    others = [["Miles", "Age", "Zone"], [30, 5, "South"]]
+    hours = call("LINSOLVE", "Cost", JOBS, 300, others, AUTO)[-1][0]
+    case = cases([hours, 30, 5, "South"])
+    assert call("LINPREDICT", "Cost", JOBS, case, AUTO)[-1] == [pytest.approx(300)]
+    *steps, end = (row[1] for row in call("LINBRIDGE", "Cost", JOBS, None, case, AUTO)[1:])
+    assert sum(steps) == pytest.approx(end) == pytest.approx(300)
+
+
 def test_a_focus_is_neither_dropped_nor_reshaped():
     assert "Age" in terms("Cost", JOBS, f"{AUTO}; focus=Age")
     assert [name for name in terms("Cost", JOBS, f"{AUTO}; focus=Hours") if "Hours" in name] == ["Hours"]

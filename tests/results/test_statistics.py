@@ -49,6 +49,7 @@ def test_every_statistic_agrees_with_statsmodels(model):
         * math.sqrt(np.cov(design[:, at], aweights=weights) / np.cov(y, aweights=weights)),
     }
     of_other_methods = {"auc", "deviance", "penalty", "odds ratio:a", "rate ratio:a", "dispersion"}
+    of_other_methods |= {"model", "held-back error"}
     assert {*wanted, *of_other_methods, "slope", "equation", "formula"} == {
         *WHOLE_MODEL,
         *(f"{name}:a" for name in PER_TERM),

@@ -82,7 +82,13 @@ class Stepwise:
     def _as_terms(self, expanded: dict[Feature, float]) -> tuple[Encoding, Floats]:
         """Each kink follows its column, and products follow all that they are made of."""
         encoding, first = self.plain.encoding, int(self.plain.design.intercept)
-        fixed = [(at, term) for at, term in enumerate(self._terms) if not term.may_drop]
+        kept = (encoding.terms[factor.term].factors[0][0] for feature in expanded for factor in feature)
+        marked = {each.column for each in kept if each.marks_gaps}  # a marker of gaps is read beside its column
+        fixed = [
+            (at, term)
+            for at, (term, plain) in enumerate(zip(self._terms, encoding.terms))
+            if not term.may_drop or plain.factors[0][0].column in marked
+        ]
         expanded = {(Factor(at, column),): 0.0 for at, term in fixed for column in term.columns} | expanded
 
         def variables_of(factor: Factor) -> list[Variable]:

@@ -47,7 +47,7 @@ class Band(NamedTuple):
             below, above = np.interp([place, len(errors) - 1 - place], np.arange(len(errors)), errors)
         else:
             margin = critical_t(level, len(errors)) * root_mean_square(errors)
-            below, above = min(-margin, errors[0]), max(margin, errors[-1])
+            below, above = np.minimum(-margin, errors[0]), np.maximum(margin, errors[-1])
         return predicted + min(below, 0.0) * sizes, predicted + max(above, 0.0) * sizes
 
     def deviations(self, predicted: Floats) -> Floats:

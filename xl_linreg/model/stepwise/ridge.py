@@ -102,11 +102,11 @@ def _solve(
     gram, moments = weighted @ weighted.T, weighted @ target
 
     def solved_with(penalties: Floats) -> _Solved:
-        inverse = np.linalg.inv(gram + np.diag(penalties))
+        inverse = np.asarray(np.linalg.inv(gram + np.diag(penalties)), float)
         coefficients = inverse @ moments
         misfit = target - coefficients @ weighted
-        freedom = max(len(target) - len(codes) + penalties @ inverse.diagonal(), 1.0)
-        estimate = max(misfit @ misfit / freedom, _LEAST_DISPERSION)
+        freedom = max(len(target) - len(codes) + float(penalties @ inverse.diagonal()), 1.0)
+        estimate = max(float(misfit @ misfit) / freedom, _LEAST_DISPERSION)
         return _Solved(coefficients, inverse, response.family.dispersion(estimate, *response[:2]), penalties)
 
     solved = solved_with(penalties)
