@@ -101,6 +101,7 @@ def test_totals_are_left_out_and_reported(rows):
         pytest.param([*FIRST, summed("Total", FIRST), *SECOND, ["Total", 1, 9999]], id="stale, beside a sound one"),
         pytest.param([*JOBS, ["Total", *TOTAL], ["Budget", 55, 5900], ["Variance", 5.5, 183.75]], id="under the total"),
         pytest.param([*JOBS, ["All stores", 90, 9100]], id="of more rows than are shown"),
+        pytest.param([*JOBS, [None, 8, 815], [None, 1, 119.75]], id="the extremes"),
         pytest.param([*JOBS, ["Overall", 5.5, 530]], id="a weighted mean"),
         pytest.param([*JOBS, summed("Odd", JOBS[::2]), summed("Even", JOBS[1::2])], id="groups that interleave"),
     ],
@@ -144,6 +145,11 @@ def test_a_category_that_adds_up_to_the_others_is_in_doubt():
     sheet = [HEADINGS, *sorted(rows, key=lambda row: row[2] % 7)]
     assert "add up to the same as all the others" in refusal("Cost", sheet, "terms=Hours")
     assert fitted("Cost", sheet, "terms=Hours; totals=drop")["Coefficient"] == LINE
+
+
+def test_an_unfinished_last_group_is_data():
+    rows = [*JOBS[:5], summed("Week 1", JOBS[:5]), *JOBS[5:10], summed("Week 2", JOBS[5:10]), *JOBS[10:]]
+    assert fitted("Cost", [HEADINGS, *rows], "terms=Hours")["Coefficient"] == LINE
 
 
 def test_people_called_max_and_min_stay():

@@ -93,7 +93,7 @@ def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[
         signs = [
             figures.chances[at].surprise(largest, 2 * abs(halves[at] - sums[at])) for at in np.flatnonzero(agreeing)
         ]
-        if sum(signs) - math.log10(len(kept)) >= IN_DOUBT:
+        if sum(signs) - math.log10(len(kept)) >= SURE:
             yield rows.tolist()
 
 
@@ -110,6 +110,15 @@ def near_sums_and_means(figures: Figures, kept: Ints) -> Doubts:
                 yield row, f"{figure(value, 8)} is close to the sum of the other rows, {figure(total, 8)}"
         if (mean := figures.summary(row, MEAN, rest)) and mean.evidence >= IN_DOUBT:
             yield row, "it holds the average of the other rows"
+    if ends_in_its_extremes(figures.amounts[kept, 0].tolist()):
+        yield from ((row, "it repeats the highest or lowest of the other rows") for row in kept[-2:])
+
+
+def ends_in_its_extremes(y: list[float]) -> bool:
+    """The last two values are copies of the largest and the smallest, and no other values tie."""
+    return (
+        len(y) > 6 and y[-1] in y[:-2] and {*y[-2:]} == {max(y), min(y)} and len({*y}) == len({*y[:-2]}) == len(y) - 2
+    )
 
 
 def labelled_as_totals(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:
@@ -165,10 +174,11 @@ def outside_every_total(figures: Figures, kept: Ints, found: Sequence[Summary]) 
             return False
         return len(inside) >= 2 * len(outside) or bool(label and label.is_bare)
 
-    are_strays = any(map(is_grand, found)) or (len(found) > 1 and len(outside) <= 2 <= len(inside) / 3)
-    largest = np.abs(figures.amounts[inside]).max(axis=0)
+    has_grand_total, largest = any(map(is_grand, found)), np.abs(figures.amounts[inside]).max(axis=0)
+    # After subtotals, the last few rows may be a group that is not yet finished.
+    is_first_skipped = len(found) > 1 and outside.tolist() == [0] and len(inside) > 5
     for row in outside.tolist():
-        if are_strays:
+        if has_grand_total or is_first_skipped:
             yield row, "the sheet's own totals leave it out"
         elif abs(figures.amounts[row, 0]) > 1.5 * largest[0] and (found[1:] or _stands_out(figures, row, largest)):
             yield row, "it is as large as the sheet's other totals"

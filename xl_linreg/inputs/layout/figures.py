@@ -91,6 +91,8 @@ class Figures:
             target = float(statistic.of(known))
             if is_sum(value, target, known) if statistic is SUM else agrees(value, target, 1 + (statistic is MEAN)):
                 surprise = min(self.chances[at].surprise(row, abs(value - target)), statistic.most)
+                if statistic is not SUM and value == known.min() == known.max():  # a constant is its own mean
+                    surprise = 0.0
                 signs[at] = min(surprise, self._most_for(at, known, block, matched))
                 matched.append(at)
             elif at == 0 and statistic is not SUM:
@@ -124,7 +126,7 @@ class Figures:
         value, chance = self.values.item(row, at), self.chances[at]
         if not known.min() <= value <= known.max():
             return _BEYOND_THE_PARTS
-        if agrees(value, mean := MEAN.of(known)):
+        if known.min() < known.max() and agrees(value, mean := MEAN.of(known)):
             return min(chance.surprise(row, abs(value - mean)), 2.0) + _AMONG_THE_PARTS
         return _MORE_DECIMALS if abs(math.remainder(value, chance.step)) > chance.step / 100 else _AMONG_THE_PARTS
 

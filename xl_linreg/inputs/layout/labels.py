@@ -21,7 +21,7 @@ _TOTAL = (
 _WORDS = {
     Cause.TOTAL: rf"{_TOTAL}|all|overall|combined|world|ytd|year to date|full year|(?:carried|brought) forward",
     Cause.MEANS: r"averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|平均",
-    Cause.SUMMARY: r"count|median|min|max|minimum|maximum|sd|st(?:d|andard)?\.? ?dev(?:iation)?",
+    Cause.SUMMARY: r"count|median|min|max|minimum|maximum|highest|lowest|sd|st(?:d|andard)?\.? ?dev(?:iation)?",
 }
 _PATTERNS = {cause: re.compile(rf"\b(?:{words})\b") for cause, words in _WORDS.items()}
 _ANY_WORD = re.compile(rf"\b(?:{'|'.join(_WORDS.values())})\b")

@@ -31,6 +31,8 @@ _ROWS_LEFT_OVER, _DATA_AS_LARGE_AS_TOTALS = -0.7, -1.5
 
 _TELLING = 1.2
 """The evidence of one total that is more than a link in a chain."""
+_LEAST_PER_TOTAL = 0.4
+"""In 0, 0, 0, 1, 0, 0, 0, 1, ... a long chain of weak links would otherwise add up to a proof."""
 
 # The bounds of the search.
 _HOPELESS, _TOO_FAR_BEHIND = -2.0, 8.0
@@ -79,7 +81,7 @@ def best_outline(figures: Figures) -> Outline:
 def _written_alike(figures: Figures, found: list[Summary]) -> list[Summary]:
     """Zeros and tiny numbers often add up by chance. But a sheet writes its totals alike, so those must match."""
     telling = [each for each in found if each.evidence >= _TELLING and figures.amounts[each.row].any()]
-    if not telling:
+    if not telling or sum(each.evidence for each in found) < _LEAST_PER_TOTAL * len(found):
         return []
     weights, are_supported = [each.evidence for each in telling], have_support(telling)
     are_odd = np.average(figures.is_odd[[each.row for each in telling]], weights=weights) > 0.55
@@ -208,8 +210,9 @@ class _Search:
         # Of two readings of one total, the one that leaves fewer rows over is the likelier.
         against = _ROWS_LEFT_OVER - 0.5 * (self.n - path.end) / self.n
         if not (labels[0] and labels[0].is_plain and not labels[0].may_be_category):
-            sizes = np.abs(self.figures.amounts[:, 0])
-            is_outgrown = sizes[self.order[path.end :]].max() >= sizes[[each.row for each in found]].max()
+            left, totals = self.order[path.end :], [each.row for each in found]
+            sizes = np.abs(self.figures.amounts)
+            is_outgrown = (sizes[left].max(axis=0) >= sizes[totals].max(axis=0)).mean() > 0.5
             if is_outgrown and 2 * path.end < self.n:
                 return Outline([], 0.0)
             against += _DATA_AS_LARGE_AS_TOTALS * is_outgrown - math.log10(self.n)

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from xl_linreg.inputs.layout.audit import ends_in_its_extremes
 from xl_linreg.inputs.layout.labels import find_labels
 from xl_linreg.inputs.layout.outline import LONGEST_SUMMARY
 from xl_linreg.inputs.layout.rounding import ROUNDING, agrees, common_step
@@ -57,7 +58,7 @@ def _may_add_up(column: Floats, is_y: bool) -> bool:
     if not is_y and (high * len(top) < _TOTAL_TO_MEAN * whole or high in _SMALL_COUNTS or min(top) < 0):
         return False
     low = min(top)
-    if is_y and is_short and _ends_in_its_mean(top, whole):
+    if is_y and is_short and (_ends_in_its_mean(top, whole) or ends_in_its_extremes(top)):
         return True
     if is_short and _sums_far_rows(top, whole, high, low):
         return True
