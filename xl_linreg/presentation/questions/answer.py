@@ -93,12 +93,15 @@ class Answer:
         first = int(self.question.function == "LINFORECAST")  # its summary has a heading
         sentences = [": ".join(map(str, row)) for row in self.sentences[first : first + _SENTENCES_SHOWN]]
         remarks = list(self.remarks)
-        body = [] if self.is_words else self.body
+        headings, body = self.headings, [] if self.is_words else self.body
+        if self.question.per_row:  # in the sheet it lies beside its rows, and here it needs their numbers
+            headings = ["Row", *headings]
+            body = [[str(number), *row] for number, row in enumerate(body, self.table.area.top + self.is_headed)]
         shown = body[-_ROWS_SHOWN:] if "window" in self.question.fields else body[:_ROWS_SHOWN]
-        named = self.question.preview or [heading for heading in self.headings if "error" not in heading]
+        named = self.question.preview or [heading for heading in headings if "error" not in heading]
         wanted = [
             (at, heading)
-            for at, heading in enumerate(self.headings)
+            for at, heading in enumerate(headings)
             if heading in named and any(row[at] != "" for row in shown)
         ]
         if hidden := len(body) - len(shown):

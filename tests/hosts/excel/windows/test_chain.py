@@ -74,10 +74,17 @@ def test_explain_error_gives_the_reason(excel):
 def test_analyse_table_draws_the_layout_that_python_sends(excel):
     jobs.fill(excel).select("A5")
     excel.app.answer_dialogs("Cost")
-    excel.click("AnalyseTable")
+    excel.click("Ask", "analyse")
     assert dict(excel.get("A1:B20"))["Verdict"].startswith("OK")
     excel.app.sheet("Regression").sheet.vba_get("Activate")
     assert excel.get("C7")[2][:2] == ["Hours", pytest.approx(51577 / 526)]
+
+
+def test_a_question_goes_through_its_prompts_to_a_formula(excel):
+    jobs.fill(excel).select("A5")
+    excel.app.answer_dialogs("Cost", "4.5", 7)  # No, beside the table
+    assert "453.9" in excel.click("Ask", "predict")
+    assert excel.get("D1")[1][0] == jobs.cost_of(4.5)
 
 
 def test_an_example_opens(excel):
