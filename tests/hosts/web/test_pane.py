@@ -36,9 +36,12 @@ def test_the_keyboard_alone_gets_an_answer_and_comes_back(pane):
         assert len(visited) < 10
         keys.press("Tab")
         visited.append(focused.get_attribute("name") or focused.text_content())
-    assert visited[:3] == ["Use Selection", "y", "drivers"]
+        if visited[-1] == "options":
+            keys.type("level=90%")
+    assert visited[:4] == ["Use Selection", "y", "drivers", "options"]
     keys.press("Enter")
     assert pane.settled().startswith("The answer is on the sheet Effects")
+    assert all("level=90%" in formula for formula in pane.added("formulas") if "LIN" in formula)
     assert focused.text_content() == "Insert on New Sheet"
     keys.press("Escape")
     assert focused.text_content() == "What does each driver add?"

@@ -29,7 +29,7 @@ def _forecast(plan: SheetPlan, answer: Answer, table: Region, workings: Region) 
         history, forecast = answer.result(options=past)[1:], answer.result(options=ahead)[1:]
     except InputError:  # such as a series with no dates
         return None
-    times, figures = ([row[at] for row in history + forecast if isinstance(row[at], float)] for at in (0, 1))
+    times, figures = ([cell for row in history + forecast if isinstance(cell := row[at], float)] for at in (0, 1))
     if answer.picks.values["series"] or len(times) < len(history) + len(forecast):
         return None
     looks = [DATE if "time" in answer.form.columns else NUMBER, *[style_for_estimates(figures)] * 3]

@@ -8,7 +8,7 @@ const LONGEST_CELL = 28; // longer text goes on a line of its own, under its row
 const SHORT_TABLE = 8; // a longer one would push the sentences out of sight
 
 const answerPlaces = new Set(); // the ids of the sheets that were added, and the first cells of answers beside a table
-let question, chosen, controls, tracked, source, pending;
+let question, chosen, controls, tracked, source, pending, updated;
 
 export function connectQuestionScreen() {
   element("use-selection").onclick = () => update(() => useSelection(false));
@@ -22,6 +22,8 @@ export function openQuestion(opened) {
   [question, chosen] = [opened, {}];
   showScreen("question", question.text);
   element("form").replaceChildren();
+  element("answer").replaceChildren();
+  element("actions").hidden = true;
   element("insert").textContent = question.example ? "Insert on New Sheet" : "Add Analysis";
   element("insert").hidden = question.perRow;
   element("insert-beside").hidden = !question.example;
@@ -49,12 +51,16 @@ async function useTable(range) {
 const asked = () => ({ question: question.key, chosen, table: source.table });
 
 /** Show the form and the answer for what is now chosen. A later update overtakes an earlier one. */
-async function update(first = async () => {}) {
+function update(first = async () => {}) {
   pending?.abort();
-  const { signal } = (pending = new AbortController());
+  pending = new AbortController();
+  return (updated = showChosen(first, pending.signal));
+}
+
+// The buttons stay meanwhile, so that Tab reaches them from a box whose change started this.
+async function showChosen(first, signal) {
   startPython();
-  element("actions").hidden = true;
-  element("answer").replaceChildren();
+  element("answer").ariaBusy = "true";
   say("insert-message", "");
   say("answer-message", "Working…");
   try {
@@ -67,11 +73,16 @@ async function update(first = async () => {}) {
   } catch (error) {
     if (signal.aborted) return;
     if (!source) element("form").replaceChildren();
+    element("answer").replaceChildren();
+    element("actions").hidden = true;
     say("answer-message", error.message, true);
   }
+  element("answer").ariaBusy = "false";
 }
 
 async function insertAnswer(isBeside) {
+  await updated;
+  if (element("actions").hidden) return "";
   // What the form shows is what is inserted, even if the table has since changed its defaults.
   const shown = Object.fromEntries(controls.map(({ key, value }) => [key, value]));
   await useTable(tracked);
@@ -123,7 +134,7 @@ function showAnswer({ formula, sentences, headings, rows, remarks }) {
   const line = (tag, cells) => make("tr", {}, ...cells.flatMap((cell, at) => (isLong[at] ? [] : [make(tag, { className: isFigures[at] ? "figure" : "" }, cell)])));
   const below = (row) => row.filter((cell, at) => isLong[at] && cell).map((cell) => make("tr", { className: "note" }, make("td", { colSpan: headings.length }, cell)));
   const table = make("table", {}, line("th", headings), ...rows.flatMap((row) => [line("td", row), ...below(row)]));
-  const result = rows.length > 0 ? [make("div", { className: "scrolls", tabIndex: 0, role: "group", ariaLabel: "The result" }, table)] : [];
+  const result = rows.length > 0 ? [table] : [];
   const words = sentences.map((sentence) => make("p", {}, sentence));
   element("answer").replaceChildren(
     make("h2", {}, "The answer"),
