@@ -87,7 +87,8 @@ def test_analysis_adds_the_summary_and_the_sheets_that_it_reads(excel):
     fit = line.parts["SeriesCollection",].added[1].settings
     hours, costs = ([cell for (cell,) in excel.get(fit[axis][1:])] for axis in ("XValues", "Values"))
     assert (hours[0], hours[-1]) == (1, 8) and costs == pytest.approx(list(map(quote, hours)))
-    assert len({rule.parts["Interior",].settings["Color"] for rule in recorded(page, "FormatConditions").added}) == 4
+    _notice, *verdicts = recorded(page, "FormatConditions").added
+    assert len({rule.parts["Interior",].settings["Color"] for rule in verdicts}) == 4
 
     on(excel, "Regression")
     assert excel.get("C7")[2][:2] == ["Hours", SLOPE] and excel.get("L7")[0][0] == "Status"
