@@ -182,11 +182,11 @@ def lincheck(known_y: KnownY, known_x: KnownX, options: OptionCells = None, weig
     never drops a row for being unusual.
     """
     from xl_linreg.results.checks.findings import findings_table, reason_as_finding
-    from xl_linreg.results.methods import method_of
+    from xl_linreg.results.methods import findings_of
 
     try:
         model = fit_model("LINCHECK", known_y, known_x, options, weights)
-        findings = method_of(model).findings()
+        findings = findings_of(model)
     except InputError as error:
         return reason_as_finding(error)
     return findings_table(findings).showing(model.options.show)
@@ -200,10 +200,15 @@ def linexplain(known_y: KnownY, known_x: KnownX, options: OptionCells = None, we
     is explained, the typical error, and the data that it rests on. Each other driver's effect follows. Effects are
     percentages with `log=y`, and percentage points with `method=logistic`. The equation is written out if it has up to
     six terms; LINSTAT's `equation` gives a longer one.
+
+    `view=summary` gives the seven rows of [a report's first page](reports.md#the-summary), with no technical words.
+    `view=curve` gives the average prediction along the leading driver whose effect bends, for a chart.
     """
     from xl_linreg.results.explanation import explanation_table
+    from xl_linreg.results.explanation.summary import curve_table, summary_table
 
-    return explanation_table(fit_model("LINEXPLAIN", known_y, known_x, options, weights))
+    model = fit_model("LINEXPLAIN", known_y, known_x, options, weights)
+    return {"summary": summary_table, "curve": curve_table}.get(model.options.view, explanation_table)(model)
 
 
 @worksheet_function(example='=LINBRIDGE("Cost", A1:D13, "Type=Boiler", "Type=Cooling", "terms=Hours")')
@@ -251,7 +256,7 @@ def lindrivers(known_y: KnownY, known_x: KnownX, options: OptionCells = None, we
     """
     from xl_linreg.results.drivers import driver_table
 
-    return driver_table(read_problem("LINDRIVERS", known_y, known_x, options, weights))
+    return driver_table(fit_model("LINDRIVERS", known_y, known_x, options, weights))
 
 
 @worksheet_function(example='=LINCOMPARE(B1:B13, A1:A13, {"degree=1";"degree=3"})')

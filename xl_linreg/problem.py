@@ -2,9 +2,10 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -35,6 +36,7 @@ from xl_linreg.model.stepwise.band import Band
 from xl_linreg.model.work import Budget
 from xl_linreg.wording import counted, figure, joined, listing, short
 
+Result = TypeVar("Result")
 NO_INTERCEPT = "There is no intercept, so R² is measured about zero."
 _FEW_CLUSTERS = 10
 _FITS_IN_A_SEARCH = 80
@@ -178,6 +180,13 @@ class Model(Problem):
     fit: Fit
     choice: Choice | None = field(default=None, kw_only=True)
     """Under `model=auto`."""
+    _worked_out: dict[tuple[str, float], Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def once(self, name: str, work: Callable[[], Result]) -> Result:
+        """What `work` gives at this confidence level, kept for the other formulas that share the fit."""
+        if (key := (name, self.options.level)) not in self._worked_out:
+            self._worked_out[key] = work()
+        return cast(Result, self._worked_out[key])
 
     @cached_property
     def covariance(self) -> Covariance:

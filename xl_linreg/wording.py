@@ -55,6 +55,11 @@ def figure(value: float, digits: int = 4) -> str:
     return text.rstrip("0").rstrip(".") if decimals else text
 
 
+def amount(value: float) -> str:
+    """Three digits, or all the whole ones."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else figure(value, 3)
+
+
 def percent(share: float, digits: int = 3) -> str:
     return f"{figure(100 * share, digits)}%"
 

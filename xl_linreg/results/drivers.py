@@ -24,7 +24,6 @@ from xl_linreg.results.effects.axes import axis_of
 from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import LONGEST_TEXT, Table
-from xl_linreg.search.auto import fit_as_asked
 from xl_linreg.wording import figure, joined, listing
 
 HEADINGS = ("Driver", "R² part", "Share", "F", "df", "p-value", "Note")
@@ -96,6 +95,10 @@ def refuse_unrankable(problem: Problem) -> None:
 
 def rank_drivers(model: Model) -> Ranking:
     """Raises InputError, with the reason, where the model has no ranking, and TooMuchWork where it is too large."""
+    return model.once("ranking", lambda: _ranking(model))
+
+
+def _ranking(model: Model) -> Ranking:
     refuse_unrankable(model)
     model.refuse_constant_y()
     terms = terms_by_driver(model.encoding)
@@ -165,9 +168,7 @@ def _remark(model: Model, parts: Parts) -> str:
     return " ".join(remarks)
 
 
-def driver_table(problem: Problem) -> Table:
-    refuse_unrankable(problem)
-    model = fit_as_asked(problem, Budget())
+def driver_table(model: Model) -> Table:
     drivers, remark = rank_drivers(model)
     notes = _with_remarks([_note(model, driver) for driver in drivers], model, remark)
     figures = np.array([(driver.part, driver.share, *driver.test) for driver in drivers], float)

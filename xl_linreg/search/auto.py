@@ -14,7 +14,7 @@ from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.model import families
 from xl_linreg.model.arrays import Floats, Ints, root_mean_square
 from xl_linreg.model.estimators import ESTIMATORS
-from xl_linreg.model.estimators.searched import Choice
+from xl_linreg.model.estimators.searched import Choice, HeldBack
 from xl_linreg.model.families import Family
 from xl_linreg.model.resampling import Split
 from xl_linreg.model.stepwise.band import Band
@@ -84,7 +84,8 @@ def _best_model(problem: Problem, budget: Budget) -> Model:
     needs_band = not model.family.is_chance and loss.predicts_centre and (not is_plain or len(y) >= _ROWS_FOR_A_BAND)
     errors = (y - predicted) * (1.0 if weights is None else np.sqrt(weights))
     band = Band.of(predicted, errors) if needs_band and math.isfinite(error) else None
-    return replace(model, choice=Choice(is_plain, error, plain_error, band, _limits(model, is_plain)))
+    held_back = HeldBack(rows, predicted) if math.isfinite(error) else None
+    return replace(model, choice=Choice(is_plain, error, plain_error, band, _limits(model, is_plain), held_back))
 
 
 def _usable_fit(problem: Problem, budget: Budget) -> Model | None:

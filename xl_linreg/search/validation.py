@@ -7,12 +7,14 @@ import numpy as np
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.sample import Sample
+from xl_linreg.inputs.spec import expressions_for
 from xl_linreg.inputs.terms.parser import Expression
 from xl_linreg.model import resampling
 from xl_linreg.model.arrays import Floats
+from xl_linreg.model.estimators.searched import HeldBack
 from xl_linreg.model.failures import FitFailure
 from xl_linreg.model.resampling import Split
-from xl_linreg.model.work import Budget
+from xl_linreg.model.work import Budget, TooMuchWork
 from xl_linreg.problem import Model, build_problem, no_rows, rows_in_time_order
 from xl_linreg.search.auto import fit_as_asked
 from xl_linreg.search.folds import predict_rows, training_sample
@@ -28,6 +30,20 @@ def splits_for(sample: Sample, options: Options) -> list[Split]:
         return resampling.folds(len(sample.y))
     sample.time_index.require_order()
     return resampling.later_half(rows_in_time_order(sample))
+
+
+def held_back(model: Model) -> HeldBack | None:
+    """The search's own test under `model=auto`, and otherwise LINCOMPARE's. None if it fails, or would take long."""
+    if model.choice and model.choice.held_back:
+        return model.choice.held_back
+    expressions, budget = expressions_for(model.sample.sheet, model.options), Budget()
+    try:
+        splits = splits_for(model.sample, model.options)
+        predicted = np.concatenate([predict_held_out(model, expressions, split, budget) for split in splits])
+    except (InputError, TooMuchWork):
+        return None
+    rows = np.concatenate([split.held_out for split in splits])
+    return HeldBack(rows, predicted) if np.isfinite(predicted).all() else None
 
 
 def learns_from_its_rows(model: Model, expressions: Sequence[Expression]) -> bool:

@@ -14,6 +14,7 @@ from xl_linreg.model.estimators import ESTIMATORS
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.estimators.penalised import is_penalised, takes_signs
+from xl_linreg.wording import listing
 
 
 class Option(NamedTuple):
@@ -48,8 +49,9 @@ _ONLY_LEAST_SQUARES = {
     "LINRANK": "it ranks by differences in the average, from least squares",
 }
 _FORECASTS = ("LINFORECAST",)
+_VIEWS = {"LINFORECAST": ["history", "accuracy", "summary"], "LINEXPLAIN": ["summary", "curve"]}
 _PERIODS = ("day", "week", "month", "quarter", "year")
-_SHARED_WITH_FORECASTS = (
+SHARED_WITH_FORECASTS = (
     "terms",
     "level",
     "headings",
@@ -193,10 +195,10 @@ class Options:
     view: str = _declare(
         "forecast",
         Option(
-            readers.one_of("forecast", "history", "accuracy", "summary"),
-            "`forecast`, `history`, `accuracy`, `summary`",
-            "[What LINFORECAST shows](forecasting.md#can-i-trust-it).",
-            only_for=_FORECASTS,
+            readers.one_of("forecast", "history", "accuracy", "summary", "curve"),
+            "`forecast`, `history`, `accuracy`, `summary`, `curve`",
+            "[What LINFORECAST shows](forecasting.md#can-i-trust-it). LINEXPLAIN takes `summary` and `curve`.",
+            only_for=(*_FORECASTS, "LINEXPLAIN"),
         ),
     )
 
@@ -358,7 +360,7 @@ class Options:
     @cached_property
     def model_key(self) -> str:
         """The same for two sets of options only if they give the same fit. It leaves out those that shape a result."""
-        shaping = {"show", "level"} | {key for key, option in DECLARED.items() if option.used_by}
+        shaping = {"show", "level", "view"} | {key for key, option in DECLARED.items() if option.used_by}
         settled = sorted(self.given.keys() - shaping) if self.is_auto else []  # a default that is given binds a search
         return repr([*(value for key, value in zip(DECLARED, vars(self).values()) if key not in shaping), *settled])
 
@@ -379,7 +381,9 @@ def refuse_meaningless_pairs(options: Options, function: str) -> None:
         if option.only_for and function not in option.only_for:
             fix = "It goes in terms=, as in terms=trend(Date) + month(Date)." if key == "season" else f"Remove {key}=."
             raise InputError(f"{key}= is an option of {option.only_for[0]}, and not of {function}.", fix)
-        if function in _FORECASTS and not (option.only_for or option.used_by or key in _SHARED_WITH_FORECASTS):
+        if key == "view" and value not in _VIEWS[function]:
+            raise InputError(f"{function} has no view={value}.", f"Use {listing(_VIEWS[function], joiner='or')}.")
+        if function in _FORECASTS and not (option.only_for or option.used_by or key in SHARED_WITH_FORECASTS):
             raise InputError(f"{function} cannot use this {key}=, because it chooses its own model.", f"Remove {key}=.")
         if function in option.refused_by:
             raise InputError(

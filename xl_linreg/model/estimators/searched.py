@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.model.arrays import Floats, mean, norm, ratio, variation
+from xl_linreg.model.arrays import Floats, Ints, mean, norm, ratio, variation
 from xl_linreg.model.design import Data
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.families import Family
@@ -15,6 +15,13 @@ from xl_linreg.model.fit import Fit
 from xl_linreg.model.linalg.solution import Solution
 from xl_linreg.model.losses import Loss, area_under_curve
 from xl_linreg.model.stepwise.band import Band
+
+
+class HeldBack(NamedTuple):
+    """Rows of a sample, and their predictions in y's units by models that had not seen them."""
+
+    rows: Ints
+    predicted: Floats
 
 
 class Choice(NamedTuple):
@@ -30,6 +37,7 @@ class Choice(NamedTuple):
     """None for chances, and where the plain model's own intervals serve."""
     limits: tuple[float, float] = (-math.inf, math.inf)
     """Beyond these a prediction would be absurd."""
+    held_back: HeldBack | None = None
 
 
 class SearchedFit(Fit):

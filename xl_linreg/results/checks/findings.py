@@ -62,9 +62,13 @@ def matters(scores: Scores, test: Test) -> bool:
 
 
 def findings_table(findings: Iterable[Finding]) -> Table:
-    in_words = (each._replace(advice=advised(each.advice).text) for each in sorted(findings, key=_rank))
+    in_words = (each._replace(advice=advised(each.advice).text) for each in worst_first(findings))
     *words, statistics, p_values = zip(*in_words)
     return Table(HEADINGS, [*words, np.array(statistics, float), np.array(p_values, float)], gaps_are_blank=True)
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=_rank)
 
 
 def _rank(finding: Finding) -> tuple[int, int]:

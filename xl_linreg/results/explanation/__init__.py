@@ -21,7 +21,7 @@ _CAUSATION = "This describes how the numbers move together. It does not show tha
 def explanation_table(model: Model) -> Table:
     wording = method_of(model)
     drivers = Drivers(model, wording)
-    focus = [row for paragraph in focus_paragraphs(model, wording) for row in _rows(paragraph)]
+    focus = [row for paragraph in focus_paragraphs(model, wording) for row in in_rows(paragraph)]
     details = drivers.paragraphs() or ([] if focus else [whole_model.fixed_part(model, wording)])
     searches = [found_remark(model, each) for each in model.found]
     answer = [
@@ -31,16 +31,16 @@ def explanation_table(model: Model) -> Table:
         whole_model.accuracy(model, wording),
         whole_model.coverage(model, drivers.names),
     ]
-    packed = [_rows(paragraph) for paragraph in answer]
+    packed = [in_rows(paragraph) for paragraph in answer]
     rows = focus + [row for each in packed for row in each[:1]] + [row for each in packed for row in each[1:]]
     details += whole_model.remarks(model, wording)
     if drivers.names:
         details += [*whole_model.written_out(model, wording), [_CAUSATION]]
-    rows += [row for paragraph in details for row in _rows(paragraph)]
+    rows += [row for paragraph in details for row in in_rows(paragraph)]
     return Table(("Explanation",), (rows,), bare=True)
 
 
-def _rows(sentences: Iterable[str]) -> list[str]:
+def in_rows(sentences: Iterable[str]) -> list[str]:
     """As many whole sentences in each row as a cell can hold."""
     rows: list[str] = []
     for sentence in filter(None, sentences):

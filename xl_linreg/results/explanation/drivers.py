@@ -34,22 +34,35 @@ _ZEROED = "Set to 0 by the penalty, so the model does without them: {}."
 
 
 class Drivers:
-    def __init__(self, model: Model, wording: Method) -> None:
+    def __init__(self, model: Model, wording: Method, in_full: bool = False) -> None:
         self.model, self.wording, self.scenarios = model, wording, Scenarios(model)
         self.terms = terms_by_driver(model.encoding)
-        self.names, self.shares = order_drivers(model, self.terms, self.scenarios)
+        self.names, self.shares = order_drivers(model, self.terms, self.scenarios, in_full)
         self.in_use = [name for name in self.names if model.fit.coefficients[self._columns(name)].any()]
         """Without those whose coefficients are all 0."""
         self.focus = focus_drivers(model)
         self._in_words = names_in_words(model.encoding)
         self._tests: dict[frozenset[str], WaldTest] = {}
 
+    @cached_property
+    def _described(self) -> list[str]:
+        return [name for at, name in enumerate(self.in_use) if self._has_own_paragraph(name, at)]
+
     def paragraphs(self) -> list[list[str]]:
+        return self.effects() + self._shared(
+            [name for name in self.names if name not in (*self._described, *self.focus)]
+        )
+
+    def hidden_by_overlap(self) -> list[str]:
+        """The paragraph on the leading drivers whose effects their overlap hides, if there are any."""
+        leading = [name for name in self.names[:_MOST_DESCRIBED] if name not in (*self._described, *self.focus)]
+        return next(iter(self._shared([name for name in leading if self._group(name) == _HIDDEN])), [])
+
+    def effects(self) -> list[list[str]]:
         """The first is the finding. Empty for a model with no predictors."""
         if not self.names:
             return []
-        described = [name for at, name in enumerate(self.in_use) if self._has_own_paragraph(name, at)]
-        paragraphs = []
+        described, paragraphs = self._described, []
         for name in described:
             sentences = EffectSentences(axis_of(self.scenarios, name), self.wording)
             if name not in self.focus or not sentences.is_one_figure:
@@ -60,7 +73,7 @@ class Drivers:
             lead = self._lead()
             if len(lead) + len(paragraphs[0][0]) < LONGEST_TEXT:  # if not, the next row names the top driver
                 paragraphs[0].insert(0, lead)
-        return paragraphs + self._shared([name for name in self.names if name not in (*described, *self.focus)])
+        return paragraphs
 
     def _has_own_paragraph(self, name: str, place: int) -> bool:
         """The figure for an unclear effect is mostly noise, so it is given only where there is little else to say."""
@@ -98,7 +111,7 @@ class Drivers:
         else:
             opening = f"By its part in the predictions, {first} comes first, followed by"
         sentence = f"{opening} {listing(others, total=len(self.in_use) - 1)}."
-        unclear = [self._written(name) for name in named[1:] if self._is_unclear([name])]
+        unclear = [self._written(name) for name in named[1:] if self._is_unclear([name]) and not self._hidden_by(name)]
         doubt = f"The data shows no clear effect of {listing(unclear, joiner='or')} alone."
         return [sentence, doubt] if unclear and len(sentence) + len(doubt) < LONGEST_TEXT else [sentence]
 

@@ -27,12 +27,13 @@ class DriverOrder(NamedTuple):
     """As LINDRIVERS gives them. Empty where it was not asked."""
 
 
-def order_drivers(model: Model, terms: dict[str, list[Term]], scenarios: Scenarios) -> DriverOrder:
+def order_drivers(model: Model, terms: dict[str, list[Term]], scenarios: Scenarios, in_full: bool) -> DriverOrder:
+    """`in_full` takes LINDRIVERS' order however long it takes."""
     names = list(terms)
     if len(names) < 2 or model.fit.total_norm == 0:
         return DriverOrder(names, [])
     needs = drivers_of_columns(model, terms)
-    if cost_of_parts(needs) + method_of(model).cost_of_refits(len(names)) <= _FULL_RANKING_WORK:
+    if in_full or cost_of_parts(needs) + method_of(model).cost_of_refits(len(names)) <= _FULL_RANKING_WORK:
         try:
             drivers = rank_drivers(model).drivers
             return DriverOrder([each.name for each in drivers], [each.share for each in drivers if each.share >= 0])

@@ -44,7 +44,12 @@ def last_period_remark(found: Outlooks, outlook: Outlook) -> str:
         return ""
     last = f"{found.calendar.label(outlook.group.last)} ({figure(outlook.group.actual[-1])})"
     why = "looks unfinished" if outlook.forecast.unfinished else "is far above its range"
-    return f'{last} {why}, and is left out. If it is real, add "doubts=keep".'
+    return f"{last} {why}, and is left out.{_advice(found, 'If it is real', 'doubts=keep')}"
+
+
+def _advice(found: Outlooks, condition: str, option: str) -> str:
+    """The summary is for readers who have no formula to change."""
+    return "" if found.options.view == "summary" else f' {condition}, add "{option}".'
 
 
 def series_remarks(found: Outlooks, outlook: Outlook) -> list[str]:
@@ -60,7 +65,11 @@ def series_remarks(found: Outlooks, outlook: Outlook) -> list[str]:
         if (stopped := places[~is_open & ~is_gap]).size and period == "day":
             remarks.append(f"{_weekdays(found, stopped)} have had no rows lately, and are not forecast.")
         if (gaps := places[is_open & is_gap]).size:
-            zero = f' If that means 0, add "per={period}".' if calendar.step.dates and not calendar.adds_up else ""
+            zero = (
+                _advice(found, "If that means 0", f"per={period}")
+                if calendar.step.dates and not calendar.adds_up
+                else ""
+            )
             remarks.append(f"{named(found, gaps)} missing.{zero if period != 'period' and period != 'hour' else ''}")
     known = len(group.actual) - start
     if calendar.cycles and known < 2 * (cycle := calendar.cycles[0]):

@@ -13,7 +13,7 @@ from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.forecasting import BackTest
 from xl_linreg.results.forecast.notes import last_period_remark, reading_remarks, row_notes, series_remarks
 from xl_linreg.results.forecast.outlook import Outlook, Outlooks, Total, group_name
-from xl_linreg.wording import counted, figure, joined, listing, percent, short
+from xl_linreg.wording import amount, counted, joined, listing, percent, short
 
 _ROUGH_MISS = 0.35
 """As a share of the average actual value."""
@@ -145,10 +145,6 @@ def _when(found: Outlooks, place: int) -> str:
     words = {"day": "On", "hour": "At", "week": "In the week of", "period": "In the period of"}
     is_numbered = calendar.step.unit == "number" and not calendar.names
     return f"{f'In {calendar.period}' if is_numbered else words.get(calendar.period, 'In')} {calendar.label(place)}"
-
-
-def amount(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else figure(value, 3)
 
 
 def _range(level: float, lower: float, upper: float) -> str:

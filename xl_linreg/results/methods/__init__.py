@@ -9,6 +9,7 @@ from xl_linreg.model.estimators.penalised import Penalised
 from xl_linreg.model.estimators.quantile import Quantile
 from xl_linreg.model.estimators.searched import Searched
 from xl_linreg.problem import Model, Problem
+from xl_linreg.results.checks.findings import Finding
 from xl_linreg.results.methods import auto, base, constrained, glm, huber, least_squares, logistic, quantile
 
 METHODS: dict[type[Estimator], type[base.Method]] = {
@@ -31,3 +32,7 @@ def method_type(problem: Problem) -> type[base.Method]:
 
 def method_of(model: Model) -> base.Method:
     return method_type(model)(model)
+
+
+def findings_of(model: Model) -> list[Finding]:
+    return model.once("findings", method_of(model).findings)

@@ -1,0 +1,170 @@
+"""LINEXPLAIN's views for a reader who is no analyst. They hold no option text, no cell address and no test's name."""
+
+import numpy as np
+
+from xl_linreg.errors import NA, InputError
+from xl_linreg.inputs.values.cells import is_blank, label
+from xl_linreg.inputs.values.dates import from_serial_day
+from xl_linreg.model.arrays import mean
+from xl_linreg.problem import Model
+from xl_linreg.results.checks.findings import Finding, worst_first
+from xl_linreg.results.effects.axes import NumberAxis, axis_of
+from xl_linreg.results.effects.curves import effect_curve
+from xl_linreg.results.explanation import in_rows, whole_model
+from xl_linreg.results.explanation.drivers import Drivers
+from xl_linreg.results.explanation.focus import focus_paragraphs
+from xl_linreg.results.found_numbers import found_remark
+from xl_linreg.results.methods import findings_of, method_of
+from xl_linreg.results.table import LONGEST_TEXT, Table
+from xl_linreg.search.validation import held_back
+from xl_linreg.wording import amount, counted, percent, short
+
+ANSWER_ROWS = 4
+_LEADING_DRIVERS = 3
+_OPENINGS = {"Problem": "Problem: do not rely on it yet.", "Warning": "Warning: use it with care."}
+_ROUGH_RANGES = "Use the effects, but take the range of a single prediction as rough."
+_TOO_FEW = "There are too few rows for so many drivers.", "Collect more rows, or use fewer columns."
+_ROUGH_CHANCES = "The chances are too high for some kinds of case, and too low for others.", "Use them only to rank."
+_ODD_ROW = "Check whether that is a typing error or a special case."
+# What each check's warning means, and what follows from it. The others' findings are in plain words already.
+_IN_PLAIN_WORDS = {
+    "Relationship": ("These columns say little or nothing about {y}.", "Look for other drivers, or collect more rows."),
+    "Enough rows": _TOO_FEW,
+    "Events per term": _TOO_FEW,
+    "Rows in the tail": _TOO_FEW,
+    "Near separation": ("Some values almost foretell {y}.", "Check that no column was recorded after the outcome."),
+    "Calibration": _ROUGH_CHANCES,
+    "Coverage": ("The line does not hold its share of the rows everywhere.", "Take each prediction as rough."),
+    "Counts": ("{y} is a count, which a straight line follows only roughly.", _ROUGH_RANGES),
+    "Many zeros": ("{y} is 0 in many rows, which a line follows only roughly.", _ROUGH_RANGES),
+    "Code column": ("A column that is used as a quantity may be a code.", "Ask what its numbers mean."),
+    "Jump": ("{y} jumps to a new level at one time, and no driver explains it.", "Ask what changed then."),
+    "Season": ("{y} has a pattern over the calendar that the model misses.", "Take each prediction as rough."),
+    "Curvature": ("An effect is not quite a straight line.", "Take predictions for extreme cases as rough."),
+    "Outliers": ("{odd}", _ODD_ROW),
+    "Rows weighted down": ("{odd}", _ODD_ROW),
+    "Influential rows": ("A few unusual rows have a large say in the answer.", "Check their values."),
+    "Autocorrelation": (
+        "The misses come in runs, so something that the data lacks also moves {y}.",
+        "Take the size of each effect as rough, and ask what else changed.",
+    ),
+    "Groups": ("Rows of one group are alike, so the effects are less sure than they look.", "Take them as rough."),
+    "Collinearity": (
+        "Some drivers carry nearly the same information, so their separate effects are uncertain.",
+        "Use the predictions, but do not act on the size of one such effect alone.",
+    ),
+    "Uneven spread": ("The misses are larger for some kinds of case than for others.", _ROUGH_RANGES),
+    "Normality": ("A few misses are much larger than the rest.", _ROUGH_RANGES),
+}
+
+
+def summary_table(model: Model) -> Table:
+    """Always the same rows, so that a page can lay them out: the answer, accuracy, verdict and what to do next."""
+    rows = [*[*_answer(model), *[""] * ANSWER_ROWS][:ANSWER_ROWS], _accuracy(model), *_verdict(model)]
+    return Table(("Summary",), ([short(row, LONGEST_TEXT) for row in rows],), bare=True)
+
+
+def _answer(model: Model) -> list[str]:
+    wording = method_of(model)
+    drivers = Drivers(model, wording, in_full=True)
+    focus = [row for paragraph in focus_paragraphs(model, wording) for row in in_rows(paragraph)]
+    effects = drivers.effects() or ([] if focus else [whole_model.fixed_part(model, wording)])
+    lead = [*(found_remark(model, each) for each in model.found), *([] if focus else effects.pop(0))]
+    paragraphs = [drivers.next_in_order(), drivers.hidden_by_overlap(), *effects]
+    if not model.family.is_chance:
+        paragraphs.append(whole_model.share_explained(model, wording))
+    return [*focus, *in_rows(lead), *(row for each in paragraphs for row in in_rows(each)[:1])]
+
+
+def _accuracy(model: Model) -> str:
+    if (found := held_back(model)) is None:
+        return "The model could not be tested on rows that it had not seen."
+    sample, name = model.sample, short(model.sample.sheet.y.name)
+    y, weights = sample.y[found.rows], None if sample.weights is None else sample.weights[found.rows]
+    opening = f"On {'later ' * (model.options.validate == 'time' and not model.choice)}rows that it had not seen,"
+    if model.has_two_values and np.ptp(y):
+        when, otherwise = (
+            mean(found.predicted, (y == each) * (1.0 if weights is None else weights)) for each in (1, 0)
+        )
+        return (
+            f"{opening} it gave an average chance of {percent(when, 2)} where {name} was {short(sample.outcomes[1])}, "
+            f"against {percent(otherwise, 2)} where it was {short(sample.outcomes[0])}."
+        )
+    miss, of_a_guess = (mean(np.abs(y - each), weights) for each in (found.predicted, mean(sample.y, sample.weights)))
+    if miss <= 1e-9 * of_a_guess or not of_a_guess:
+        return f"{opening} it gave {name} exactly."
+    gain = f"{percent(round(1 - miss / of_a_guess, 2))} less" if miss < 0.99 * of_a_guess else "no less"
+    gain = gain.replace("100%", "over 99%")
+    against = f" That is {gain} than by always guessing the average." * (model.encoding.exposure is None)
+    return f"{opening} it missed {name} by {amount(miss)} on average.{against}"
+
+
+def _verdict(model: Model) -> tuple[str, str]:
+    findings = worst_first(findings_of(model))
+    serious = [each for each in findings if each.status in _OPENINGS or each.check == "Exact relation"]
+    if serious:
+        words = list(dict.fromkeys(_in_plain_words(model, each) for each in serious))
+        opening = _OPENINGS.get(serious[0].status, _OPENINGS["Warning"])
+        return in_rows([opening, *(what for what, _ in words[:2])])[0], words[0][1]
+    if model.fit.is_exact or model.has_no_spare_rows:
+        return (
+            f"{_OPENINGS['Warning']} The fit is exact, so nothing could be checked.",
+            "Ask if a rule sets the figures.",
+        )
+    weak = any(each.check == "Relationship" and each.status == "Note" for each in findings)
+    if weak:
+        step = "Use the effects for groups of cases. A prediction for one case is only a rough guide."
+        return "OK: no check failed, but most of the variation has causes that are not in the data.", step
+    return "OK: no check failed.", "Use it for new cases that are like those in the data."
+
+
+def _in_plain_words(model: Model, finding: Finding) -> tuple[str, str]:
+    y = short(model.sample.sheet.y.name)
+    if finding.check == "Exact relation":
+        return finding.finding, f"Check whether a driver is part of {y}, made from it, or recorded after it."
+    if finding.check == "Rows left out":
+        left_out = counted(model.sample.left_out_count, "row")
+        return f"{left_out} could not be used, and may differ from the rest.", "Fill in the gaps if you can."
+    what, step = _IN_PLAIN_WORDS.get(finding.check, (None, "Ask the analyst to look into it."))
+    if what is None:
+        return finding.finding, step
+    return what.format(y=y, odd=_oddest_row(model) if "{odd}" in what else ""), step
+
+
+def _oddest_row(model: Model) -> str:
+    fit = model.fit
+    sizes = np.abs(fit.studentized_residuals if model.gives_p_values else fit.weighted(fit.residuals))
+    at = int(np.argmax(np.nan_to_num(sizes)))
+    actual, expected = model.sample.y[at], model.sample.y[at] - model.errors_in_y_units()[at]
+    return (
+        f"The oddest row{_label(model, int(model.sample.sheet_rows(at)))} has {short(model.sample.sheet.y.name)} "
+        f"{amount(actual)}, where the model gives {amount(expected)}."
+    )
+
+
+def _label(model: Model, row: int) -> str:
+    """As in " (Job: 40217)": the first column whose values mostly differ, or else the first. `share` looks for this."""
+    sheet, time = model.sample.sheet, model.sample.time_index
+    filled = [each for each in sheet.x if each.name != sheet.y.name and not is_blank(each.column.cell(row))]
+    names = [each for each in filled if 2 * len(each.column.others) > len(model.sample.y)]
+    if not (source := next(iter(names + filled), None)):
+        return ""
+    cell = source.column.cell(row)
+    if isinstance(cell, float) and any(each.dates and each.source is source for each in time.candidates):
+        cell = from_serial_day(cell)
+    return f" ({short(source.name)}: {short(label(cell))})"
+
+
+def curve_table(model: Model) -> Table:
+    """The average prediction along the leading driver whose effect bends."""
+    drivers = Drivers(model, method_of(model), in_full=True)
+    for driver in drivers.in_use[:_LEADING_DRIVERS]:
+        axis = axis_of(drivers.scenarios, driver)
+        if (
+            isinstance(axis, NumberAxis)
+            and not (axis.is_straight or axis.is_flag)
+            and not axis.are_dates
+            and (curve := effect_curve(model, driver))
+        ):
+            return Table((driver, "Average prediction"), (np.array(curve.x), curve.value), labelled=True)
+    raise InputError("None of the leading drivers has a curved effect.", "Use view=summary.", NA)
