@@ -13,6 +13,7 @@ from xl_linreg.cli.workbooks import ForAddin, garbage_collector_paused
 from xl_linreg.errors import InputError
 
 if TYPE_CHECKING:
+    from xl_linreg.presentation.judgement import Judgement
     from xl_linreg.workbooks.report.workbook import WrittenReport
 
 _SECONDS_BEFORE_LOGGING = 2
@@ -48,6 +49,9 @@ def report(
     options: Annotated[
         str | None, typer.Option(help='As in a formula, such as "terms=Hours + Type; log=y".', metavar="TEXT")
     ] = None,
+    focus: Annotated[
+        str | None, typer.Option(help="The column whose effect the report leads with.", metavar="COLUMN")
+    ] = None,
     sheet: Annotated[
         str | None, typer.Option(help="The sheet to read, if not the first that has COLUMN.", metavar="NAME")
     ] = None,
@@ -63,13 +67,14 @@ def report(
     from xl_linreg.workbooks.data_file import read_data_file
     from xl_linreg.workbooks.report.analysis import printed_tables, tidy_file
 
+    given = "; ".join(filter(None, [options, focus and f"focus={focus}"]))
     if output is not None:
         if output.exists() and data.exists() and output.samefile(data):
             raise InputError(f"{output} is the data file itself.", "Give -o another name.")
         _check_suffix(output)
     with _in_command_line_terms(), garbage_collector_paused(), _progress() as announce:
         announce("Reading the data")
-        tidy = tidy_file(read_data_file(data, y, sheet, encoding), y, options)
+        tidy = tidy_file(read_data_file(data, y, sheet, encoding), y, given)
         announce("Fitting the model")
         if output is None:
             tables = printed_tables(tidy)
@@ -79,27 +84,30 @@ def report(
 
             written = write_report(tidy, output, addin or installed_addin(), announce)
     if output is None:
-        if lines := _remarks_and_options(tidy.remarks, tidy.options, options):
+        if lines := _remarks_and_options(tidy.remarks, tidy.judgement, given):
             print(*lines, sep="\n", end="\n\n")
         for title, grid in tables.items():
             print_table(f"{title}: {tidy.data.origin}", grid)
     else:
         print(printable(f"Wrote {output} from {tidy.data.origin}."))
-        for line in _remarks_and_options(written.analysis.remarks, tidy.options, options):
+        for line in _remarks_and_options(written.analysis.remarks, tidy.judgement, given):
             print(line)
         _print_outcome(written)
         print("For readers with no add-in, make a copy with xl-linreg share.")
 
 
-def _remarks_and_options(remarks: list[str], options: str, given: str | None) -> list[str]:
-    chosen = (
-        [f'Options: "{options}". To change them, pass your own with --options.'] if options != (given or "") else []
-    )
-    return [printable(line) for line in [*remarks, *chosen]]
+def _remarks_and_options(remarks: list[str], found: "Judgement", given: str) -> list[str]:
+    options = found.regression or ""
+    chosen = [f'Options: "{options}". To change them, pass your own with --options.'] * (options not in ("", given))
+    forecast = [f'Forecast options: "{found.forecast}".', found.assumption] if found.forecast else []
+    return [printable(line) for line in [*found.rules, *remarks, *chosen, *forecast] if line]
 
 
 def _print_outcome(written: "WrittenReport") -> None:
     """What someone must know before they send the workbook on unread."""
+    if written.analysis.judgement.regression is None:
+        print(*(printable(str(words)) for label, words in written.first_page if label == "Verdict"))
+        return
     used = len(written.analysis.facts.used)
     print(f"Rows used: {used:,}. Rows left out: {len(written.analysis.rows) - used:,}.")
     if serious := [finding[:4] for finding in written.findings if finding[0] in ("Problem", "Warning")]:

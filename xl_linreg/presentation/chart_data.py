@@ -1,13 +1,13 @@
 """The live numbers behind the charts, and the charts that draw them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from xl_linreg.presentation import charts
 from xl_linreg.presentation.charts import Chart, Series, band
-from xl_linreg.presentation.facts import RECENT_ROWS, Axis, ModelFacts, evenly_spaced
-from xl_linreg.presentation.plan import FormulaText, SheetPlan
+from xl_linreg.presentation.facts import Axis, ModelFacts, evenly_spaced
+from xl_linreg.presentation.plan import FormulaText, SheetPlan, literal
 from xl_linreg.presentation.regions import Region
-from xl_linreg.presentation.styles import DATE, FINE_PERCENT, NUMBER, STATISTIC, TEXT, WHOLE, axis_format
+from xl_linreg.presentation.styles import DATE, FINE_PERCENT, NUMBER, STATISTIC, WHOLE, axis_format
 from xl_linreg.results.residuals import HEADINGS as RESIDUAL_HEADINGS
 from xl_linreg.wording import short
 
@@ -51,9 +51,6 @@ class ChartData:
         self.y_name = short(facts.y_name)
         self.y_format = "0%" if facts.logistic else axis_format(facts.y.min(), facts.y.max())
         self.points = self._plan_points()
-        self.last_time = self.ends("Time").cell(1) if facts.rhythm else None
-        self.forecast: tuple[Region, Region] | None = None
-        """The periods ahead, and the Prediction, Lower and Upper of their total."""
 
     def _plan_points(self) -> dict[str, Region]:
         facts, plan = self.facts, self.plan
@@ -104,8 +101,6 @@ class ChartData:
         """The one chart that suits the job."""
         if self.facts.logistic:
             return self._rates_chart()
-        if self.facts.rhythm:
-            return self._forecast_chart()
         return self.line_chart(self.facts.x) if self.facts.x else self.predictions_chart()
 
     def predictions_chart(self) -> Chart:
@@ -127,26 +122,19 @@ class ChartData:
         series += band("Interval", grid, curve.column(1), curve.column(2))
         return self.against(x, f"{self.y_name} against {short(x.name)}", self.y_name, series, self.y_format)
 
-    def _forecast_chart(self) -> Chart:
-        facts, time, rhythm = self.facts, self.facts.time, self.facts.rhythm
-        assert time and rhythm and self.last_time
-        places = [rhythm.formula_after(self.last_time.local, periods + 1) for periods in range(rhythm.periods_ahead)]
-        ahead, forecast = self._predicted("The forecast", time, places)
-        self.plan.section("Its total")
-        total = f"LINPREDICT({self.model.known}, {ahead.headed.local}, {self.model.with_interval('total=yes')})"
-        self.forecast = ahead, self.plan.spill(f'=IFERROR({total},"")', [*[facts.amount] * 3, TEXT], 1, headed=False)
-
-        skipped = max(0, len(facts.drawn) - RECENT_ROWS)
-        times, actual = (
-            each.rows(skipped, each.height - skipped) for each in (self.points["Time"], self.points["Actual"])
-        )
-        series = [
-            Series("Actual", times, actual, charts.JOINED_POINTS),
-            Series("Forecast", ahead, forecast.column(0), charts.FORECAST_LINE),
-            *band("Interval", ahead, forecast.column(1), forecast.column(2)),
-        ]
-        recent = replace(time, values=time.values[time.values.argsort()[-RECENT_ROWS:]])
-        return self.against(recent, f"{self.y_name} and its forecast", self.y_name, series, self.y_format)
+    def effect_chart(self) -> Chart:
+        """Its title is fixed, so it is blank if new options or data put another driver in the lead."""
+        name, plan = self.facts.curved, self.plan
+        plan.section("A curved effect")
+        formula = f'=IFERROR(LINEXPLAIN({self.model.arguments}&"; view=curve"),"")'
+        curve = plan.spill(formula, [NUMBER, self.facts.amount], _CURVE_POINTS)
+        is_same = f"EXACT({curve.headed.cell(0).local},{literal(name)})"
+        cells = [[curve.cell(row, column).local for column in (0, 1)] for row in range(curve.height)]
+        rows = [[FormulaText(f"=IF(AND({is_same},ISNUMBER({cell})),{cell},NA())") for cell in row] for row in cells]
+        points = plan.rows([NUMBER, self.facts.amount], rows)
+        series = [Series("Average prediction", points.column(0), points.column(1), charts.LINE)]
+        title = f"The effect of {short(name)}, other things equal"
+        return Chart(title, short(name), self.y_name, series, y_format=self.y_format)
 
     def _predicted(self, title: str, x: Axis, places: list[str]) -> tuple[Region, Region]:
         """A column of values of the only predictor, and the Prediction, Lower and Upper of each."""

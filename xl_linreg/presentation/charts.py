@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from xl_linreg.presentation.regions import Region
 from xl_linreg.presentation.styles import DATE, GREY, INK, MONTH, RULE
@@ -33,7 +34,7 @@ FORECAST_LINE = Stroke(_ORANGE, line_width=2.25)
 LIMIT = Stroke(GREY, line_width=1, dash="dash")
 DASHED = Stroke(_ORANGE, line_width=1.75, dash="long_dash")
 DOTTED = Stroke(_GREEN, line_width=1.75, dash="square_dot")
-BARS, GREY_BARS = Stroke(_BLUE), Stroke(RULE)
+BARS, GREY_BARS, RISE, FALL, UNSEEN = Stroke(_BLUE), Stroke(RULE), Stroke(_GREEN), Stroke(_ORANGE), Stroke("")
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,8 @@ class Chart:
     """Where the x axis starts, likewise."""
     most: float | None = None
     """Where both axes end, likewise."""
-    bars: bool = False
-    """Labelled horizontal bars, the first on top, in place of an XY chart. Each series' `x` then holds the names."""
+    kind: Literal["xy", "bars", "columns"] = "xy"
+    """Labelled horizontal bars have the first on top, and columns are stacked. Each series' `x` then holds names."""
 
 
 def band(name: str, x: Region, lower: Region, upper: Region) -> list[Series]:

@@ -1,33 +1,34 @@
 """The options that a table gets when nobody gives any. Each is explained, and an option that was given wins."""
 
+import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.dispatch import reason
 from xl_linreg.errors import InputError
+from xl_linreg.inputs.forecast.shape import SeriesShape, series_shape
 from xl_linreg.inputs.options import Options, bracketed, read_options
 from xl_linreg.inputs.ranges import Rows
 from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.sheet import Sheet, read_sheet
 from xl_linreg.inputs.spec import AddTerms, Edit, LeaveOut, ModelSpec, SetOption, expressions_for
-from xl_linreg.inputs.time.step import Step
+from xl_linreg.inputs.terms.calendar import calendar_months
+from xl_linreg.inputs.terms.focus import focus_expression
 from xl_linreg.inputs.values.cells import Kind
 from xl_linreg.inputs.values.columns import Numbers, is_numeric
 from xl_linreg.inputs.values.conversion import read_column
 from xl_linreg.inputs.values.outcomes import are_opposites
-from xl_linreg.model.failures import FitFailure, Separation
-from xl_linreg.model.work import Budget
-from xl_linreg.pipeline import read_problem
-from xl_linreg.presentation.column_roles import ColumnRole, role_of
-from xl_linreg.presentation.related_rows import dependence_of
-from xl_linreg.wording import listing, match_key, percent, short
+from xl_linreg.model.arrays import Mask
+from xl_linreg.places import origin_of
+from xl_linreg.presentation.column_roles import ColumnRole, are_labels, role_of, stray_words
+from xl_linreg.results.checks.relations import exact_relation
+from xl_linreg.wording import listing, match_key, percent, quoted, short
+
+Roles = dict[int, ColumnRole]
 
 _MOST_LOST_TO_GAPS = 0.1
-_MOST_SEPARATING_COLUMNS = 5
 _SHORTEST_SERIES = 8
 _LOGISTIC = SetOption("method", "logistic")
 # For each period, the seasons that it can show, with the rows in one cycle. A season needs two cycles.
@@ -38,23 +39,23 @@ _SEASONS = {
     "day": [("weekday", 7), ("month", 365)],
     "working day": [("weekday", 5), ("month", 260)],
 }
-_LEFT_OUT = (
-    ColumnRole.ROW_NUMBERS,
-    ColumnRole.ID,
-    ColumnRole.NAMES,
-    ColumnRole.UNHEADED,
-    ColumnRole.CONSTANT,
-    ColumnRole.EMPTY,
-    ColumnRole.SEPARATING,
-    ColumnRole.MIXED,
-)
-_NO_PLAIN_TERM = (ColumnRole.PERIODS, ColumnRole.LABELS)
+_AS_CATEGORIES = (ColumnRole.GROUP_ID, ColumnRole.LABELS, ColumnRole.CYCLE)
+_IN_USE = (ColumnRole.PREDICTOR, ColumnRole.PERIODS, *_AS_CATEGORIES)
+_LONG_PERIOD = re.compile(r"(?i)year|yr|quarter|qtr")
+_ANY_PERIOD = re.compile(r"(?i)(\w+\W)?(date|period|year|yr|quarter|qtr|month|mo|mnth|week|weekday|day|wday)(\Wname)?")
 
 
 class Choices(NamedTuple):
     spec: ModelSpec
-    reasons: list[str]
     given: Options
+    reasons: Sequence[str] = ()
+    left_out: Sequence[str] = ()
+    """The reasons for the columns that are left out, which hold for a forecast too."""
+    rules: Sequence[str] = ()
+    """Sentences on the columns that are part of y or made from it, with which a first page must open."""
+    series: SeriesShape | None = None
+    others: Sequence[int] = ()
+    """The columns in use besides those that make the table a series."""
 
     @property
     def options(self) -> str:
@@ -62,145 +63,57 @@ class Choices(NamedTuple):
         return self.spec.to_text()
 
     def edited(self, edits: Sequence[Edit], *reasons: str) -> "Choices":
-        return Choices(self.spec.edit(*edits), [*self.reasons, *reasons], self.given)
+        return self._replace(spec=self.spec.edit(*edits), reasons=[*self.reasons, *reasons])
 
     def with_option(self, option: SetOption, why: str) -> "Choices":
         if option.key in self.given.given:
             return self
         # An option that was given and does not suit a chosen method is for the fit to refuse.
-        options = read_options([[option.key, option.value]], self.spec.options)
-        reasons = [*self.reasons, f"{why} ({option.key}={option.value})."]
-        return Choices(ModelSpec(options, self.spec.sheet), reasons, self.given)
+        spec = ModelSpec(read_options([[option.key, option.value]], self.spec.options), self.spec.sheet)
+        return self._replace(spec=spec, reasons=[*self.reasons, f"{why} ({option.key}={option.value})."])
+
+    @property
+    def lists_terms(self) -> bool:
+        """The user has named the predictors, and not merely left some out."""
+        return self.given.terms is not None and not self.given.terms.lstrip().startswith("-")
 
     def has_chosen(self, key: str) -> bool:
         return key in self.spec.options.given and key not in self.given.given
 
 
+@np.errstate(all="ignore")
 def choose_options(rows: Rows, y_heading: str, given: str | None) -> Choices:
-    """Raises InputError as a formula on these cells would."""
+    """From the cells alone, with no fit. Raises InputError as a formula on these cells would."""
     options = read_options(given)
     sheet = read_sheet(y_heading, rows, options=options)
-    choices = Choices(ModelSpec(options, sheet), [], options)
+    choices = Choices(ModelSpec(options, sheet), options)
     two_values = f"{short(sheet.y.name)} has two values, so the model gives the chance of one"
-    has_two_texts = _holds_two_texts(sheet, options)
-    if has_two_texts:
+    if _holds_two_texts(sheet, options):
         choices = choices.with_option(_LOGISTIC, two_values)
-    roles = _roles(sheet, options)
-    unread = [LeaveOut(at) for at, role in roles.items() if role in (*_LEFT_OUT, *_NO_PLAIN_TERM)]
-    with np.errstate(all="ignore"):
-        sample = choices.spec.edit(*unread).sample()
-    choices = _with_chosen_gaps(choices, sample)
-    choices = _with_chosen_method(choices, sample, roles, rows, two_values if not has_two_texts else "")
-    choices = _naming_the_dates(_naming_the_event(choices, unread), sample)
-    return _allowing_for_related_rows(choices, sample, roles, rows)
+    y = read_column(sheet.y, options)
+    has_y = np.isfinite(y.values) if y.kinds is None else y.kinds < Kind.MISSING_WORD
+    roles = _roles(sheet, options, has_y)
+    try:
+        sample = _sample(choices, roles)
+    except InputError:
+        choices = _with_awkward_columns_mended(choices, roles, has_y)
+        sample = _sample(choices, roles)
+    if len(np.unique(sample.y)) == 2 and not choices.has_chosen("method"):
+        choices = choices.with_option(_LOGISTIC, two_values)
+    series = None if choices.spec.options.method.family.is_chance else _series(sample, choices.spec.options, roles)
+    structure = [*series.time, *series.by] if series else []
+    roles |= {at: ColumnRole.LABELS for at in structure if roles.get(at, _IN_USE[0]) not in _IN_USE}
+    roles |= dict.fromkeys(_repeating_the_time(sample, roles, structure), ColumnRole.REPEATS_TIME)
+    rules = _leave_out_parts_of_y(choices, roles, structure)
+    choices, sample = choices._replace(rules=rules, series=series), _sample(choices, roles)
+    choices = _naming_the_event(_with_chosen_gaps(_with_chosen_terms(choices, sample, roles), sample), sample)
+    used = {at for each in choices.spec.expressions for at in each.columns} - {*structure, sheet.y_column}
+    return _naming_the_dates(choices._replace(others=sorted(used)), sample)
 
 
-def _naming_the_dates(choices: Choices, sample: Sample) -> Choices:
-    """A formula gets dates as bare numbers, so one that is a plain predictor would be shown as 45,294."""
-    dated = [each for each in sample.columns.values() if isinstance(each, Numbers) and each.dates]
-    is_named = sample.calendar_columns or choices.has_chosen("validate")
-    if is_named or not dated or dated[0].missing is not None:
-        return choices
-    return choices.with_option(SetOption("time", bracketed(dated[0].source.name)), "The table has a column of dates")
-
-
-def _naming_the_event(choices: Choices, unread: Sequence[Edit]) -> Choices:
-    """The report's headings name the outcome, but its formulas need to be told."""
-    if not choices.spec.options.method.family.is_chance:
-        return choices
-    with np.errstate(all="ignore"):
-        other, event = choices.spec.edit(*unread).sample().outcomes
-    if are_opposites(other, event):
-        return choices
-    return choices.with_option(
-        SetOption("event", bracketed(event)), f"The chance is of {short(event)}, not {short(other)}"
-    )
-
-
-def _with_chosen_method(
-    choices: Choices, sample: Sample, roles: dict[int, ColumnRole], rows: Rows, why: str
-) -> Choices:
-    """`why` is the reason to give if y turns out to be two numbers. It is empty where y is two texts."""
-    as_a_line = _with_chosen_terms(choices, sample, roles)
-    if len(np.unique(sample.y)) != 2:
-        return as_a_line
-    if why:
-        choices = choices.with_option(_LOGISTIC, why)
-    if not choices.has_chosen("method"):
-        return as_a_line
-    logistic = _without_separation(choices, sample, roles, rows)
-    if why and (refusal := reason("LINSTAT", sample.sheet.y.name, rows, "n", logistic.options)):
-        return as_a_line.edited([], f"Fitted a straight line, because method=logistic cannot be used: {refusal}")
-    return logistic
-
-
-def _allowing_for_related_rows(choices: Choices, sample: Sample, roles: dict[int, ColumnRole], rows: Rows) -> Choices:
-    """Intervals are far too narrow if rows that share an ID, or follow each other in time, count as independent."""
-    sheet, is_series = sample.sheet, choices.has_chosen("validate")
-    labels = [at for at, role in roles.items() if role in (ColumnRole.ID, ColumnRole.NAMES) and _repeats(sample, at)]
-    if not labels and not is_series:
-        return choices
-    found = dependence_of(sheet.y.name, rows, choices.options)
-    for at in labels:
-        if (cluster := SetOption("se", f"cluster({_spelled(sheet, at)})")) in found.remedies:
-            why = f"Rows with the same {short(sheet.x[at].name)} are alike, so the intervals allow for that"
-            choices = choices.with_option(cluster, why)
-    if not is_series or not found.has_runs:
-        return choices
-    if sum(role not in _LEFT_OUT for role in roles.values()) == 1:
-        if (log := SetOption("log", "y")) in found.remedies:  # a lag alone would carry a high December into January
-            why = f"{short(sheet.y.name)} moves by percentages rather than by fixed amounts"
-            choices = choices.with_option(log, why)
-            found = dependence_of(sheet.y.name, rows, choices.options)
-        return _with_lags(choices, rows) if found.has_runs else choices
-    if (hac := SetOption("se", "hac")) in found.remedies:  # a lag of y would change what the other effects mean
-        return choices.with_option(hac, "Each period's error follows the one before, so the intervals allow for that")
-    return choices
-
-
-def _repeats(sample: Sample, at: int) -> bool:
-    column = sample.sheet.x[at].column
-    values = column.numbers if column.codes is None else column.codes
-    return 2 * len(np.unique(sample.take(values))) <= len(sample.y)
-
-
-def _with_lags(choices: Choices, rows: Rows) -> Choices:
-    """One, or two if it takes two to end the runs. None if the series allows none, as when a month is missing."""
-    y, why = choices.spec.sheet.y.name, "High and low periods come in runs, so each forecast builds on those before"
-    both = f"lag({bracketed(y)})", f"lag({bracketed(y)}, 2)"
-    tries = [choices.edited([AddTerms(lags)], f"{why} ({' + '.join(lags)}).") for lags in (both[:1], both)]
-    allowed = [each for each in tries if not reason("LINSTAT", y, rows, "n", each.options)]
-    enough = [each for each in allowed if not dependence_of(y, rows, each.options).has_runs]
-    return (enough or allowed or [choices])[0]
-
-
-def _without_separation(choices: Choices, sample: Sample, roles: dict[int, ColumnRole], rows: Rows) -> Choices:
-    """In a real table some rare category often has one outcome only, and then no logistic model exists with it."""
-    fewer = dict(roles)
-    for _ in range(_MOST_SEPARATING_COLUMNS + 1):
-        attempt = _with_chosen_terms(choices, sample, fewer)
-        columns = _separating_columns(sample.sheet.y.name, rows, attempt.options)
-        if not columns:
-            return attempt
-        in_use = [at for at, role in fewer.items() if role not in _LEFT_OUT]
-        # Where many columns do it together, there are too few rows, and no one column is to blame.
-        if len(columns) > 2 or columns[0] not in in_use or len(in_use) == 1:
-            break
-        fewer[columns[0]] = ColumnRole.SEPARATING
-    return _with_chosen_terms(choices, sample, roles)
-
-
-def _separating_columns(y_heading: str, rows: Rows, options: str) -> list[int]:
-    """The columns that foretell y without fail, the one with the fewest terms first."""
-    with suppress(InputError, FitFailure), np.errstate(all="ignore"):  # any other fault is for the fit itself to report
-        problem = read_problem("LINFIT", y_heading, rows, options, None)
-        try:
-            problem.estimator.fit(problem.data, Budget())
-        except Separation as separation:
-            terms = [term for term in problem.encoding.terms if not set(term.columns).isdisjoint(separation.columns)]
-            terms.sort(key=lambda term: len(term.columns))
-            return list(dict.fromkeys(predictor.column for term in terms for predictor, _ in term.factors))
-    return []
+def _sample(choices: Choices, roles: Roles) -> Sample:
+    unread = [LeaveOut(at) for at, role in roles.items() if role is not ColumnRole.PREDICTOR]
+    return choices.spec.edit(*unread).sample()
 
 
 def _spelled(sheet: Sheet, at: int) -> str:
@@ -218,71 +131,142 @@ def _holds_two_texts(sheet: Sheet, given: Options) -> bool:
     return bool(len(counts) > 1 and counts[-2:].sum() >= 0.9 * counts.sum())
 
 
-def _roles(sheet: Sheet, given: Options) -> dict[int, ColumnRole]:
-    """Of each column that the given options leave open. A list of terms leaves none."""
+def _roles(sheet: Sheet, given: Options, has_y: Mask) -> Roles:
+    """Of each column that the given options leave open. A list of terms leaves none, and a focus always stays."""
     by_default = [item.factors[0][0].column for item in expressions_for(sheet, given) if not item.text]
-    y = read_column(sheet.y, given)
-    has_y = np.isfinite(y.values) if y.kinds is None else y.kinds < Kind.MISSING_WORD
     if not has_y.any():
         return {}
     roles = {at: role_of(read_column(sheet.x[at], given), sheet.block.headings[at], has_y) for at in by_default}
     if list(roles.values()) == [ColumnRole.ROW_NUMBERS] and sheet.block.headings[by_default[0]]:
         return {by_default[0]: ColumnRole.PREDICTOR}  # beside y alone, 1, 2, 3, ... is what y is to be fitted against
-    return roles
+    focus = focus_expression(given.focus, sheet).columns if given.focus else ()
+    return {at: role for at, role in roles.items() if at not in focus or role in _AS_CATEGORIES}
 
 
-def _with_chosen_terms(choices: Choices, sample: Sample, roles: dict[int, ColumnRole]) -> Choices:
+def _with_awkward_columns_mended(choices: Choices, roles: Roles, has_y: Mask) -> Choices:
+    """Changes the role of each column that cannot be read alone. A fault in y, or a doubt about a row, still stops."""
+    sheet, strays = choices.spec.sheet, list[str]()
+    trusting = choices.spec.edit(SetOption("totals", "keep"), SetOption("doubts", "keep"), SetOption("focus", None))
+    trusting.edit(SetOption("terms", "none")).sample()
+    candidates = [at for at, role in roles.items() if role is ColumnRole.PREDICTOR]
+    for at in candidates:
+        try:
+            trusting.edit(SetOption("terms", _spelled(sheet, at))).sample()
+        except InputError as error:
+            column = read_column(sheet.x[at], trusting.options)
+            if (words := stray_words(column, has_y)) and not choices.given.missing:
+                strays += words
+            elif are_labels(column, has_y) and not column.doubt:
+                roles[at] = ColumnRole.LABELS
+            elif sum(role in _IN_USE for role in roles.values()) > 1:
+                roles[at], choices = ColumnRole.UNREADABLE, choices.edited([], str(error).strip())
+    why = f"Among numbers, {listing(list(map(quoted, strays)), 4)} is taken as a gap"
+    return choices.with_option(SetOption("missing", ", ".join(map(bracketed, strays))), why) if strays else choices
+
+
+def _series(sample: Sample, options: Options, roles: Roles) -> SeriesShape | None:
+    """A list of orders is none, since adding up its y, which may be a price, is for the user to ask."""
+    if shape := series_shape(sample.sheet, options):
+        return None if shape.per else shape
+    time = sample.time_index
+    at = None if time.times is None else sample.sheet.find(time.name)
+    is_alone = all(role not in _IN_USE for column, role in roles.items() if column != at)
+    if at is None or not time.step.regular or len(sample.y) < _SHORTEST_SERIES or roles.get(at) not in _IN_USE:
+        return None
+    return SeriesShape([at], time.step.period, [], None, "") if is_alone or time.step.follows_the_calendar else None
+
+
+def _repeating_the_time(sample: Sample, roles: Roles, structure: list[int]) -> list[int]:
+    """A Year or Quarter that follows from a date or a Month. In a series, any other column of the calendar."""
+    sheet, in_use = sample.sheet, [at for at, role in roles.items() if role in _IN_USE]
+    calendar = [at for at in in_use if _ANY_PERIOD.fullmatch(sheet.x[at].name)]
+    if structure:
+        return [at for at in calendar if at not in structure]
+
+    def values(at: int) -> list[object]:
+        if isinstance(column := sample.columns.get((at, False)), Numbers) and column.dates:
+            return list(calendar_months(sample.take(column.values)))
+        return list(map(sheet.x[at].column.cell, sample.sheet_rows(np.arange(len(sample.y))).tolist()))
+
+    dates = [at for (at, _), column in sample.columns.items() if isinstance(column, Numbers) and column.dates]
+    longer = {at: values(at) for at in in_use if _LONG_PERIOD.search(sheet.x[at].name) and at not in dates}
+    finer = [values(at) for at in {*calendar, *dates}] if longer else []
+    return [at for at, own in longer.items() if any(_follows_from(own, each) for each in finer)]
+
+
+def _follows_from(coarse: list[object], fine: list[object]) -> bool:
+    return len(set(coarse)) < len(set(fine)) == len(set(zip(coarse, fine))) < len(fine)
+
+
+def _leave_out_parts_of_y(choices: Choices, roles: Roles, structure: list[int]) -> list[str]:
+    """Changes their roles, as long as some other column is left. Gives a sentence for each rule that was found."""
+    sheet, rules = choices.spec.sheet, []
+    y = short(sheet.y.name)
+
+    def leave_out(columns: Sequence[int], rule: str) -> bool:
+        rest = {at for at, role in roles.items() if role in _IN_USE} - {*columns}
+        if not (columns and rest and all(at in roles and at not in structure for at in columns)):
+            return False
+        roles.update(dict.fromkeys(columns, ColumnRole.PART_OF_Y))
+        names = listing([sheet.x[at].name for at in columns], 4)
+        rules.append(f"{rule} So this page leaves out {names}, and shows what the other columns explain.")
+        return True
+
+    made = [at for at, role in roles.items() if role in _IN_USE and sheet.y_column in _inputs_of(sheet, at)]
+    leave_out(made, f"The sheet calculates {listing([sheet.x[at].name for at in made], 4)} from {y}.")
+    while relation := exact_relation(_sample(choices, roles)):
+        is_sum = len(relation.columns) > 1 and not relation.logs_x and np.allclose(np.abs(relation.amounts), 1, 0.001)
+        is_set_by_formula = not is_sum and _inputs_of(sheet, sheet.y_column) >= set(relation.columns)
+        if is_set_by_formula or not leave_out(relation.columns, relation.sentence(sheet)):
+            break
+    return rules
+
+
+def _inputs_of(sheet: Sheet, at: int | None) -> set[int]:
+    """The columns that a column's formulas read, where the host knows them."""
+    origin = origin_of("known_x")
+    if at is None or origin is None or origin.formulas is None or sheet.across:
+        return set()
+    return {column - origin.area.left for column in origin.formulas.columns_read(origin.area.left + at)}
+
+
+def _with_chosen_terms(choices: Choices, sample: Sample, roles: Roles) -> Choices:
     sheet, reasons = sample.sheet, []
-    left_out = {at: role for at, role in roles.items() if role in _LEFT_OUT}
+    left_out = {at: role for at, role in roles.items() if role not in _IN_USE}
     for role in dict.fromkeys(left_out.values()):
-        names = [
-            sheet.x[at].name if sheet.block.headings[at] else f"column {at + 1}"
-            for at in left_out
-            if left_out[at] is role
-        ]
+        columns = [at for at in left_out if left_out[at] is role]
+        names = [sheet.x[at].name if sheet.block.headings[at] else f"column {at + 1}" for at in columns]
         reasons.append(f"Left out {listing(names, 12)}: {role.value}.")
     replaced = {}
     for at, role in roles.items():
-        name = short(sheet.x[at].name)
-        if role in (ColumnRole.GROUP_ID, ColumnRole.LABELS):
-            replaced[at] = (
-                [f"category({_spelled(sheet, at)})"],
-                f"{name} holds {role.value}, so each value has its own effect",
-            )
+        name, spelled = short(sheet.x[at].name), _spelled(sheet, at)
+        if role in _AS_CATEGORIES:
+            replaced[at] = [f"category({spelled})"], f"{name} holds {role.value}, so each value has its own effect"
         elif role is ColumnRole.PERIODS:
-            replaced[at] = [f"trend({_spelled(sheet, at)})"], f"{name} holds periods, so it is a trend"
-    choices = choices.edited([], *reasons)
-    if (series := _series_terms(sample, roles)) is not None:
-        why = "The rows are a series, so the model is tested on later rows from earlier ones"
-        choices = choices.with_option(SetOption("validate", "time"), why)
-        replaced |= series
+            replaced[at] = [f"trend({spelled})"], f"{name} holds periods, so it is a trend"
+    choices = choices._replace(left_out=reasons)
+    if series := choices.series:
+        replaced |= _trend_and_season(sample, roles, series)
+        if not series.by:
+            why = "The rows are a series, so the model is tested on later rows from earlier ones"
+            choices = choices.with_option(SetOption("validate", "time"), why)
     edits: list[Edit] = [*map(LeaveOut, left_out), *(AddTerms(tuple(terms), at) for at, (terms, _) in replaced.items())]
     return choices.edited(edits, *(f"{why} ({' + '.join(terms)})." for terms, why in replaced.values()))
 
 
-def _series_terms(sample: Sample, roles: dict[int, ColumnRole]) -> dict[int, tuple[list[str], str]] | None:
-    """A trend and seasons for the column that gives a regular series its time, with the reason. None if it is none."""
-    order, sheet = sample.time_index, sample.sheet
-    at = None if order.times is None else sheet.find(order.name)
-    if order.times is None or at is None or roles.get(at) in _LEFT_OUT:
-        return None
-    rhythm = order.step
-    if not rhythm.regular or len(sample.y) < _SHORTEST_SERIES:
-        return None
-    others = sum(role not in _LEFT_OUT for role in roles.values()) - 1
-    if others > 0 and not rhythm.follows_the_calendar:  # jobs that happen to be two days apart
-        return None
-    if roles.get(at) not in (ColumnRole.PREDICTOR, ColumnRole.PERIODS) or not order.dates:
+def _trend_and_season(sample: Sample, roles: Roles, series: SeriesShape) -> dict[int, tuple[list[str], str]]:
+    """For a series' column of dates, with the reason."""
+    at, column = series.time[0], sample.columns.get((series.time[0], False))
+    is_dated = roles.get(at) is ColumnRole.PERIODS or (at in roles and isinstance(column, Numbers) and column.dates)
+    if series.time[1:] or not is_dated:
         return {}
-    name = _spelled(sheet, at)
-    trend = f"trend({name})" if rhythm.unit == "month" or roles[at] is ColumnRole.PERIODS else name
-    seasons = [f"{season}({name})" for season in _seasons(rhythm, len(sample.y) - 2 * others)]
-    parts = "a trend and a season" if seasons else "a trend"
-    return {at: ([trend, *seasons], f"{short(order.name)} has one row a {rhythm.period}, so the model has {parts}")}
-
-
-def _seasons(rhythm: Step, rows: int) -> list[str]:
-    return [season for season, cycle in _SEASONS.get(rhythm.period, ()) if rows >= 2 * cycle]
+    name, source = _spelled(sample.sheet, at), sample.sheet.x[at]
+    periods = len(set(map(source.column.cell, sample.sheet_rows(np.arange(len(sample.y))).tolist())))
+    spare = min(periods, len(sample.y) - 2 * (sum(role in _IN_USE for role in roles.values()) - 1))
+    is_by_months = series.period in ("month", "quarter", "year") or roles[at] is ColumnRole.PERIODS
+    seasons = [f"{season}({name})" for season, cycle in _SEASONS.get(series.period, ()) if spare >= 2 * cycle]
+    why = f"{short(source.name)} runs by the {series.period}, so the model has a trend{' and a season' * bool(seasons)}"
+    return {at: ([f"trend({name})" if is_by_months else name, *seasons], why)}
 
 
 def _with_chosen_gaps(choices: Choices, sample: Sample) -> Choices:
@@ -293,3 +277,21 @@ def _with_chosen_gaps(choices: Choices, sample: Sample) -> Choices:
         why = f"Rows with gaps are kept, because dropping them would lose {share} of the data"
         return choices.with_option(SetOption("gaps", "keep"), why)
     return choices
+
+
+def _naming_the_event(choices: Choices, sample: Sample) -> Choices:
+    """The report's headings name the outcome, but its formulas need to be told."""
+    other, event = sample.outcomes
+    if not choices.spec.options.method.family.is_chance or are_opposites(other, event):
+        return choices
+    why = f"The chance is of {short(event)}, not {short(other)}"
+    return choices.with_option(SetOption("event", bracketed(event)), why)
+
+
+def _naming_the_dates(choices: Choices, sample: Sample) -> Choices:
+    """A formula gets dates as bare numbers, so one that is a plain predictor would be shown as 45,294."""
+    dated = [each for each in sample.columns.values() if isinstance(each, Numbers) and each.dates]
+    is_named = sample.calendar_columns or any(not each.is_plain for each in choices.spec.expressions if choices.series)
+    if is_named or not dated or dated[0].missing is not None:
+        return choices
+    return choices.with_option(SetOption("time", bracketed(dated[0].source.name)), "The table has a column of dates")

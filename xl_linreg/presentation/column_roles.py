@@ -16,13 +16,17 @@ from xl_linreg.inputs.values.conversion import Reading
 from xl_linreg.inputs.values.dates import named_period, numbered_periods
 from xl_linreg.inputs.values.text_numbers import looks_like_date, unit_of
 from xl_linreg.model.arrays import Floats, Mask
+from xl_linreg.results.checks.columns import is_named_like_a_code
 
 _ROW_NUMBER_HEADING = re.compile(
     r"(?i)row ?(names?|numbers?|no\.?|num)?|index|obs|unnamed: ?\d+|\.\.\.\d+|#|no\.?|nr\.?"
 )
 _ID_HEADING = re.compile(r"(?i:(^|[\W_])(id|uid|uuid|guid|key))$|(?i:^id[\W_])|[a-z](ID|Id)$|^[A-Z]ID$")
-_SERIAL_HEADING = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|code|ref|reference|order|invoice|serial)\.?$|#$")
+_SERIAL_HEADING = re.compile(
+    r"(?i)(^|[\W_])(no|nr|num|number|code|ref|reference|order|invoice|serial|ticket|case)\.?$|#$"
+)
 _TIME_HEADING = re.compile(r"(?i)^t$|time|day|week|month|quarter|period|year|trend")
+_CYCLE_HEADING = re.compile(r"(?i)month|mo|mnth|quarter|qtr|weekday|day.?of.?week|season")
 _FEW_CATEGORIES, _MOST_CATEGORIES, _ROWS_A_CATEGORY = 10, 500, 3
 _MOST_LABELS, _ROWS_A_LABEL, _SHARE_OF_WORDS = 20, 10, 0.05
 _SURE_RUN = 20
@@ -34,8 +38,9 @@ class ColumnRole(Enum):
 
     PREDICTOR = "predictor"
     PERIODS = "periods"
-    GROUP_ID = "an ID that many rows share"
-    LABELS = "numbers and words, with few different values"
+    GROUP_ID = "codes that many rows share"
+    CYCLE = "places in the calendar"
+    LABELS = "a few labels"
     MIXED = "a mix of numbers and words"
     ROW_NUMBERS = "row numbers"
     ID = "ID numbers or codes"
@@ -43,11 +48,13 @@ class ColumnRole(Enum):
     UNHEADED = "no heading"
     CONSTANT = "the same in every row"
     EMPTY = "empty"
-    SEPARATING = "some values foretell the outcome without fail, so a logistic model cannot measure the effect"
+    UNREADABLE = "cells that cannot be read"
+    REPEATS_TIME = "the time, which another column gives"
+    PART_OF_Y = "part of what is to be explained, or made from it"
 
 
 def role_of(column: Reading, heading: str, rows: Mask) -> ColumnRole:
-    """Judged on the `rows` that have a y. A column that is merely hard to read is a predictor, and a fit says why."""
+    """Judged on the `rows` that have a y. A column that is merely hard to read is a predictor."""
     if is_numeric(column, ~rows):
         return _role_of_a_mix(column, rows) or _role_of_numbers(column, heading, rows)
     codes, cells = column.source.column.codes, column.source.column.others
@@ -65,8 +72,24 @@ def role_of(column: Reading, heading: str, rows: Mask) -> ColumnRole:
     return ColumnRole.CONSTANT if counts.max() == rows.sum() else ColumnRole.PREDICTOR
 
 
+def stray_words(column: Reading, rows: Mask) -> list[str]:
+    """In a column of numbers, the texts of a few cells that are none, such as "1o5" or "ask Jo"."""
+    codes, cells = column.source.column.codes, column.source.column.others
+    if codes is None or column.kinds is None or not is_numeric(column, ~rows):
+        return []
+    is_text = rows & (column.kinds == Kind.TEXT)
+    is_rare = is_text.sum() < max(_ROWS_A_CATEGORY, _SHARE_OF_WORDS * rows.sum())
+    return [label(cells[code]) for code in np.unique(codes[is_text])] if is_rare else []
+
+
+def are_labels(column: Reading, rows: Mask) -> bool:
+    """Whether enough rows share each value for the column to be a category."""
+    cells = {column.source.column.cell(row) for row in np.flatnonzero(rows).tolist()}
+    return _are_groups(len(cells), int(rows.sum()))
+
+
 def _role_of_a_mix(column: Reading, rows: Mask) -> ColumnRole | None:
-    """Cylinders of 4, 6, 8 and "rotary". None for a slip, such as "1o5" or a lone "ask Jo": the fit names its row."""
+    """Cylinders of 4, 6, 8 and "rotary". None for a slip, such as "1o5" or a lone "ask Jo"."""
     codes, cells = column.source.column.codes, column.source.column.others
     if codes is None or column.kinds is None or not (is_text := rows & (column.kinds == Kind.TEXT)).any():
         return None
@@ -101,8 +124,12 @@ def _role_of_whole_numbers(numbers: Floats, heading: str) -> ColumnRole:
     """Hours of 1, 2, 3, 4 and floor areas that all differ are predictors, so the heading must speak too."""
     distinct = len(np.unique(numbers))
     all_differ = distinct == len(numbers)
-    if _ID_HEADING.search(heading):
-        return ColumnRole.GROUP_ID if _are_groups(distinct, len(numbers)) else ColumnRole.ID
+    are_groups = _are_groups(distinct, len(numbers))
+    is_code = is_named_like_a_code(heading) or (are_groups and is_named_like_a_code(_SERIAL_HEADING.sub("", heading)))
+    if _ID_HEADING.search(heading) or (is_code and distinct > 2):
+        return ColumnRole.GROUP_ID if are_groups else ColumnRole.ID
+    if _CYCLE_HEADING.fullmatch(heading) and 2 < distinct <= min(12, len(numbers) / 2):
+        return ColumnRole.CYCLE
     if all_differ and _ROW_NUMBER_HEADING.fullmatch(heading):
         return ColumnRole.ROW_NUMBERS
     if all_differ and _SERIAL_HEADING.search(heading):

@@ -1,4 +1,4 @@
-"""The summary's bar chart of the drivers, and the sentence that goes with it.
+"""The summary's bar chart of the drivers.
 
 Where the add-in is missing, LibreOffice loses LINDRIVERS' table, and also calculates again any formula whose stored
 value is "". So the counts are in cells of their own, and a name that may be blank rests only on those.
@@ -7,11 +7,11 @@ value is "". So the counts are in cells of their own, and a name that may be bla
 from xl_linreg.presentation import charts
 from xl_linreg.presentation.chart_data import ChartData
 from xl_linreg.presentation.charts import Chart, Series
-from xl_linreg.presentation.plan import FormulaText
+from xl_linreg.presentation.plan import FormulaText, literal
 from xl_linreg.presentation.regions import Region
 from xl_linreg.presentation.styles import FINE_PERCENT, TEXT, WHOLE
 
-_MOST_BARS, _MOST_NAMED = 7, 4
+_MOST_BARS = 7
 
 
 class DriverBars:
@@ -29,7 +29,7 @@ class DriverBars:
         for row in range(self.count):
             name = f'{drivers.cell(row)}&""'
             for driver, words in facts.names_in_words.items():
-                name = f"IF(EXACT({drivers.cell(row)},{_literal(driver)}),{_literal(words)},{name})"
+                name = f"IF(EXACT({drivers.cell(row)},{literal(driver)}),{literal(words)},{name})"
             is_ranked = f"{self._ranked.local}>{row}"
             formulas = f'=IF({is_ranked},{name},"")', f"=IF({is_ranked},{parts.cell(row)},0)"
             rows.append(list(map(FormulaText, formulas)))
@@ -59,30 +59,4 @@ class DriverBars:
             Series("Drivers", names, self._table.column(1), charts.BARS),
             Series("The rest", names, self._table.column(2), charts.GREY_BARS, in_legend=False),
         ]
-        return Chart(title, "", "", series, y_format='[=0]"";[<0.005]"<1%";0%', bars=True)
-
-    def agreeing(self, lead: str, order: str) -> tuple[str, str]:
-        """LINEXPLAIN's first two sentences, from formulas for them, as they must read beside these bars.
-
-        In a large model it ranks by a quicker measure, which can swap close drivers. Its order then gives way to the
-        bars', and so does "Area matters most." if Area is not the first of them.
-        """
-        if self.count == 1:
-            return lead, order
-        named = min(self.count, _MOST_NAMED)
-        differs = f'AND({self._ranked}>={named},EXACT(LEFT({order},11),"By its part"))'
-        names = [self._table.cell(row) for row in range(named)]
-        first, *shares = (f'FIXED(100*{self._table.cell(row, 1)},0)&"%' for row in range(named))
-        others = '&", "&'.join(f'{name}&" ("&{share})"' for name, share in zip(names[1:], shares))
-        more = f'IF({self._ranked}>{named}," and "&{self._ranked}-{named}&" more.",".")'
-        by_bars = f'"Of what the model explains, "&{names[0]}&" accounts for "&{first}, followed by "&{others}&{more}'
-        claim = " matters most. "
-        end = f'FIND("{claim}",{lead})'
-        effect = f"MID({lead},{end}+{len(claim)},255)"
-        checked = f"IFERROR(IF(EXACT(LOWER(LEFT({lead},{end}-1)),LOWER({names[0]})),{lead},{effect}),{lead})"
-        return f"IF({differs},{checked},{lead})", f"IF({differs},{by_bars},{order})"
-
-
-def _literal(text: str) -> str:
-    """Excel allows a formula's text 255 characters."""
-    return '"' + text[:255].replace('"', '""') + '"'
+        return Chart(title, "", "", series, y_format='[=0]"";[<0.005]"<1%";0%', kind="bars")

@@ -6,10 +6,8 @@ import numpy as np
 
 from xl_linreg.dispatch import CellRows, call
 from xl_linreg.errors import CellError, InputError
-from xl_linreg.inputs.options import read_options
-from xl_linreg.inputs.ranges import Rows
+from xl_linreg.inputs.ranges import KeyedRange, Rows
 from xl_linreg.inputs.sample import Sample
-from xl_linreg.inputs.time.step import Step
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
@@ -21,8 +19,6 @@ from xl_linreg.results.driver_names import names_in_words
 from xl_linreg.results.drivers import refuse_unrankable, terms_by_driver
 
 MOST_POINTS = 1000
-RECENT_ROWS = 120
-"""How much of a long series is drawn before its forecast."""
 _EXTREMES = 20
 
 
@@ -42,7 +38,6 @@ class ModelFacts:
     logistic: bool
     lagged: bool
     """A prediction rests on earlier rows, so new cases must follow on from the data."""
-    has_lag_of_y: bool
     rescaled: bool
     """y is modelled on a scale other than its own."""
     term_names: list[str]
@@ -57,59 +52,53 @@ class ModelFacts:
     x: Axis | None
     """The only predictor, if it is a number or a date and the model has no lags, so that there is a line to draw."""
     time: Axis | None
-    rhythm: Step | None
-    """Of a series that needs nothing but its time to be forecast."""
     drivers: int
     """How many there are. 0 if they cannot be ranked."""
     names_in_words: dict[str, str]
     has_studentized: bool
+    curved: str
+    """The leading driver whose effect bends, if there is one."""
 
     @property
     def amount(self) -> styles.Style:
         """For predictions and residuals, which are in y's units."""
         if self.logistic:
             return styles.FINE_PERCENT
-        largest = float(np.abs(self.y).max())
-        return styles.WHOLE if 1e4 <= largest < 1e14 else styles.style_for_estimates([largest, largest / 100])
+        return styles.style_for_amounts(float(np.abs(self.y).max()))
 
 
-def table_from(function: str, y_heading: str, rows: Rows, options: str) -> CellRows:
+def table_from(function: str, *arguments: object) -> CellRows:
     """What a function gives in a sheet, except that an error and its reason are raised."""
-    result = call(function, y_heading, rows, options)
+    result = call(function, *arguments)
     if isinstance(error := result[0][0], CellError):
         raise InputError(str(result[0][-1]), "", error)
     return result
 
 
-def refuse_table_options(options: str | None) -> None:
-    if read_options(options).total:
-        raise InputError(
-            "The option total adds up the cases of one formula, and a report has several.", "Leave it out."
-        )
-    if read_options(options).show is not None:
-        raise InputError("The option show picks the columns of one table, and a report has several.", "Leave it out.")
+def shared(y_heading: str, rows: Rows) -> tuple[KeyedRange, KeyedRange]:
+    """known_y and known_x for several calls, so that one fit serves them all."""
+    return KeyedRange((y_heading,), lambda: y_heading), KeyedRange(object(), lambda: rows)
 
 
 def facts_of(rows: Rows, y_heading: str, options: str) -> ModelFacts:
     """Raises InputError if the model cannot be fitted."""
-    table_from("LINFIT", y_heading, rows, options)  # for any refusal, in a cell's words
+    known = shared(y_heading, rows)
+    table_from("LINFIT", *known, options)  # for any refusal, in a cell's words
     with np.errstate(all="ignore"):
-        model = fit_model("LINFIT", y_heading, rows, options, None)
+        model = fit_model("LINFIT", *known, options, None)
         misses, has_studentized = model.errors_in_y_units(), _has_studentized(model)
     sample, sheet = model.sample, model.sample.sheet
     used = sheet.y.top + sample.sheet_rows(np.arange(len(sample.y)))
     predictors = model.encoding.columns
-    time, x, rhythm = _time_axis(sample, rows, used), None, None
+    time, x = _time_axis(sample, rows, used), None
     if len(predictors) == 1 and isinstance(column := sample.columns.get((predictors[0], False)), Numbers):
         x = _axis(predictors[0], column.source.name, sample.take(column.values), column.dates, rows, used)
     if x and time and x.column == time.column:
-        x, rhythm = time, Step.among(time.values, time.dates)
-        if model.family.is_chance or not (rhythm.regular or sample.calendar_columns) or not np.ptp(time.values):
-            rhythm = None
+        x = time
+    curve = call("LINEXPLAIN", *known, f"{options}; view=curve") if len(predictors) > 1 else [[]]
     return ModelFacts(
         model.family.is_chance,
         sample.timeline is not None,
-        any(each.reads_y for each in model.encoding.predictors),
         bool(model.scale.name),
         list(model.encoding.names),
         sheet.y.name,
@@ -120,10 +109,10 @@ def facts_of(rows: Rows, y_heading: str, options: str) -> ModelFacts:
         predictors,
         None if sample.timeline else x,
         time,
-        rhythm,
         _count_drivers(model),
         names_in_words(model.encoding),
         has_studentized,
+        str(curve[0][0]) if curve[1:] else "",
     )
 
 
@@ -166,8 +155,6 @@ def _places_to_draw(misses: Floats, x: Axis | None, time: Axis | None) -> Ints:
     chosen[np.argsort(np.abs(misses), kind="stable")[-_EXTREMES:]] = True
     if x is not None:
         chosen[[x.values.argmin(), x.values.argmax()]] = True
-    if time is not None:
-        chosen[order[-RECENT_ROWS:]] = True
     chosen[order[evenly_spaced(len(order), MOST_POINTS - int(chosen.sum()))]] = True
     return order[chosen[order]]
 

@@ -19,6 +19,11 @@ def is_sheet_date(cell: object) -> bool:
     return isinstance(cell, date) and (cell.year, cell.month) >= (1900, 3)
 
 
+def literal(text: str) -> str:
+    """Text inside a formula, where Excel allows it 255 characters."""
+    return '"' + text[:255].replace('"', '""') + '"'
+
+
 @dataclass(frozen=True)
 class FormulaText:
     """The only way to write a formula. A plain string is always text, whatever it starts with."""
@@ -67,6 +72,8 @@ class SheetPlan:
     column_styles: Sequence[Style] = ()
     """The look of the cells below everything in `cells`."""
     charts: list[tuple[Region, Chart]] = field(default_factory=list)
+    merged: list[Region] = field(default_factory=list)
+    """Only for a sentence above a table of narrow columns."""
     highlights: list[Highlight] = field(default_factory=list)
     validations: list[Validation] = field(default_factory=list)
     names: dict[str, Region] = field(default_factory=dict)
@@ -98,7 +105,7 @@ class SheetPlan:
         self._line(text, TEXT.playing("section"))
 
     def paragraph(self, text: str | FormulaText, role: str = "plain") -> None:
-        """Prose across the sheet's width, a line to a row, since no cells are merged."""
+        """Prose across the sheet's width, a line to a row."""
         for line in [text] if isinstance(text, FormulaText) else textwrap.wrap(text, int(sum(self.widths) * 1.05)):
             self._line(line, TEXT.playing(role))
 

@@ -64,6 +64,7 @@ def _set_up(plan: SheetPlan) -> Iterator[SheetStep]:
             yield _step("width", Region(plan.name, 0, column), float(width))
     for row, height in plan.row_heights.items():
         yield _step("height", Region(plan.name, row, 0), float(height))
+    yield from (_step("merge", cells) for cells in plan.merged)
     if plan.printed:
         yield _step("print", plan.printed)
     for highlight in plan.highlights:
@@ -117,14 +118,15 @@ def _contents(plan: SheetPlan) -> Iterator[SheetStep]:
 
 
 def _chart(place: Region, chart: Chart) -> Iterator[SheetStep]:
-    yield _step("chart", place, "bars" if chart.bars else "xy")
+    yield _step("chart", place, chart.kind)
     for series in chart.series:
         yield from _series(series, chart)
     settings: dict[str, Content | None] = {"title": _as_text(chart.title)}
-    if chart.bars:
+    if chart.kind == "bars":
         settings["bars"] = True
     else:
-        settings |= {"x title": _as_text(chart.x_title), "y title": _as_text(chart.y_title), "gridlines": GRIDLINE}
+        titles = {"x title": _as_text(chart.x_title) or None, "y title": _as_text(chart.y_title) or None}
+        settings |= {**titles, "gridlines": GRIDLINE}
         settings |= {"x format": chart.x_format, "y format": chart.y_format}
         settings |= {"x step": chart.x_step, "x least": chart.x_least, "most": chart.most}
     unlisted = [number for number, series in enumerate(chart.series, 1) if not series.in_legend]
@@ -138,8 +140,10 @@ def _series(series: Series, chart: Chart) -> Iterator[SheetStep]:
     stroke = series.stroke
     yield _step("series", series.y, series.name)
     yield _step("series x", series.x)
-    settings: dict[str, Content] = {"fill": stroke.colour, "labels": chart.y_format}
-    if not chart.bars:
+    settings: dict[str, Content] = {"fill": stroke.colour}
+    if chart.kind == "bars":
+        settings["labels"] = chart.y_format
+    elif chart.kind == "xy":
         # A line's colour also colours its markers' edges, so the line goes first.
         settings = {"line": stroke.colour if stroke.line_width else ""}
         settings["marker"] = stroke.colour if stroke.marker_size else ""

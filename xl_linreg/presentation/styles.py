@@ -90,6 +90,11 @@ def style_for_estimates(values: Iterable[object]) -> Style:
     return Style("#,##0." + "0" * decimals) if decimals else WHOLE
 
 
+def style_for_amounts(largest: float) -> Style:
+    """For figures in y's units."""
+    return WHOLE if 1e3 <= largest < 1e14 else style_for_estimates([largest, largest / 10])
+
+
 def axis_format(least: float, most: float) -> str:
     """Thousands separators, except on years and where the ticks would need decimals."""
     years = least >= 1800 and most <= 2200

@@ -71,6 +71,11 @@ class PlacedTable(NamedTuple):
     partial: list[int]
     """With `per=`: a first or last period that the dates do not cover, whose rows are not among `known`."""
 
+    @property
+    def columns(self) -> set[int]:
+        """Those of known_x that the forecast reads."""
+        return {*self.sample.readings, *self.calendar.columns(self.sample.sheet), *self.groups.columns}
+
 
 def place_rows(sheet: Sheet, options: Options) -> PlacedTable:
     by = [find_column(name if sheet.find(name) is None else bracketed(name), sheet) for name in options.by]

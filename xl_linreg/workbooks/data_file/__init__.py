@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import date
 from pathlib import Path
 
 from xl_linreg.a1.addresses import Area
@@ -37,15 +36,6 @@ class DataFile:
         origin = Origin(Area("", 1, 1, len(self.rows), len(self.rows[0])), self.formulas)
         with origins_known({"known_x": origin}), written_in(self.notation):
             yield
-
-    def holds_dates(self, column: int) -> bool:
-        """Whether a workbook shows most of the numbers in a column, counted from 0, as dates."""
-        cells = [row[column] for row in self.rows if isinstance(row[column], float | int | date)]
-        return 2 * sum(isinstance(cell, date) for cell in cells) > len(cells)
-
-    def calculated_from(self, column: int) -> set[int]:
-        """The columns that a column's formulas read in each row, as Commission reads Revenue. All count from 0."""
-        return {each - 1 for each in self.formulas.columns_read(column + 1)} if self.formulas else set()
 
 
 def read_data_file(path: Path, y_heading: str, sheet: str | None = None, encoding: str | None = None) -> DataFile:

@@ -2,18 +2,18 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
 
 from xl_linreg.dispatch import CellRows, call
 from xl_linreg.errors import CellError, InputError
 from xl_linreg.inputs.layout.tables import find_heading, likely_headings
 from xl_linreg.inputs.options import read_options
-from xl_linreg.inputs.ranges import KeyedRange
 from xl_linreg.inputs.sheet import read_sheet
 from xl_linreg.inputs.tidy import TidyTable, tidy_table
 from xl_linreg.inputs.values.cells import Kind, is_blank, kind_of
-from xl_linreg.presentation.choices import choose_options
-from xl_linreg.presentation.facts import ModelFacts, facts_of, refuse_table_options, table_from
+from xl_linreg.presentation.facts import ModelFacts, facts_of, shared, table_from
+from xl_linreg.presentation.judgement import Judgement, judge, outlooks_of
+from xl_linreg.results.forecast.outlook import Outlooks
 from xl_linreg.wording import listing, nearest, quoted
 from xl_linreg.workbooks.data_file import DataFile
 from xl_linreg.workbooks.data_file.rows import FileRows
@@ -27,7 +27,7 @@ class TidyFile:
     data: DataFile
     table: TidyTable
     """With its text converted, for the Data sheet."""
-    options: str
+    judgement: Judgement
     remarks: list[str]
     """What was chosen for the user, each in a sentence."""
 
@@ -43,9 +43,29 @@ class Analysis:
     """Those of the Data sheet, below its headings."""
     y_column: int
     categories: dict[int, list[str]]
-    options: str
-    facts: ModelFacts
+    judgement: Judgement
+    """With options that suit the Data sheet."""
     remarks: list[str]
+
+    @property
+    def y_name(self) -> str:
+        return self.headings[self.y_column]
+
+    @property
+    def options(self) -> str:
+        return self.judgement.regression or ""
+
+    @cached_property
+    def _data_sheet(self) -> FileRows:
+        return [*[[None] * len(self.headings)] * HEADING_ROW, list(self.headings), *self.rows]
+
+    @cached_property
+    def facts(self) -> ModelFacts:
+        return facts_of(self._data_sheet, self.y_name, self.options)
+
+    @cached_property
+    def outlooks(self) -> Outlooks:
+        return outlooks_of(self._data_sheet, self.y_name, self.judgement.forecast or "")
 
     def used(self, column: int) -> list[object]:
         """A column's cells in the rows that the charts draw, which are all in the fit."""
@@ -53,17 +73,16 @@ class Analysis:
 
 
 def tidy_file(data: DataFile, y_heading: str, given: str | None) -> TidyFile:
-    refuse_table_options(given)
     if find_heading(data.rows, y_heading, None) is None:
         headings = likely_headings(data.rows)
         advice = nearest(y_heading, headings) if headings else "Add a row of headings above the data."
         raise InputError(f"The data has no column headed {quoted(y_heading)}.", advice)
     with data.placed():
         rows, empty = _without_empty_columns(data.rows, y_heading, given)
-        choices = choose_options(rows, y_heading, given)
-        table = tidy_table(rows, y_heading, choices.options)
-    remarks = [*data.remarks, *([f"Left out {listing(empty, 12)}: empty."] if empty else []), *choices.reasons]
-    return TidyFile(replace(data, rows=rows), table, choices.options, remarks)
+        found = judge(rows, y_heading, given)
+        table = tidy_table(rows, y_heading, found.reading)
+    remarks = [*data.remarks, *([f"Left out {listing(empty, 12)}: empty."] if empty else []), *found.reasons]
+    return TidyFile(replace(data, rows=rows), table, found, remarks)
 
 
 def _without_empty_columns(rows: FileRows, y_heading: str, options: str | None) -> tuple[FileRows, list[str]]:
@@ -80,15 +99,20 @@ def _without_empty_columns(rows: FileRows, y_heading: str, options: str | None) 
 
 def printed_tables(tidy: TidyFile) -> dict[str, CellRows]:
     """The tables to print, by title. They count rows as the file does."""
-    rows: Any = KeyedRange(object(), lambda: tidy.data.rows)  # so that one fit serves them all
-    arguments = tidy.y_name, rows, tidy.options
+    known, found, tables = shared(tidy.y_name, tidy.data.rows), tidy.judgement, {}
     with tidy.data.placed():
-        tables = {"Fit": table_from("LINFIT", *arguments)}
-        drivers = call("LINDRIVERS", *arguments)
-        if len(drivers) > 2 and not isinstance(drivers[0][0], CellError):
-            tables["Drivers"] = drivers
-        tables["In words"] = table_from("LINEXPLAIN", *arguments)
-        return tables | {"Findings": table_from("LINCHECK", *arguments)}
+        if found.regression is not None:
+            arguments = *known, found.regression
+            tables["Fit"] = table_from("LINFIT", *arguments)
+            drivers = call("LINDRIVERS", *arguments)
+            if len(drivers) > 2 and not isinstance(drivers[0][0], CellError):
+                tables["Drivers"] = drivers
+            tables["In words"] = table_from("LINEXPLAIN", *arguments)
+            tables["Findings"] = table_from("LINCHECK", *arguments)
+        if found.forecast is not None:
+            for title, view in (("Forecast", "forecast"), ("The forecast in words", "summary")):
+                tables[title] = table_from("LINFORECAST", *known, None, f"{found.forecast}; view={view}")
+    return tables
 
 
 def analyse(tidy: TidyFile) -> Analysis:
@@ -106,13 +130,18 @@ def analyse(tidy: TidyFile) -> Analysis:
         numbers = f"{'row' if len(not_data) == 1 else 'rows'} {listing(not_data)}"
         remarks.append(f"Totals and closing notes were not copied to the Data sheet: {numbers} of the file.")
 
-    rows = list(kept.values())
-    data_sheet: FileRows = [*[[None] * len(table.headings)] * HEADING_ROW, table.headings, *rows]
-    options = re.sub(r"(?i)\bheadings\s*=\s*\d+", f"headings={HEADING_ROW + 1}", tidy.options)
+    found = tidy.judgement
+    regression, forecast = (
+        each and re.sub(r"(?i)\bheadings\s*=\s*\d+", f"headings={HEADING_ROW + 1}", each)
+        for each in (found.regression, found.forecast)
+    )
+    found = found._replace(regression=regression, forecast=forecast)
+    analysis = Analysis(table.headings, list(kept.values()), table.y_index, table.categories, found, remarks)
     try:
-        facts = facts_of(data_sheet, tidy.y_name, options)
+        if regression is not None:
+            analysis.facts  # noqa: B018
     except InputError:
         with tidy.data.placed():  # there will be no Data sheet for the message to cite
-            table_from("LINFIT", tidy.y_name, tidy.data.rows, tidy.options)
+            table_from("LINFIT", tidy.y_name, tidy.data.rows, tidy.judgement.regression)
         raise
-    return Analysis(table.headings, rows, table.y_index, table.categories, options, facts, remarks)
+    return analysis

@@ -49,12 +49,10 @@ def plan_charts(sheet: SheetPlan, data: ChartData, fit_chart: Chart) -> None:
     if len(facts.drawn) < len(facts.used):
         sheet.paragraph("They are evenly spaced rows, plus those with the most extreme residuals and values.", "remark")
 
-    if facts.x is None:
-        chart = data.predictions_chart() if data.forecast else fit_chart
-        _add(sheet, "The fit", "The closer the points lie to the line, the better the predictions.", chart)
-    else:
-        chart = data.line_chart(facts.x) if data.forecast else fit_chart
-        _add(sheet, "The fit", "The dashed lines are the interval that is chosen on the Coefficients sheet.", chart)
+    how_to_read = "The closer the points lie to the line, the better the predictions."
+    if facts.x:
+        how_to_read = "The dashed lines are the interval that is chosen on the Coefficients sheet."
+    _add(sheet, "The fit", how_to_read, fit_chart)
     _add_residuals(sheet, data)
 
     if not facts.has_studentized:

@@ -9,14 +9,16 @@ from xl_linreg.inputs.options import read_options
 from xl_linreg.inputs.time.step import Step
 from xl_linreg.presentation import styles, tables
 from xl_linreg.presentation.chart_data import ChartData, ModelCells
+from xl_linreg.presentation.charts import Chart
 from xl_linreg.presentation.plan import FormulaText, SheetPlan
 from xl_linreg.presentation.regions import Region
 from xl_linreg.presentation.styles import AMOUNT, NOTE, SENTENCE, SHARE, TEXT, WHOLE, Look, Style
+from xl_linreg.presentation.waterfall import waterfall
 from xl_linreg.workbooks.report.analysis import Analysis
 
 MODEL = ModelCells("Outcome", "DataTable", "Options", "Interval")
 _SPARE_ROWS, _SPARE_TERMS = 500, 20
-_NEW_CASES, _PERIODS_AHEAD = 20, 12
+_NEW_CASES = 20
 _WIDEST_COLUMN, _NOTICE_WIDTH = 44, 64
 _CELLS_SAMPLED = 1000
 # One more of ln(Area), of Area^2, of a product or of y's own logged lag is no step that anyone takes.
@@ -70,8 +72,8 @@ def data_sheet(analysis: Analysis) -> tuple[SheetPlan, Region]:
     """The sheet, and the data's rows with the spare ones below."""
     looks = [_look_of_data(heading, analysis.rows, column) for column, heading in enumerate(analysis.headings)]
     y_style, y_width = looks[analysis.y_column]
-    if analysis.facts.amount == WHOLE and y_style.number_format == "0":  # an amount, where others might be years
-        looks[analysis.y_column] = WHOLE, max(y_width, amount_width(analysis))
+    if y_style.number_format == "0":  # an amount, where others might be years
+        looks[analysis.y_column] = WHOLE, y_width + 2
     widths = [width for _, width in looks]
     if sum(widths) < _NOTICE_WIDTH:  # an empty column, so that the line above the table prints whole
         widths.append(_NOTICE_WIDTH - sum(widths))
@@ -162,16 +164,12 @@ def prediction_sheets(analysis: Analysis, data: Region, chart_data: ChartData) -
     sheet.title("Predict new cases")
     example = [analysis.used(column)[0] for column in facts.predictors]
     filled, given = [example], "The first is an example from the data."
-    if facts.lagged and facts.time and facts.time.column in facts.predictors and not facts.rhythm:
+    if facts.lagged and facts.time and facts.time.column in facts.predictors:
         rhythm = Step.among(facts.time.values, facts.time.dates)
         after_the_data = rhythm.formula_after(str(chart_data.ends("Time").cell(1)), 1)
         example[facts.predictors.index(facts.time.column)] = FormulaText(after_the_data)
     if facts.lagged:
         given = "The cases follow on from the last row of data, in order. The first is an example."
-    if facts.rhythm and chart_data.last_time:
-        last = str(chart_data.last_time)
-        filled = [[FormulaText(facts.rhythm.formula_after(last, periods + 1))] for periods in range(_PERIODS_AHEAD)]
-        given = f"The first {len(filled)} are the next periods."
     if sum(sheet.widths) > _PRINTED_WIDTH:
         given += f" The predictions are on the right, from {Region('', 4, len(looks)).address}."
     sheet.paragraph(f"Type one case on each row. {given}", "remark")
@@ -183,7 +181,7 @@ def prediction_sheets(analysis: Analysis, data: Region, chart_data: ChartData) -
     blanks = [[None] * len(columns)] * (_NEW_CASES - len(filled))
     cases = sheet.table(columns, [*filled, *blanks])
     answers = tables.predictions(sheet, MODEL.known, cases, MODEL.with_interval(), facts.amount)
-    _print_the_predictions(sheet, answers)
+    _print_the_predictions(sheet, answers, _first_case_explained(chart_data, cases, answers))
 
     choices = {
         place: analysis.categories[column]
@@ -202,11 +200,23 @@ def prediction_sheets(analysis: Analysis, data: Region, chart_data: ChartData) -
     return sheet, lists
 
 
-def _print_the_predictions(sheet: SheetPlan, answers: Region) -> None:
-    """With as many of the inputs before them as are legible on one page."""
+def _first_case_explained(data: ChartData, cases: Region, answers: Region) -> Chart:
+    """It is blank unless it ends at the prediction, which in a shared copy follows the case while the bridge cannot."""
+    plan, count = data.plan, max(data.facts.drivers, len(data.facts.predictors)) + 2
+    plan.section("The first case on the Predict sheet")
+    bridge = f'LINBRIDGE({MODEL.known}, , {cases.rows(0, 1).headed}, {MODEL.options}&"; show=Step, Amount")'
+    steps = plan.spill(f'=IFERROR({bridge},"")', [TEXT, data.facts.amount], len(data.facts.term_names) + _SPARE_TERMS)
+    title = "The first case: from the average to its prediction"
+    return waterfall(plan, steps, count, Region(plan.name, plan.row + 1, 0), title, data.facts.amount, answers.cell(0))
+
+
+def _print_the_predictions(sheet: SheetPlan, answers: Region, chart: Chart) -> None:
+    """With the chart below them, and as many of the inputs before them as are legible on one page."""
     columns = len(sheet.widths)
     first = next(column for column in range(columns) if sum(sheet.widths[column:]) <= _PRINTED_WIDTH)
-    sheet.printed, sheet.one_page = Region(sheet.name, 0, first, answers.top + answers.height, columns - first), True
+    sheet.skip()
+    sheet.chart(chart, range(first, columns))
+    sheet.printed, sheet.one_page = Region(sheet.name, 0, first, sheet.row, columns - first), True
     if first:
         sheet.put(0, answers.left, "Predictions", TEXT.playing("title"))  # the sheet's own title is off the page
         sheet.footer = f"The last {columns - first} of {columns} columns"

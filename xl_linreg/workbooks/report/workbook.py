@@ -8,9 +8,10 @@ from xl_linreg.a1.addresses import LAST_COLUMN
 from xl_linreg.errors import InputError
 from xl_linreg.presentation import chart_data, summary_sheet, tables
 from xl_linreg.presentation.chart_data import ChartData
+from xl_linreg.presentation.forecast_sheets import FORECAST_OPTIONS, Forecast
 from xl_linreg.presentation.plan import SheetPlan
 from xl_linreg.presentation.regions import Region
-from xl_linreg.presentation.summary_sheet import ResultCells, plan_summary
+from xl_linreg.presentation.summary_sheet import plan_summary
 from xl_linreg.wording import listing, short
 from xl_linreg.workbooks import notices
 from xl_linreg.workbooks.addins import Addin
@@ -27,8 +28,9 @@ _PRINTED_SENTENCES, _PRINTED_DRIVERS = 30, 20
 @dataclass(frozen=True)
 class WrittenReport:
     analysis: Analysis
+    first_page: CellGrid
     findings: CellGrid
-    """As the Findings sheet holds them."""
+    """As the Findings sheet holds them. A forecast alone has none."""
 
 
 def write_report(
@@ -40,7 +42,8 @@ def write_report(
     announce("Laying out the sheets")
     book, findings = _plan_workbook(analysis, tidy.data.origin)
     calculation = book.write(path, addin, announce)
-    return WrittenReport(analysis, calculation.grid(findings.sheet, findings.address))
+    found = calculation.grid(findings.sheet, findings.address) if findings else []
+    return WrittenReport(analysis, calculation.grid("Summary", "A1:B30"), found)
 
 
 def _check_size(tidy: TidyFile) -> None:
@@ -53,41 +56,46 @@ def _check_size(tidy: TidyFile) -> None:
         )
 
 
-def _plan_workbook(analysis: Analysis, origin: str) -> tuple[WorkbookPlan, Region]:
+def _plan_workbook(analysis: Analysis, origin: str) -> tuple[WorkbookPlan, Region | None]:
     """Each sheet prints on one page. Those of workings are hidden, and so print on none."""
-    facts, book = analysis.facts, WorkbookPlan(about_first=False)
-    predictors = [analysis.headings[column] for column in facts.predictors]
-    book.introduce(
-        f"Regression report: {short(facts.y_name)}",
-        f"A regression of {short(facts.y_name)} on {listing(predictors) or 'its mean alone'}.",
-        f"{notices.SOURCE} {origin}.",
-        *analysis.remarks,
-    )
+    found, y, book = analysis.judgement, short(analysis.y_name), WorkbookPlan(about_first=False)
+    title, purpose = f"Forecast: {y}", f"A forecast of {y} from its own past."
+    if found.regression is not None:
+        predictors = listing([analysis.headings[column] for column in analysis.facts.predictors])
+        title, purpose = f"Regression report: {y}", f"A regression of {y} on {predictors or 'its mean alone'}."
+    book.introduce(title, purpose, f"{notices.SOURCE} {origin}.", *analysis.remarks)
     data, table = data_sheet(analysis)
-    residuals, residual_cells = residuals_sheet(analysis, table)
     workings = SheetPlan(chart_data.SHEET, chart_data.WIDTHS, hidden=True)
     workings.title("What the summary and the charts draw")
-    drawn = ChartData(workings, facts, MODEL, residual_cells)
-    fit_chart = drawn.fit_chart()
-
     summary = book.add(SheetPlan("Summary", summary_sheet.WIDTHS), "The answer, on one page.")
-    results = _plan_results(book, analysis)
-    plan_summary(summary, drawn, results, fit_chart)
-    book.add(coefficients_sheet(analysis), "The options, the fit and each term's effect.")
-    lists = None
-    if predictors:
-        predict, lists = prediction_sheets(analysis, table, drawn)
-        book.add(predict, "Type new cases, and read their predictions.")
-    plan_charts(book.sheet("Charts", "Charts", "The fit, and its residuals.", [100]), drawn, fit_chart)
+    forecast, findings, later = None, None, []
+    if found.forecast is not None:
+        page = summary if found.regression is None else book.add(SheetPlan("Outlook", ()), "The forecast, on one page.")
+        figures = book.add(SheetPlan("Forecast", ()), "The forecast's options, periods, tests and history.")
+        forecast = Forecast(figures, analysis.outlooks, found, MODEL.y, MODEL.table)
+        figures.define(FORECAST_OPTIONS, forecast.options)
+        forecast.plan_page(page, workings)
+    if found.regression is not None:
+        residuals, residual_cells = residuals_sheet(analysis, table)
+        drawn = ChartData(workings, analysis.facts, MODEL, residual_cells)
+        fit_chart = drawn.fit_chart()
+        drivers, findings = _plan_results(book, analysis)
+        plan_summary(summary, drawn, drivers, fit_chart, found.rules, forecast)
+        book.add(coefficients_sheet(analysis), "The options, the fit and each term's effect.")
+        later = [(residuals, "Each row's fitted value, miss and influence.")]
+        if analysis.facts.predictors:
+            predict, lists = prediction_sheets(analysis, table, drawn)
+            book.add(predict, "Type new cases, and read their predictions.")
+            later += [(lists, "The choices on the Predict sheet.")] if lists else []
+        plan_charts(book.sheet("Charts", "Charts", "The fit, and its residuals.", [100]), drawn, fit_chart)
     book.add(data, "The rows that the model is fitted to.")
-    book.add(residuals, "Each row's fitted value, miss and influence.")
-    book.add(workings, "The numbers behind the summary and the charts.")
-    if lists:
-        book.add(lists, "The choices on the Predict sheet.")
-    return book, results.findings
+    for sheet, holds in [*later, (workings, "The numbers behind the summary and the charts.")]:
+        book.add(sheet, holds)
+    return book, findings
 
 
-def _plan_results(book: WorkbookPlan, analysis: Analysis) -> ResultCells:
+def _plan_results(book: WorkbookPlan, analysis: Analysis) -> tuple[Region, Region]:
+    """Gives the rows of LINDRIVERS and of LINCHECK."""
     facts = analysis.facts
     words = book.sheet("Explanation", "The model in words", "What the model says.", tables.EXPLANATION_WIDTHS)
     words.skip()
@@ -103,12 +111,10 @@ def _plan_results(book: WorkbookPlan, analysis: Analysis) -> ResultCells:
     print_first_rows(ranking, drivers, facts.drivers, "drivers", _PRINTED_DRIVERS)
 
     checks = book.sheet("Findings", "Can the model be trusted?", "Tests, worst first.", tables.FINDINGS_WIDTHS)
-    checks.paragraph("The worst finding comes first.", "remark")
+    checks.paragraph(
+        "The worst finding comes first. About lists the steps that the report has already tried.", "remark"
+    )
     checks.skip()
     findings = tables.findings(checks, MODEL.arguments)
     checks.one_page = True
-
-    when_sound = "Nothing needs mending. Type new cases on the Predict sheet, within the range of the data."
-    if facts.rhythm:
-        when_sound = "Plan on the forecast, period by period on the Predict sheet. Add actual figures as they come in."
-    return ResultCells(explanation, findings, drivers, "cell A4 of the Coefficients sheet", when_sound)
+    return drivers, findings

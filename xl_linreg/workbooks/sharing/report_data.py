@@ -10,10 +10,15 @@ from dataclasses import dataclass, field
 from xl_linreg.a1.addresses import Area
 from xl_linreg.a1.syntax import Name, Uncalculable
 from xl_linreg.errors import InputError
+from xl_linreg.inputs.forecast.rows import place_rows
+from xl_linreg.inputs.options import read_options
+from xl_linreg.inputs.sheet import read_sheet
 from xl_linreg.inputs.spec import cluster_column
 from xl_linreg.pipeline import read_problem
 from xl_linreg.places import origins_known
 from xl_linreg.presentation import chart_data
+from xl_linreg.presentation.forecast_sheets import FORECAST_OPTIONS
+from xl_linreg.problem import Problem
 from xl_linreg.workbooks import notices
 from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.calculating.precedents import precedents
@@ -25,7 +30,8 @@ from xl_linreg.workbooks.storing.formula_parts import edit_formulas
 from xl_linreg.workbooks.storing.shared_strings import erase_unused_strings
 from xl_linreg.workbooks.storing.sheet_edits import CellRole, Edits, edit_sheet
 
-_REPORT_NAMES = ("DATATABLE", "OUTCOME", "OPTIONS")
+_REPORT_NAMES = ("DATATABLE", "OUTCOME")
+_REGRESSION, _FORECAST = "OPTIONS", FORECAST_OPTIONS.upper()
 
 
 @dataclass(frozen=True)
@@ -38,14 +44,15 @@ class SpareColumns:
 
 
 def is_report(book: WorkbookFile) -> bool:
-    """A user's own workbook may have these three names too, but not a report's About sheet."""
+    """A user's own workbook may have these names too, but not a report's About sheet."""
     return all((None, name) in book.names for name in _REPORT_NAMES) and any(_source_notices(book))
 
 
 def trim_report(calculation: Calculation, keep_columns: bool) -> SpareColumns:
     """`calculation` is of the copy, in which our functions have been frozen already."""
     book = calculation.book
-    whole, outcome, options = (_named_range(calculation, name) for name in _REPORT_NAMES)
+    whole, outcome = (_named_range(calculation, name) for name in _REPORT_NAMES)
+    options = {name: _named_range(calculation, name) for name in (_REGRESSION, _FORECAST) if (None, name) in book.names}
     table = calculation.state.in_use(whole._replace(top=outcome.top))
     spare = _spare_columns(calculation, table, outcome, options)
     needed = set(spare) if keep_columns else _needed_by_the_user(calculation, whole, table)
@@ -66,8 +73,9 @@ def trim_report(calculation: Calculation, keep_columns: bool) -> SpareColumns:
         edits[cell.sheet].setdefault((cell.top, cell.left), (text, role))
     for name, sheet in book.sheets.items():
         edit_sheet(book.package, sheet, edits[name])
-    if edit := edits[options.sheet].get((options.top, options.left)):
-        _respell(book, literal(book.stored(options)), literal([[edit[0]]]))
+    for cell in options.values():
+        if edit := edits[cell.sheet].get((cell.top, cell.left)):
+            _respell(book, literal(book.stored(cell)), literal([[edit[0]]]))
     erase_unused_strings(book)
     return SpareColumns(headings, [spare[each] for each in spare if each in needed])
 
@@ -79,6 +87,7 @@ def _without_headings(book: WorkbookFile, headings: list[str]) -> Iterator[tuple
     left_out = re.compile(rf"(?<=-)\s*(?:\[(?:{spellings})\]|(?:{spellings})(?!\w))", re.IGNORECASE)
     # A remark cuts a long heading short.
     named = re.compile("|".join(rf"(?<!\w){re.escape(each[:30])}" + r"(?!\w)" * (len(each) <= 30) for each in headings))
+    row_label = re.compile(rf"(?<=The oddest row) \((?:{named.pattern}).*\)(?= has )")
     source = next(_source_notices(book))
     for sheet in book.sheets.values():
         for column, cells in list(sheet.columns.items()):
@@ -86,6 +95,8 @@ def _without_headings(book: WorkbookFile, headings: list[str]) -> Iterator[tuple
                 is_remark = sheet.name == source.sheet and row > source.top and row not in sheet.columns[2]
                 if is_remark and named.search(text):
                     yield Area(sheet.name, row, column, row, column), None
+                elif row_label.search(text):
+                    yield Area(sheet.name, row, column, row, column), row_label.sub("", text)
                 elif "terms" in text.lower() and left_out.search(text):
                     yield Area(sheet.name, row, column, row, column), left_out.sub("…", text)
 
@@ -120,26 +131,33 @@ def _named_range(calculation: Calculation, name: str) -> Area:
     return area
 
 
-def _spare_columns(calculation: Calculation, table: Area, outcome: Area, options: Area) -> dict[int, str]:
+def _spare_columns(calculation: Calculation, table: Area, outcome: Area, options: dict[str, Area]) -> dict[int, str]:
     """The headings, by column number. The model is the one in the report today, which its user may have changed."""
     book = calculation.book
     rows = book.stored(table)
+    y, used = simplest(book.stored(outcome)), set[int | None]()
     with origins_known({"known_x": book.origin(table, table.sheet)}):
-        problem = read_problem("LINFIT", simplest(book.stored(outcome)), rows, simplest(book.stored(options)), None)
+        for name, cell in options.items():
+            if name == _FORECAST:
+                chosen = read_options(simplest(book.stored(cell)))
+                placed = place_rows(read_sheet(y, rows, options=chosen), chosen)
+                sheet, used = placed.sample.sheet, used | placed.columns
+            else:
+                problem = read_problem("LINFIT", y, rows, simplest(book.stored(cell)), None)
+                sheet, used = problem.sample.sheet, used | _columns_in_the_model(problem)
+    return {
+        table.left + place: source.name
+        for place, source in enumerate(sheet.x if options else ())
+        if place not in {*used, sheet.y_column} and any(row[place] is not None for row in rows)
+    }
+
+
+def _columns_in_the_model(problem: Problem) -> set[int | None]:
     sample, time = problem.sample, problem.options.time
     used = set(sample.readings)
     if (clusters := cluster_column(sample.sheet, problem.options)) not in problem.encoding.columns:
         used.discard(clusters)  # often people's IDs or names, and the intervals that rest on them are frozen
-    used |= {
-        sample.sheet.y_column,
-        sample.timeline.column if sample.timeline else None,
-        sample.sheet.find(time) if time else None,
-    }
-    return {
-        table.left + place: source.name
-        for place, source in enumerate(sample.sheet.x)
-        if place not in used and any(row[place] is not None for row in rows)
-    }
+    return {*used, sample.timeline.column if sample.timeline else None, sample.sheet.find(time) if time else None}
 
 
 def _needed_by_the_user(calculation: Calculation, whole: Area, table: Area) -> set[int]:

@@ -279,7 +279,7 @@ def _returns(sheet: SheetPlan) -> None:
     parts = steps.rows(0, len(_CHANNELS) + 1)
     bars = Series("Sales", parts.column(0), parts.column(1), charts.BARS)
     sheet.chart(
-        Chart("Sales with no advertising, and from each channel", "", "Sales", [bars], y_format="#,##0", bars=True)
+        Chart("Sales with no advertising, and from each channel", "", "Sales", [bars], y_format="#,##0", kind="bars")
     )
 
 

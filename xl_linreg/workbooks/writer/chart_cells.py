@@ -28,6 +28,6 @@ def chart_plain_cells(plans: list[SheetPlan], workings: SheetPlan) -> None:
 
     for plan in plans:
         for index, (place, chart) in enumerate(plan.charts):
-            if not chart.bars:  # their names are text
+            if chart.kind == "xy":  # the others have names, which are text
                 series = [replace(each, x=plain(each.x), y=plain(each.y)) for each in chart.series]
                 plan.charts[index] = place, replace(chart, series=series)

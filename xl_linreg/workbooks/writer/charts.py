@@ -11,7 +11,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def draw(workbook: Any, chart: Chart) -> Any:
     """The XlsxWriter chart for a description."""
-    drawing = _bar_chart(workbook, chart) if chart.bars else _xy_chart(workbook, chart)
+    drawing = {"xy": _xy_chart, "bars": _bar_chart, "columns": _column_chart}[chart.kind](workbook, chart)
     drawing.set_title({"name": _literal(chart.title), "name_font": {"size": 12, "color": INK}})
     unlisted = [index for index, series in enumerate(chart.series) if not series.in_legend]
     if len(chart.series) - len(unlisted) > 1:
@@ -43,6 +43,16 @@ def _bar_chart(workbook: Any, chart: Chart) -> Any:
     drawing.set_x_axis({"visible": False, "min": 0, "major_gridlines": {"visible": False}})
     # Left to itself, LibreOffice wraps a name of two words, and then drops every other name for lack of height.
     drawing.set_plotarea({"layout": {"x": 0.3, "y": 0.27, "width": 0.67, "height": 0.69}})
+    return drawing
+
+
+def _column_chart(workbook: Any, chart: Chart) -> Any:
+    drawing = workbook.add_chart({"type": "column", "subtype": "stacked"})
+    for series in chart.series:
+        fill = {"color": series.stroke.colour} if series.stroke.colour else {"none": True}
+        drawing.add_series(_cells_of(series) | {"fill": fill, "gap": 40})
+    drawing.set_x_axis(_axis(chart.x_title, "General") | {"major_gridlines": {"visible": False}})
+    drawing.set_y_axis(_axis(chart.y_title, chart.y_format))
     return drawing
 
 

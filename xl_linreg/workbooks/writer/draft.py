@@ -36,6 +36,8 @@ def write_draft(plans: Sequence[SheetPlan], path: Path) -> None:
     for plan in plans:
         sheet = workbook.add_worksheet(plan.name)
         _set_up(sheet, plan, formats)
+        for cells in plan.merged:
+            sheet.merge_range(*cells.corners, "", formats(plan.cells[cells.top, cells.left][1]))
         for (row, column), (value, style) in plan.cells.items():
             _write_cell(sheet, row, column, value, formats(style))
         for room, formula in plan.spills:

@@ -39,7 +39,9 @@ def _fit_rows_to_sentences(calculation: Calculation, plan: SheetPlan) -> None:
     for (row, column), (value, style) in plan.cells.items():
         if isinstance(value, FormulaText) and style.wrap and style.role != "heading":
             text = str(calculation.state.columns[plan.name][column + 1].get(row + 1, ""))
-            lines[str(row + 1)] = max(1, len(textwrap.wrap(text, int(plan.widths[column]))))
+            span = next((each.width for each in plan.merged if (each.top, each.left) == (row, column)), 1)
+            width = int(sum(plan.widths[column : column + span]))
+            lines[str(row + 1)] = max(1, len(textwrap.wrap(text, width)))
     with calculation.book.package.editing(calculation.book.sheets[plan.name].part) as sheet:
         for line in sheet.iter("{*}row"):
             if count := lines.get(line.get("r", "")):

@@ -73,6 +73,7 @@ Private Sub Draw(ByVal action As String, ByVal block As Range, ByVal content As 
             If CanSpill(block.Cells(1, 1)) Then EnterFormula block.Cells(1, 1), content Else block.FormulaArray = content
         Case "width": block.EntireColumn.ColumnWidth = content
         Case "height": block.EntireRow.RowHeight = content
+        Case "merge": block.Merge
         Case "wrap": block.WrapText = True
         Case "align": Align block, content
         Case "box": block.Borders.Color = Colour(content)
@@ -165,7 +166,11 @@ Private Sub AddChart(ByVal block As Range, ByVal kind As String)
     Set lastFrame = Nothing
     Set lastFrame = block.Worksheet.ChartObjects.Add(block.Left, block.Top, block.Width, block.Height - POINTS_BETWEEN_CHARTS)
     Set lastChart = lastFrame.Chart
-    If kind = "bars" Then lastChart.ChartType = xlBarClustered Else lastChart.ChartType = xlXYScatterLines
+    Select Case kind
+        Case "bars": lastChart.ChartType = xlBarClustered
+        Case "columns": lastChart.ChartType = xlColumnStacked
+        Case Else: lastChart.ChartType = xlXYScatterLines
+    End Select
     Do While lastChart.SeriesCollection.Count > 0 ' Excel may have guessed some from the selection
         lastChart.SeriesCollection(1).Delete
     Loop
@@ -212,7 +217,8 @@ End Sub
 
 Private Sub SetOnSeries(ByVal action As String, ByVal block As Range, ByVal content As Variant)
     Select Case action
-        Case "series fill": lastSeries.Format.Fill.ForeColor.RGB = Colour(content)
+        Case "series fill"
+            If content = "" Then lastSeries.Format.Fill.Visible = False Else lastSeries.Format.Fill.ForeColor.RGB = Colour(content)
         Case "series labels"
             lastSeries.HasDataLabels = True
             SetLocalFormat lastSeries.DataLabels, block.Worksheet, content

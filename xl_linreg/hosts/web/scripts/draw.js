@@ -31,6 +31,7 @@ const CELL_ACTIONS = {
     cells.format.verticalAlignment = "Top";
     if (side === "indented") cells.format.indentLevel = 1;
   },
+  merge: (cells) => cells.merge(),
   wrap: (cells) => (cells.format.wrapText = true),
   bold: (cells) => (cells.format.font.bold = true),
   italic: (cells) => (cells.format.font.italic = true),
@@ -56,10 +57,12 @@ const HIGHLIGHT_ACTIONS = {
   "highlight format": (_, format, { look }) => (look.numberFormat = format),
 };
 
+const CHART_TYPES = { xy: "XYScatterLines", bars: "BarClustered", columns: "ColumnStacked" };
+
 const CHART_ACTIONS = {
   async chart(cells, kind, last) {
     const corner = cells.getCell(0, 0);
-    last.chart = cells.worksheet.charts.add(kind === "bars" ? "BarClustered" : "XYScatterLines", corner, "Columns");
+    last.chart = cells.worksheet.charts.add(CHART_TYPES[kind], corner, "Columns");
     last.seriesCount = 0;
     last.chart.setPosition(corner, cells.getLastCell());
     // A chart must be made from some cells, and Excel guesses series from them.
@@ -93,7 +96,8 @@ const SERIES_ACTIONS = {
   },
   "series x": (cells, _, { series }) => series.setXAxisValues(cells),
   "series fill"(_, colour, { series }) {
-    series.format.fill.setSolidColor(colour);
+    if (colour) series.format.fill.setSolidColor(colour);
+    else series.format.fill.clear();
     series.set({ overlap: 100, gapWidth: 40 }); // each bar belongs to one series, and leaves no room for the other's
   },
   "series labels"(_, format, { series }) {

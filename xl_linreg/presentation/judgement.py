@@ -1,0 +1,108 @@
+"""What a report or Analyse Table makes of a table: a regression, a forecast, or both."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xl_linreg.errors import InputError
+from xl_linreg.inputs.options import DECLARED, bracketed, read_options
+from xl_linreg.inputs.options.declarations import SHARED_WITH_FORECASTS
+from xl_linreg.inputs.ranges import Rows
+from xl_linreg.inputs.sheet import read_sheet
+from xl_linreg.inputs.spec import SetOption
+from xl_linreg.pipeline import options_for
+from xl_linreg.presentation.best_model import with_best_model
+from xl_linreg.presentation.choices import Choices, choose_options
+from xl_linreg.results.forecast.outlook import Outlooks
+from xl_linreg.wording import listing, short
+
+_OF_FORECASTS = {key for key, option in DECLARED.items() if option.only_for}
+_MOST_GROUPS_BESIDE_DRIVERS = 100
+
+
+class Judgement(NamedTuple):
+    regression: str | None
+    """The options of each, or None where the table does not call for it."""
+    forecast: str | None
+    reading: str
+    """Options under which a formula reads the cells as these do."""
+    reasons: list[str]
+    rules: list[str]
+    """On the columns that are part of y, or made from it."""
+    assumption: str = ""
+    """Of a forecast that does without some predictors."""
+
+
+def judge(rows: Rows, y_heading: str, given: str | None) -> Judgement:
+    """Raises InputError as a formula on these cells would."""
+    options = read_options(given)
+    for key in options.given.keys() & {"total", "show", "view"}:
+        raise InputError(
+            f"The option {key} shapes the table of one formula, and a report has several.", "Leave it out."
+        )
+    choices = choose_options(rows, y_heading, given)
+    rules = list(choices.rules)
+    if options.given.keys() & _OF_FORECASTS:
+        forecast = _forecast_options(choices, [*options.given])
+        return Judgement(None, forecast, _reading(choices, outlooks_of(rows, y_heading, forecast)), [], [])
+    forecast, assumption, found = None, "", None
+    has_drivers = bool(choices.others or choices.lists_terms or options.given.keys() - {*SHARED_WITH_FORECASTS})
+    if choices.series:
+        try:
+            forecast, assumption, found = _forecast(choices, rows)
+        except InputError as error:
+            choices = choices.edited([], f"There is no forecast. {error.problem}")
+    if found and not has_drivers:
+        return Judgement(None, forecast, _reading(choices, found), list(choices.left_out), rules)
+    if found and len(found.groups) > _MOST_GROUPS_BESIDE_DRIVERS:  # a panel of people, rather than products
+        forecast = None
+    choices = with_best_model(choices, rows)
+    return Judgement(
+        choices.options, forecast, choices.options, [*choices.left_out, *choices.reasons], rules, assumption
+    )
+
+
+@np.errstate(all="ignore")
+def outlooks_of(rows: Rows, y_heading: str, options: str) -> Outlooks:
+    chosen = options_for("LINFORECAST", f"{options}; view=summary")
+    return Outlooks(read_sheet(y_heading, rows, options=chosen), None, chosen)
+
+
+def _forecast(choices: Choices, rows: Rows) -> tuple[str, str, Outlooks]:
+    """With the other predictors where closing rows give their future values, and otherwise from y's own past."""
+    sheet = choices.spec.sheet
+    options = _forecast_options(choices, [key for key in SHARED_WITH_FORECASTS if key != "terms"])
+    names = [sheet.x[at].name for at in choices.others]
+    found = outlooks_of(rows, sheet.y.name, options)
+    if names and len(found.table.blank.rows):
+        with_terms = f"terms={' + '.join(map(bracketed, names))}; {options}"
+        try:
+            return with_terms, "", outlooks_of(rows, sheet.y.name, with_terms)
+        except InputError:
+            pass  # they lack those values
+    they = "carry on as they have" if names[1:] else "carries on as it has"
+    assumption = f"It comes from past {short(sheet.y.name)} alone, so it assumes that {listing(names, 3)} {they}."
+    return options, assumption if names else "", found
+
+
+def _forecast_options(choices: Choices, keys: list[str]) -> str:
+    """Those of `keys` that were given, the time, since a formula gets dates as bare numbers, and any groups."""
+    given, series = choices.given.given, choices.series
+    chosen = {key: given[key] for key in keys if key in given}
+    if choices.has_chosen("missing"):
+        chosen["missing"] = choices.spec.options.given["missing"]
+    if time := bracketed(choices.spec.sheet.x[series.time[0]].name) if series else choices.spec.options.time:
+        chosen.setdefault("time", time)
+    groups = [series.options] if series and series.by and not {"by", "per"} & chosen.keys() else []
+    return "; ".join([*groups, *(f"{key}={value}" for key, value in chosen.items())])
+
+
+def _reading(choices: Choices, found: Outlooks) -> str:
+    """The columns that a forecast uses, as plain terms."""
+    sheet = choices.spec.sheet
+    names = [
+        bracketed(sheet.x[at].name)
+        for at in sorted(found.table.columns - {*found.table.groups.columns, sheet.y_column})
+    ]
+    spec = choices.spec.edit(SetOption("terms", " + ".join(names) or "none"))
+    return spec.to_text(SHARED_WITH_FORECASTS)
