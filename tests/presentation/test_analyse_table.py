@@ -6,6 +6,7 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
+from pytest import approx
 
 from tests.presentation.selections import carry_out, selected
 from tests.workbooks.books import JOBS
@@ -26,12 +27,11 @@ def steps(rows, heading, taken=("Data",)):
 
 def test_a_series_of_serial_days_gets_its_choices_and_its_forecast_also_with_no_spills(tmp_path):
     book = carry_out(SERIES, steps(SERIES, "Sales"), tmp_path / "out.xlsx")
-    assert book["Regression"]["B4"].value == "terms=trend(Month) + month(Month); validate=time"
-
-    design = np.column_stack([np.arange(48), np.tile(np.eye(12), (4, 1))])
-    total = (design[36:] @ np.linalg.lstsq(design[:36], SALES, rcond=None)[0]).sum()
-    summary = calculate(tmp_path / "out.xlsx").grid("Summary", "A1:B20")
-    assert f"should total about {total:,.0f}, and" in beside(summary, "The forecast")[0]
+    assert book["Forecast"]["A4"].value == "time=Month"
+    summary = calculate(tmp_path / "out.xlsx").grid("Summary", "A1:F50")
+    forecast, _, _, earlier, _ = beside(summary, "2025-06")
+    assert (forecast, earlier) == (approx(100 + 2 * 41 + 2, abs=3), SALES[-7])
+    assert beside(summary, "Verdict")[0].startswith("OK: ")
 
 
 def test_the_sheets_of_a_second_analysis_share_a_number():

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.signal import lfilter
 
 from xl_linreg.errors import InputError
 from xl_linreg.presentation.choices import choose_options
+from xl_linreg.presentation.judgement import judge
 
 COUNT = 36
 RANDOM = np.random.default_rng(3)
@@ -15,10 +15,10 @@ COST = (20 + 95 * HOURS + RANDOM.normal(0, 25, COUNT)).round(2)
 LATE = HOURS + RANDOM.normal(0, 3, COUNT) > 5
 
 
-def chosen(columns, given=None, y=COST):
+def chosen(columns, given=None, y=COST, by=choose_options):
     frame = pd.DataFrame({**columns, "Cost": y}).astype(object)
     cells = [[float(cell) if type(cell) is int else cell for cell in row] for row in frame.values.tolist()]
-    return choose_options([list(frame.columns), *cells], "Cost", given)
+    return by([list(frame.columns), *cells], "Cost", given)
 
 
 @pytest.mark.parametrize(
@@ -29,6 +29,8 @@ def chosen(columns, given=None, y=COST):
         ("Job", range(1, COUNT + 1), "row numbers"),
         ("CustomerID", RANDOM.integers(1000, 9000, COUNT), "ID numbers or codes"),
         ("Invoice no.", range(70_001, 70_001 + 2 * COUNT, 2), "ID numbers or codes"),
+        ("Ticket", range(45_001, 45_001 + COUNT), "ID numbers or codes"),
+        ("Postal Code", RANDOM.integers(10_000, 99_999, COUNT), "ID numbers or codes"),
         ("Customer", [f"Customer {number % 30}" for number in range(COUNT)], "names or free text"),
         ("Remark", ["Wet", "Came twice", "No parking", *[None] * (COUNT - 3)], "names or free text"),
         ("Currency", ["EUR"] * COUNT, "the same in every row"),
@@ -38,7 +40,7 @@ def chosen(columns, given=None, y=COST):
 def test_a_column_that_labels_rows_is_left_out(heading, cells, reason):
     choices = chosen({heading: cells, "Hours": HOURS})
     assert choices.options.replace("[", "").replace("]", "") == f"terms=-{heading}"
-    assert choices.reasons == [f"Left out {heading}: {reason}."]
+    assert choices.left_out == [f"Left out {heading}: {reason}."]
 
 
 @pytest.mark.parametrize(
@@ -60,8 +62,9 @@ def test_a_count_beside_y_alone_is_what_y_is_fitted_against():
     assert chosen({"Dose": range(1, COUNT + 1)}).options == ""
 
 
-def test_an_id_that_many_rows_share_is_a_category():
-    assert chosen({"Store ID": [7, 12, 40] * 12, "Hours": HOURS}).options == "terms=Hours + category(Store ID)"
+@pytest.mark.parametrize("heading", ["Store ID", "Store", "Store number", "Zip", "Weekday"])
+def test_a_code_that_many_rows_share_is_a_category(heading):
+    assert chosen({heading: [7, 12, 40] * 12, "Hours": HOURS}).options == f"terms=Hours + category({heading})"
 
 
 @pytest.mark.parametrize(("gaps", "options"), [(3, ""), (4, "gaps=keep")])
@@ -76,15 +79,10 @@ def test_a_y_of_two_values_is_logistic(y, event):
     assert chosen({"Hours": HOURS}, y=y).options == f"method=logistic{event}"
 
 
-def test_a_category_in_which_only_one_outcome_occurs_is_left_out_of_a_logistic_model():
+def test_a_category_in_which_only_one_outcome_occurs_is_no_obstacle():
     depots = np.where(np.arange(COUNT) == 0, "Island", ["North", "South"] * (COUNT // 2))
-    choices = chosen({"Hours": HOURS, "Depot": depots}, y=np.where(LATE, "Late", "On time"))
-    assert choices.options == "terms=-Depot; method=logistic; event=On time" and "without fail" in choices.reasons[1]
-
-
-def test_two_numbers_that_hours_foretell_are_fitted_by_a_line_and_it_is_said():
-    choices = chosen({"Hours": HOURS}, y=(HOURS > 5) * 1.0)
-    assert choices.options == "" and "straight line" in choices.reasons[0]
+    found = chosen({"Hours": HOURS, "Depot": depots}, y=np.where(LATE, "Late", "On time"), by=judge)
+    assert found.regression == "method=logistic; event=On time; model=auto"
 
 
 @pytest.mark.parametrize(
@@ -107,7 +105,7 @@ def test_a_regular_series_gets_a_trend_and_its_season(times, terms):
 def test_jobs_that_happen_to_be_two_days_apart_are_no_series():
     days = pd.date_range("2022-01-01", periods=COUNT, freq="2D")
     assert chosen({"When": days, "Hours": HOURS}).options == "time=When"
-    assert chosen({"When": days}).options.endswith("validate=time")
+    assert chosen({"When": days}).series and not chosen({"When": days, "Hours": HOURS}).series
 
 
 @pytest.mark.parametrize(("spread", "options"), [(90, "terms=-Staff ID; se=cluster(Staff ID)"), (0, "terms=-Staff ID")])
@@ -115,32 +113,46 @@ def test_rows_that_share_a_left_out_id_are_clustered_if_they_are_alike(spread, o
     random, people = np.random.default_rng(1), np.arange(200) // 2
     hours = random.uniform(1, 9, 200)
     pay = 95 * hours + random.normal(0, spread, 100)[people] + random.normal(0, 25, 200)
-    assert chosen({"Staff ID": people + 700, "Hours": hours}, y=pay).options == options
+    assert chosen({"Staff ID": people + 700, "Hours": hours}, y=pay, by=judge).regression == options
 
 
-def test_a_series_whose_errors_come_in_runs_gets_a_lag_or_else_wider_intervals():
+def test_a_series_is_forecast_and_has_a_regression_only_with_other_predictors_or_a_named_model():
     random, months = np.random.default_rng(2), pd.date_range("2015-01-01", periods=97, freq="MS")
     y = 500 + np.convolve(random.normal(0, 9, 100), [1, 0.9, 0.7, 0.5], "valid")
     series = "trend(When) + month(When)"
-    assert chosen({"When": months}, y=y).options == f"terms={series} + lag(Cost) + lag(Cost, 2); validate=time"
-    from_the_month_before = 500 + lfilter([1], [1, -0.7], np.random.default_rng(4).normal(0, 9, 97))
-    assert chosen({"When": months}, y=from_the_month_before).options == f"terms={series} + lag(Cost); validate=time"
-    assert chosen({"When": months.delete(40)}, y=y[1:]).options == f"terms={series}; validate=time"
-    assert chosen({"When": months}, f"terms={series}", y).options == f"terms={series}; validate=time; se=hac"
-    growing = np.exp(np.arange(97) / 30 + random.normal(0, 0.03, 97))
-    assert chosen({"When": months}, y=growing).options == f"terms={series}; validate=time; log=y"
-    with_ads = chosen({"When": months, "Ads": random.uniform(1, 9, 97)}, y=y)
-    assert with_ads.options == f"terms=Ads + {series}; validate=time; se=hac"
+    assert chosen({"When": months}, y=y, by=judge)[:2] == (None, "time=When")
+    assert chosen({"When": months}, "per=quarter; level=80%", y, judge)[:2] == (
+        None,
+        "per=quarter; level=80%; time=When",
+    )
+    assert chosen({"When": months}, f"terms={series}", y, judge).regression == f"terms={series}; validate=time; se=hac"
+    ads = random.uniform(1, 9, 97)
+    found = chosen({"When": months, "Ads": ads}, y=y + 9 * ads, by=judge)
+    assert found.regression.startswith(f"terms=Ads + {series}") and "lag(" not in found.regression
+    assert found.forecast == "time=When" and "assumes that Ads carries on as it has" in found.assumption
+    planned = chosen({"When": months, "Ads": ads}, y=[*(y + 9 * ads)[:-3], *[None] * 3], by=judge)
+    assert (planned.forecast, planned.assumption) == ("terms=Ads; time=When", "")
 
 
-def test_numbers_mixed_with_words_are_labels_or_left_out_but_a_slip_is_refused():
+def test_one_awkward_column_never_stops_the_choices_but_a_fault_in_y_does():
     cylinders = [4, 6] * 17 + [4, "rotary"]
     assert chosen({"Hours": HOURS, "Engine": cylinders}).options == "terms=Hours + category(Engine)"
     years = chosen({"Hours": HOURS, "Years": [*range(30), *["some"] * 6]})
-    assert years.reasons == ["Left out Years: a mix of numbers and words."]
-    for slip in ([*HOURS[1:], "ask Jo"], [*cylinders[:-1], "4o"]):
-        with pytest.raises(InputError, match="Hours in row 37 of the range"):
-            chosen({"Hours": slip})
+    assert years.left_out == ["Left out Years: a mix of numbers and words."]
+    assert chosen({"Hours": [*HOURS[2:], "ask Jo", "1o5"]}).options == "missing=ask Jo, [1o5]"
+    assert chosen({"Hours": HOURS, "Size": ["2 bed", "3 bed"] * 18}).options == "terms=Hours + category(Size)"
+    assert chosen({"Hours": HOURS, "Load": [f"{number} kg" for number in range(COUNT)]}).options == "terms=-Load"
+    with pytest.raises(InputError, match="Cost in row 37 of the range"):
+        chosen({"Hours": HOURS}, y=[*COST[1:], "ask Jo"])
+
+
+def test_the_search_is_taken_where_it_clearly_predicts_better_and_a_focus_keeps_its_interval():
+    hours = np.random.default_rng(5).uniform(1, 9, 200)
+    noise = np.random.default_rng(6).normal(0, 25, 200)
+    overtime = 95 * hours + 150 * np.maximum(hours - 6, 0) + noise
+    assert chosen({"Hours": hours}, y=95 * hours + noise, by=judge).regression == ""
+    assert chosen({"Hours": hours}, y=overtime, by=judge).regression == "model=auto"
+    assert "model" not in chosen({"Hours": hours}, "focus=Hours", overtime, judge).regression
 
 
 def test_a_season_needs_two_cycles_and_irregular_dates_are_no_series():

@@ -59,7 +59,7 @@ def chart_series(path):
 
 def chart_bars(path):
     """The length of each bar that the bar charts hold, by its name."""
-    charts = (etree.fromstring(content) for content in parts(path).values() if b"<c:barChart>" in content)
+    charts = (etree.fromstring(content) for content in parts(path).values() if b'barDir val="bar"' in content)
     found = {}
     for series in (series for chart in charts for series in chart.iter("{*}ser")):
         names = {point.get("idx"): point[0].text or "" for point in series.find("{*}cat").iter("{*}pt")}

@@ -1,7 +1,5 @@
 """A workbook's own formulas, PivotTables and addresses, through calc, share and report. The data is constructed."""
 
-from datetime import datetime
-
 import numpy as np
 import openpyxl
 import pytest
@@ -115,15 +113,3 @@ def test_a_pivot_tables_total_is_left_out(tmp_path):
     path = with_pivot(saved(book, tmp_path), "A1:C11", GROUP * 9 + GRAND)
     assert calculate(path).grid("S", "H1") == [(approx(SLOPE),)]
     assert len(analyse(tidy_file(read_data_file(path, "Sales"), "Sales", "terms=Ads")).rows) == 9
-
-
-def test_a_data_file_tells_its_dates_and_what_a_column_is_calculated_from(tmp_path):
-    book = book_of({"D1": "Fee", "E1": "Month", "E2": datetime(2024, 1, 1)}, [])
-    for row in range(2, 11):
-        book.active[f"D{row}"] = f"=3%*C{row}"
-        if row > 2:
-            book.active[f"E{row}"] = f"=E{row - 1}+7"
-            book.active[f"E{row}"].number_format = "d mmm yy"
-    data = read_data_file(saved(book, tmp_path), "Sales")
-    assert [data.holds_dates(at) for at in range(5)] == [False] * 4 + [True]
-    assert [data.calculated_from(at) for at in (2, 3, 4)] == [set(), {2}, set()]

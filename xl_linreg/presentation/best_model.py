@@ -6,7 +6,7 @@ import numpy as np
 
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.ranges import Rows
-from xl_linreg.inputs.spec import Edit, LeaveOut, SetOption
+from xl_linreg.inputs.spec import AddTerms, LeaveOut, SetOption
 from xl_linreg.model.work import TooMuchWork
 from xl_linreg.pipeline import fit_model
 from xl_linreg.presentation.choices import Choices
@@ -14,27 +14,36 @@ from xl_linreg.problem import Model
 from xl_linreg.results.checks.dependence import AUTOCORRELATION
 from xl_linreg.results.methods import findings_of
 from xl_linreg.search.validation import held_back
-from xl_linreg.wording import listing
 
 _AUTO = SetOption("model", "auto")
 _NAME_A_MODEL = {"model", "method", "degree", "log", "intercept", "fixed intercept", "positive", "se", "focus"}
 """Whoever gives one of these wants that model, or its intervals."""
-_MOST_STEPS_TRIED = 4
+_NEED_JUDGEMENT = (SetOption("method", "huber"), SetOption("method", "ridge"))
+"""One would hide a typing error, and the other only steadies coefficients."""
+_MOST_STEPS_TRIED, _FEW_ROWS = 4, 500
 
 
 @np.errstate(all="ignore")
 def with_best_model(choices: Choices, rows: Rows) -> Choices:
     """`model=auto` or a remedy where it clearly predicts better, and then standard errors that suit the rows."""
     is_open = not choices.lists_terms and _NAME_A_MODEL.isdisjoint(choices.given.given)
-    if is_open:
+    model = _fitted(choices, rows) if choices.has_chosen("time") or len(rows) <= _FEW_ROWS else None
+    if is_open and model:  # the search knows no seasons, and would follow them with kinks
+        choices, model, _ = _with_remedies_tried(choices, model, rows, "Season")
+    # The search holds back rows at random, which flatters any bend in a series. Nor should it bend to a typing error.
+    has_slip = model and any((each.status, each.check) == ("Problem", "Outliers") for each in findings_of(model))
+    tried = []
+    if is_open and not choices.series and not has_slip:
         searched = choices.with_option(_AUTO, "A search found a model that predicts rows held back clearly better")
-        model = _fitted(searched, rows)
-        if model and model.choice and not model.choice.is_plain:
+        if (found := _fitted(searched, rows)) and found.choice and not found.choice.is_plain:
             return searched
-    if not (model := _fitted(choices, rows)):
+        tried = ["model=auto"]
+    if not (model := model or _fitted(choices, rows)):
         return choices
     if is_open:
-        choices, model = _with_remedies_tried(choices, model, rows)
+        choices, model, no_better = _with_remedies_tried(choices, model, rows)
+        remark = f"Tried {listing([*tried, *no_better], 5)}, with no clear gain on rows held back."
+        choices = choices.edited([], *[remark] * bool(no_better))
     for check, edit in _remedies(model):
         if isinstance(edit, SetOption) and edit.key == "se":
             allowing = choices.with_option(edit, f"The intervals allow for what the {check} check found")
@@ -50,20 +59,22 @@ def _fitted(choices: Choices, rows: Rows) -> Model | None:
         return None
 
 
-def _remedies(model: Model) -> Iterator[tuple[str, Edit]]:
+def _remedies(model: Model) -> Iterator[tuple[str, SetOption | AddTerms]]:
     """Those of the checks that fail. Standard errors for groups or runs come first, as they cover uneven spread too."""
     failed = [each for each in findings_of(model) if each.status in ("Problem", "Warning")]
     for finding in sorted(failed, key=lambda each: each.check not in ("Groups", AUTOCORRELATION)):
         for edit in finding.remedies:
-            is_lag = finding.check == AUTOCORRELATION and not isinstance(edit, SetOption)
-            if not is_lag and not isinstance(edit, LeaveOut):  # either would change what the other effects mean
+            is_lag = isinstance(edit, AddTerms) and finding.check == AUTOCORRELATION  # it changes what effects mean
+            if not (is_lag or isinstance(edit, LeaveOut) or edit in _NEED_JUDGEMENT):
                 yield finding.check, edit
 
 
-def _with_remedies_tried(choices: Choices, model: Model, rows: Rows) -> tuple[Choices, Model]:
-    edits = dict.fromkeys(
-        edit for _, edit in _remedies(model) if not (isinstance(edit, SetOption) and edit.key == "se")
-    )
+def _with_remedies_tried(
+    choices: Choices, model: Model, rows: Rows, only_for: str | None = None
+) -> tuple[Choices, Model, list[str]]:
+    """Also gives the steps that did no better. `only_for` names one check."""
+    remedies = (edit for check, edit in _remedies(model) if only_for in (None, check))
+    edits = dict.fromkeys(edit for edit in remedies if not (isinstance(edit, SetOption) and edit.key == "se"))
     no_better = []
     for edit in list(edits)[:_MOST_STEPS_TRIED]:
         step = f"{edit.key}={edit.value}" if isinstance(edit, SetOption) else " + ".join(edit.terms)
@@ -72,8 +83,7 @@ def _with_remedies_tried(choices: Choices, model: Model, rows: Rows) -> tuple[Ch
             choices, model = attempt, rival
         else:
             no_better.append(step)
-    tried = f"Tried {listing(['model=auto', *no_better], 5)}: none predicts rows held back clearly better."
-    return choices.edited([], *[tried] * bool(no_better)), model
+    return choices, model, no_better
 
 
 def _predicts_better(rival: Model, model: Model) -> bool:

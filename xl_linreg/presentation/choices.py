@@ -42,7 +42,8 @@ _SEASONS = {
 _AS_CATEGORIES = (ColumnRole.GROUP_ID, ColumnRole.LABELS, ColumnRole.CYCLE)
 _IN_USE = (ColumnRole.PREDICTOR, ColumnRole.PERIODS, *_AS_CATEGORIES)
 _LONG_PERIOD = re.compile(r"(?i)year|yr|quarter|qtr")
-_ANY_PERIOD = re.compile(r"(?i)(\w+\W)?(date|period|year|yr|quarter|qtr|month|mo|mnth|week|weekday|day|wday)(\Wname)?")
+_PERIOD = "(date|period|year|yr|quarter|qtr|month|mo|mnth|week|weekday|day|wday|dow)"
+_ANY_PERIOD = re.compile(rf"(?i)((fiscal|calendar|{_PERIOD}.?of).?)?{_PERIOD}(.?(name|number|no))?")
 
 
 class Choices(NamedTuple):
@@ -160,18 +161,23 @@ def _with_awkward_columns_mended(choices: Choices, roles: Roles, has_y: Mask) ->
                 roles[at] = ColumnRole.LABELS
             elif sum(role in _IN_USE for role in roles.values()) > 1:
                 roles[at], choices = ColumnRole.UNREADABLE, choices.edited([], str(error).strip())
-    why = f"Among numbers, {listing(list(map(quoted, strays)), 4)} is taken as a gap"
+    why = f"Rows with {listing(list(map(quoted, strays)), 4, joiner='or')} in place of a number have a gap there"
     return choices.with_option(SetOption("missing", ", ".join(map(bracketed, strays))), why) if strays else choices
 
 
 def _series(sample: Sample, options: Options, roles: Roles) -> SeriesShape | None:
     """A list of orders is none, since adding up its y, which may be a price, is for the user to ask."""
-    if shape := series_shape(sample.sheet, options):
-        return None if shape.per else shape
+    if (shape := series_shape(sample.sheet, options)) and not shape.per:
+        return shape
     time = sample.time_index
     at = None if time.times is None else sample.sheet.find(time.name)
     is_alone = all(role not in _IN_USE for column, role in roles.items() if column != at)
-    if at is None or not time.step.regular or len(sample.y) < _SHORTEST_SERIES or roles.get(at) not in _IN_USE:
+    if (
+        at is None
+        or not time.step.regular
+        or len(sample.y) < _SHORTEST_SERIES
+        or roles.get(at, _IN_USE[0]) not in _IN_USE
+    ):
         return None
     return SeriesShape([at], time.step.period, [], None, "") if is_alone or time.step.follows_the_calendar else None
 

@@ -56,7 +56,7 @@ class Forecast:
         self._periods = self._table("Each period", "", periods, [TEXT, *amounts, self._time, TEXT])
         self._totals = self._table("Totals", "total=yes", groups + bool(self._by), [TEXT, *amounts, TEXT])
         self._tests = self._table(
-            "Tests on the past", "view=accuracy", 3 * groups, [TEXT, NUMBER, *[FINE_PERCENT] * 2, TEXT]
+            "Tests on the past", "view=accuracy", 3 * groups, [TEXT, self._amount, FINE_PERCENT, TEXT]
         )
         self._history = self._table("History", "view=history", past, [TEXT, self._time, *amounts[:2], TEXT])
         self._words = self._table("In words", "view=summary", 12 * (groups + 1), [TEXT])
@@ -71,6 +71,7 @@ class Forecast:
         sheet, by = self._sheet, len(self._by)
         shown = {
             "": "Period, Forecast, Lower, Upper, Year earlier, Date, Note",
+            "view=accuracy": "Method, Average miss, Share of actual, Note",
             "view=history": "Period, Date, Actual, Expected, Note",
         }.get(options)
         more = [options, shown and f"show={', '.join([*map(bracketed, self._by), shown])}"]

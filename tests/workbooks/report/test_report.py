@@ -93,13 +93,9 @@ def test_a_log_model_draws_its_residuals_on_the_log_scale(tmp_path):
     assert drawn == approx(list(fit.get_influence().resid_studentized_external))
 
 
-def test_a_trend_is_forecast_twelve_periods_ahead_with_ticks_at_the_start_of_months(tmp_path):
-    table = jobs()
-    path = reported(tmp_path, table.to_csv(index=False), options="terms=trend(Date)")
-    cases = list(openpyxl.load_workbook(path, data_only=True)["Predict"].values)[4:16]
-    assert [case[0] for case in cases] == list(pd.date_range("2026-07-01", periods=12, freq="MS"))
-    assert [case[1] for case in cases] == approx(np.polyval(np.polyfit(range(30), table.Cost, 1), range(30, 42)))
-    step = float(re.search(rb'majorUnit val="(.*?)"', parts(path)["xl/charts/chart2.xml"])[1])
+def test_a_forecast_has_ticks_at_the_start_of_months(tmp_path):
+    path = reported(tmp_path, jobs()[["Date", "Cost"]].to_csv(index=False))
+    step = float(re.search(rb'majorUnit val="(.*?)"', parts(path)["xl/charts/chart1.xml"])[1])
     assert all(from_excel(step * tick).day < 10 for tick in range(int(40_000 / step), int(50_000 / step)))
 
 

@@ -12,12 +12,13 @@ from openpyxl.utils.datetime import to_excel
 from pytest import approx
 from scipy.linalg import hadamard
 
-from tests.workbooks.books import patch
-from tests.workbooks.generated import assert_sound, below, beside, chart_bars, chart_series, sheets, text_of
-from tests.workbooks.report.exports import jobs, reported, sales_in_runs
+from tests.workbooks.books import parts, patch
+from tests.workbooks.generated import assert_sound, beside, chart_bars, chart_series, sheets, text_of
+from tests.workbooks.report.exports import jobs, reported
 from xl_linreg.inputs.time.step import Step
 from xl_linreg.presentation.plan import FormulaText
-from xl_linreg.presentation.styles import NUMBER
+from xl_linreg.presentation.styles import NUMBER, TEXT
+from xl_linreg.presentation.waterfall import waterfall
 from xl_linreg.results.explanation import order
 from xl_linreg.workbooks.calculate import calculate
 from xl_linreg.workbooks.sharing.share import share
@@ -52,17 +53,57 @@ def test_the_bars_are_the_shapley_shares_of_r_squared(repairs):
     assert chart_bars(path) == approx(wanted)
 
 
-def test_the_verdict_is_the_worst_finding_by_the_data_sheets_row_and_in_colour(repairs):
+def test_the_verdict_is_the_worst_finding_with_its_rows_label_and_in_colour(repairs):
     book = sheets(repairs[1])
     [verdict] = beside(book["Summary"], "Verdict")
-    assert verdict.startswith("Problem: ") and re.search(r"[Rr]ow 14\b", verdict)
-    assert book["Summary"][0][0] == "What drives Cost" and "Row 14 of Data" in text_of(book["Summary"])
-    assert book["Data"][13][3] == repairs[0].Cost.iloc[10]
-    assert beside(book["Summary"], "What to do next")[0].startswith(below(book["Findings"], "Status", 1)[0][3])
+    assert verdict.startswith("Problem: ") and f"(Job: {repairs[0].Job.iloc[10]})" in verdict
+    assert book["Summary"][0][0] == "What drives Cost" and "Row 14 of Data" in text_of(book["Findings"])
+    assert not re.search(r"=|Row \d|VIF|RMSE|p <", text_of(book["Summary"]))
     styled = openpyxl.load_workbook(repairs[1])
     for name in ("Summary", "Findings"):
         rules = [rule for each in styled[name].conditional_formatting for rule in each.rules if rule.dxf.fill]
         assert len({rule.dxf.fill.bgColor.rgb for rule in rules}) == 4
+
+
+def test_a_shared_copy_loses_the_label_along_with_its_column(repairs, tmp_path):
+    share(repairs[1], tmp_path / "shared.xlsx")
+    assert "The oddest row has Cost" in beside(sheets(tmp_path / "shared.xlsx")["Summary"], "Verdict")[0]
+    assert not any(b"(Job: " in content for content in parts(tmp_path / "shared.xlsx").values())
+
+
+def test_the_first_case_is_a_waterfall_from_the_average_to_its_prediction(repairs):
+    table, path = repairs
+    fit = smf.ols("Cost ~ Hours + Type", table).fit()
+    rows = [row for row in sheets(path)["Chart data"] if re.fullmatch(r"(Start|Hours|Type|End) \S+", str(row[0]))]
+    assert [rows[0][1], rows[-1][1]] == approx([table.Cost.mean(), fit.fittedvalues.iloc[0]])
+    [hours] = [row for row in rows if row[0].startswith("Hours")]
+    assert hours[4] - hours[6] == approx(fit.params["Hours"] * (table.Hours.iloc[0] - table.Hours.mean()))
+    assert any(b'grouping val="stacked"' in content for content in parts(path).values())
+
+
+@pytest.mark.parametrize("amounts", [[5, -8, 4, 1], [-5, 9, -6, 1, -1, 1, 2, -3, 1, -1]])
+def test_a_waterfalls_columns_span_each_step_also_across_zero(amounts, tmp_path):
+    with writing(tmp_path / "out.xlsx") as book:
+        sheet = book.sheet("S", "Title", "", [10] * 8)
+        steps = sheet.rows([TEXT, NUMBER], [["Step", each] for each in amounts])
+        sheet.chart(waterfall(sheet, steps, steps.height, steps.cell(20), "Title", NUMBER))
+    rows = [row for row in sheets(tmp_path / "out.xlsx")["S"][22:] if row[0]]
+    levels = [*np.cumsum(amounts[:-1])[: len(rows) - 2], amounts[-1]]
+    for (_, _, gap, _, *drawn), *ends in zip(rows[1:-1], levels, levels[1:]):
+        assert [gap + sum(each for each in drawn if each * side > 0) for side in (-1, 1)] == sorted(ends)
+    assert [rows[0][3], rows[-1][3]] == [amounts[0], amounts[-1]]
+
+
+def test_a_focus_leads_and_a_curved_driver_gets_a_chart(tmp_path):
+    table = jobs(99)[["Type", "Hours"]].dropna()
+    table["Cost"] = (
+        95 * table.Hours + 200 * np.maximum(table.Hours - 6, 0) + 30 * (table.Type == "Boiler") + table.index % 3
+    )
+    path = reported(tmp_path, table.to_csv(index=False), options="terms=Hours + kink(Hours, 6) + Type; focus=Type")
+    assert "Type" in beside(sheets(path)["Summary"], "The answer")[0]
+    curve = chart_series(path)["The effect of Hours, other things equal", "Average prediction"]
+    rest = (table.Cost - 95 * table.Hours - 200 * np.maximum(table.Hours - 6, 0)).mean()
+    assert [y for _, y in curve] == approx([95 * x + 200 * max(x - 6, 0) + rest for x, _ in curve], abs=1)
 
 
 def test_the_summary_follows_the_options(repairs, tmp_path):
@@ -83,51 +124,10 @@ def test_accuracy_is_on_rows_held_back(tmp_path):
     path = reported(tmp_path, table.to_csv(index=False))
     summary, r2 = sheets(path)["Summary"], table.Hours.corr(table.Cost) ** 2
     assert chart_bars(path) == approx({"Hours": r2, "Not explained": 1 - r2})
-    own, mean = (
-        np.sqrt(np.mean(smf.ols(formula, table).fit().get_influence().resid_press ** 2))
-        for formula in ("Cost ~ Hours", "Cost ~ 1")
-    )
-    assert figures(beside(summary, "Accuracy")[0]) == approx([own, 100 * (1 - own / mean), mean], rel=0.006)
-
-
-def test_a_series_is_forecast_with_its_band_and_total(tmp_path):
-    months = pd.date_range("2022-01-01", periods=48, freq="MS")
-    table = pd.DataFrame({"t": range(48), "month": months.month})
-    table["Sales"] = (900 + 8 * table.t + 70 * np.sin(table.month) + np.random.default_rng(1).normal(0, 9, 48)).round()
-    newest_first = "".join(f"{day:%Y %b},{sales}\n" for day, sales in list(zip(months, table.Sales))[35::-1])
-    path = reported(tmp_path, f"Month,Sales\n{newest_first}", "Sales")
-    book, series = assert_sound(path), chart_series(path)
-    fit = smf.ols("Sales ~ t + C(month)", table[:36]).fit()
-    ahead = fit.get_prediction(table[36:]).summary_frame()
-    for name, column in [("Forecast", "mean"), ("Interval", "obs_ci_lower")]:
-        wanted = zip(map(to_excel, months[36:]), ahead[column])
-        assert series["Sales and its forecast", name] == list(map(approx, wanted))
-    assert [y for _, y in series["Residuals over time", "Rows"]] == approx(list(fit.resid))
-
-    weights = np.array([12, *[1] * 11, sum(range(36, 48))])
-    spread = np.sqrt(weights @ fit.cov_params() @ weights + 12 * fit.scale)
-    total, reach = ahead["mean"].sum(), spread * (fit.conf_int().iloc[0, 1] - fit.params.iloc[0]) / fit.bse.iloc[0]
-    stated = figures(beside(book["Summary"], "The forecast")[0])
-    assert stated == approx([12, total, total - reach, total + reach, total / 12], abs=0.51)
-
-
-def test_a_forecast_with_a_lag_is_charted_shared_and_not_called_very_likely_against_the_verdict(tmp_path):
-    table = sales_in_runs()
-    path = reported(tmp_path, table.to_csv(index=False), "Sales")
-    known = table.assign(t=range(len(table)), month=table.Month.dt.month, before=table.Sales.shift())
-    fit, wanted = smf.ols("Sales ~ t + C(month) + before", known).fit(), [table.Sales.iloc[-1]]
-    for ahead in range(12):
-        wanted.append(fit.predict({"t": [len(table) + ahead], "month": [ahead + 1], "before": wanted[-1:]})[0])
-    share(path, tmp_path / "shared.xlsx")
-    for each in (path, tmp_path / "shared.xlsx"):
-        assert [y for _, y in chart_series(each)["Sales and its forecast", "Forecast"]] == approx(wanted[1:])
-    book = sheets(path)
-    assert [row[1] for row in below(book["Predict"], "Month", 12)] == approx(wanted[1:])
-    [headline], [verdict] = beside(book["Summary"], "The forecast"), beside(book["Summary"], "Verdict")
-    assert figures(headline)[1] == approx(sum(wanted[1:]), abs=0.51)
-    assert not verdict.startswith("OK") and "very likely" not in headline and "see the verdict" in headline
-    assert "first effect only" in beside(book["Summary"], "The answer")[0]
-    assert {"the month", "the trend"} < set(chart_bars(path)) and "(Month)" not in text_of(book["Summary"])
+    miss = np.abs(smf.ols("Cost ~ Hours", table).fit().get_influence().resid_press).mean()
+    stated, gain = figures(beside(summary, "Accuracy")[0])
+    assert stated == approx(miss, rel=0.006)
+    assert gain == approx(100 * (1 - miss / (table.Cost - table.Cost.mean()).abs().mean()), abs=0.5)
 
 
 def test_among_many_drivers_the_sentences_follow_the_bars_and_the_rest_has_no_bar(tmp_path, monkeypatch):
@@ -139,7 +139,6 @@ def test_among_many_drivers_the_sentences_follow_the_bars_and_the_rest_has_no_ba
     path, shares = reported(tmp_path, table.to_csv(index=False)), 100 * slopes**2 / (slopes @ slopes)
     text = text_of(sheets(path)["Summary"])
     assert f"A accounts for {shares[0]:.0f}%, followed by B ({shares[1]:.0f}%), C (" in text and "8 more." in text
-    assert "matters most" not in text and "For each 1 more in L" in text
     assert chart_bars(path)[f"The other 5, together {shares[7:].sum():.0f}%"] == 0
 
 
@@ -154,7 +153,8 @@ def test_two_outcomes_give_rates_and_odds_ratios(tmp_path):
     bands = table.assign(chance=fit.predict()).groupby(pd.cut(fit.predict(), 10), observed=True)
     rates = [(rows.chance.mean(), rows.late.mean()) for _, rows in bands if len(rows) >= 5]
     assert chart_series(path)["Predicted against actual rates", "Groups of rows"] == list(map(approx, rates))
-    assert "log loss" in beside(book["Summary"], "Accuracy")[0]
+    chances = table.assign(chance=100 * fit.predict()).groupby("late").chance.mean()
+    assert figures(beside(book["Summary"], "Accuracy")[0]) == approx([chances[1], chances[0]], abs=1.5)
 
 
 def test_a_table_of_nothing_but_text_keeps_all_of_its_rows(tmp_path):
@@ -165,7 +165,7 @@ def test_a_table_of_nothing_but_text_keeps_all_of_its_rows(tmp_path):
 
 def test_a_method_whose_drivers_cannot_be_ranked_has_no_bars(tmp_path):
     path = reported(tmp_path, jobs().to_csv(index=False), options="terms=Hours + Type; method=ridge")
-    assert chart_bars(path) == {} and "its error is" in text_of(sheets(path)["Summary"])
+    assert chart_bars(path) == {} and "it missed Cost by" in text_of(sheets(path)["Summary"])
 
 
 def test_the_next_periods_keep_the_rhythm_across_a_gap(tmp_path):

@@ -15,6 +15,7 @@ from xl_linreg.results.estimate import Bounded
 
 _MOST_VALUES_LISTED = 4
 _POINTS_ON_A_CURVE = 181
+DATE_STEPS = {365.25: "year", 365.25 / 12: "month", 1.0: "day"}
 _SMALLEST_EFFECT = 0.005  # half a percent, or half a percentage point
 
 
@@ -151,6 +152,8 @@ def usual_step(axis: NumberAxis) -> float:
     kinks = sorted(point for each in axis.slopes for point in each.breakpoints)
     stretches = np.diff([axis.known.min(), *kinks, axis.known.max()])
     step, widest = unit_step(axis), min(stretches.sum() / 5, stretches.min())
+    if axis.are_dates and not axis.is_trend:
+        return next((days for days in DATE_STEPS if 2 * days <= stretches.min()), step)
     if axis.are_dates or 10 * step > widest:
         return step
     slope = abs(measure(axis.scenarios, _slope(axis, -math.inf, min(kinks, default=math.inf), step)).size.value) / step

@@ -58,7 +58,7 @@ class Drivers:
         leading = [name for name in self.names[:_MOST_DESCRIBED] if name not in (*self._described, *self.focus)]
         return next(iter(self._shared([name for name in leading if self._group(name) == _HIDDEN])), [])
 
-    def effects(self) -> list[list[str]]:
+    def effects(self, most_each: int | None = None) -> list[list[str]]:
         """The first is the finding. Empty for a model with no predictors."""
         if not self.names:
             return []
@@ -66,7 +66,9 @@ class Drivers:
         for name in described:
             sentences = EffectSentences(axis_of(self.scenarios, name), self.wording)
             if name not in self.focus or not sentences.is_one_figure:
-                paragraphs += sentences.paragraphs(self._doubt(name), told=described[: described.index(name)])
+                paragraphs += sentences.paragraphs(self._doubt(name), told=described[: described.index(name)])[
+                    :most_each
+                ]
         if not described:
             paragraphs = [[f"No predictor moves {self.wording.prediction}: every effect in it is 0."]]
         elif len(self.names) > 1 and self.model.fit.total_norm != 0 and not self.focus:

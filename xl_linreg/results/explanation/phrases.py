@@ -6,7 +6,7 @@ from collections.abc import Callable
 from xl_linreg.inputs.terms.numeric import shifted
 from xl_linreg.results.driver_names import name_in_words
 from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis
-from xl_linreg.results.effects.contrasts import Contrast, Kind
+from xl_linreg.results.effects.contrasts import DATE_STEPS, Contrast, Kind
 from xl_linreg.results.estimate import Bounded
 from xl_linreg.results.methods.base import LONGEST_NAME
 from xl_linreg.wording import counted, figure, percent, short
@@ -56,7 +56,8 @@ def _of_a_number(axis: NumberAxis, contrast: Contrast) -> str:
         return "With each month that passes"
     if contrast.log_shift is not None:
         return f"For each 1% more in {shifted(name, contrast.log_shift)}{limit}"
-    step = "day later" if axis.are_dates and contrast.step == 1 else f"{figure(contrast.step)} more"
+    period = DATE_STEPS.get(contrast.step) if axis.are_dates else None
+    step = f"{period} later" if period else f"{figure(contrast.step)} more"
     return f"For each {step} in {name}{limit}"
 
 

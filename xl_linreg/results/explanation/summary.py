@@ -68,12 +68,12 @@ def _answer(model: Model) -> list[str]:
     wording = method_of(model)
     drivers = Drivers(model, wording, in_full=True)
     focus = [row for paragraph in focus_paragraphs(model, wording) for row in in_rows(paragraph)]
-    effects = drivers.effects() or ([] if focus else [whole_model.fixed_part(model, wording)])
+    effects = drivers.effects(most_each=1) or ([] if focus else [whole_model.fixed_part(model, wording)])
     lead = [*(found_remark(model, each) for each in model.found), *([] if focus else effects.pop(0))]
     paragraphs = [drivers.next_in_order(), drivers.hidden_by_overlap(), *effects]
     if not model.family.is_chance:
         paragraphs.append(whole_model.share_explained(model, wording))
-    return [*focus, *in_rows(lead), *(row for each in paragraphs for row in in_rows(each)[:1])]
+    return [*focus, *in_rows(lead)[: 1 + len(model.found)], *(row for each in paragraphs for row in in_rows(each)[:1])]
 
 
 def _accuracy(model: Model) -> str:
