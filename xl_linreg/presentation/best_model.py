@@ -14,6 +14,7 @@ from xl_linreg.problem import Model
 from xl_linreg.results.checks.dependence import AUTOCORRELATION
 from xl_linreg.results.methods import findings_of
 from xl_linreg.search.validation import held_back
+from xl_linreg.wording import listing
 
 _AUTO = SetOption("model", "auto")
 _NAME_A_MODEL = {"model", "method", "degree", "log", "intercept", "fixed intercept", "positive", "se", "focus"}

@@ -99,6 +99,8 @@ def choose_options(rows: Rows, y_heading: str, given: str | None) -> Choices:
     except InputError:
         choices = _with_awkward_columns_mended(choices, roles, has_y)
         sample = _sample(choices, roles)
+    if (choices := _with_chosen_gaps(choices, sample)).has_chosen("gaps"):
+        sample = _sample(choices, roles)
     if len(np.unique(sample.y)) == 2 and not choices.has_chosen("method"):
         choices = choices.with_option(_LOGISTIC, two_values)
     series = None if choices.spec.options.method.family.is_chance else _series(sample, choices.spec.options, roles)
@@ -107,7 +109,7 @@ def choose_options(rows: Rows, y_heading: str, given: str | None) -> Choices:
     roles |= dict.fromkeys(_repeating_the_time(sample, roles, structure), ColumnRole.REPEATS_TIME)
     rules = _leave_out_parts_of_y(choices, roles, structure)
     choices, sample = choices._replace(rules=rules, series=series), _sample(choices, roles)
-    choices = _naming_the_event(_with_chosen_gaps(_with_chosen_terms(choices, sample, roles), sample), sample)
+    choices = _naming_the_event(_with_chosen_terms(choices, sample, roles), sample)
     used = {at for each in choices.spec.expressions for at in each.columns} - {*structure, sheet.y_column}
     return _naming_the_dates(choices._replace(others=sorted(used)), sample)
 

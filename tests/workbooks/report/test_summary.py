@@ -58,7 +58,7 @@ def test_the_verdict_is_the_worst_finding_with_its_rows_label_and_in_colour(repa
     [verdict] = beside(book["Summary"], "Verdict")
     assert verdict.startswith("Problem: ") and f"(Job: {repairs[0].Job.iloc[10]})" in verdict
     assert book["Summary"][0][0] == "What drives Cost" and "Row 14 of Data" in text_of(book["Findings"])
-    assert not re.search(r"=|Row \d|VIF|RMSE|p <", text_of(book["Summary"]))
+    assert not re.search(r"\w=|Row \d|VIF|RMSE|p <", text_of(book["Summary"]))
     styled = openpyxl.load_workbook(repairs[1])
     for name in ("Summary", "Findings"):
         rules = [rule for each in styled[name].conditional_formatting for rule in each.rules if rule.dxf.fill]

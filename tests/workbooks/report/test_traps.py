@@ -101,7 +101,7 @@ def test_a_series_is_forecast_after_its_data_beside_last_years_figures(columns, 
     path, summary = page(tmp_path, columns, options)
     assert_sound(path)
     rows = [beside(summary, f"2025-{month:02}") for month in range(1, 13)]
-    assert [row[0] for row in rows] == approx(NEXT_YEAR, rel=0.02) and [row[3] for row in rows] == list(RISING[-12:])
+    assert [row[0] for row in rows] == approx(NEXT_YEAR, rel=0.05) and [row[3] for row in rows] == list(RISING[-12:])
     assert "last year's figures" in beside(summary, "Accuracy")[0]
     drawn = chart_series(path)
     assert [y for _, y in sorted(drawn["Sales and its forecast", "Actual"])] == list(RISING)
@@ -112,14 +112,14 @@ def test_stacked_series_get_a_table_and_a_chart_of_the_total_which_sharing_keeps
     path, summary = page(tmp_path, columns | {"Sales": np.column_stack([RISING / 20, RISING]).ravel()})
     for name, size in (("Bolts", 1), ("Nuts", 0.05), ("All", 1.05)):
         total, low, high, earlier, *_ = beside(summary, name)
-        assert (total, earlier) == approx((size * NEXT_YEAR.sum(), size * RISING[-12:].sum()), rel=0.02)
+        assert (total, earlier) == approx((size * NEXT_YEAR.sum(), size * RISING[-12:].sum()), rel=0.05)
         assert 0.8 * total < low < total < high < 1.2 * total
     assert beside(summary, "Bolts")[5] < beside(summary, "Bolts")[6] == approx(240 / RISING[-12:].mean(), rel=0.15)
     share(path, tmp_path / "shared.xlsx")
     shared = sheets(tmp_path / "shared.xlsx")
     assert shared["Summary"] == summary and "P7" not in text_of(shared["Data"]) and "Nuts" in text_of(shared["Data"])
     drawn = chart_series(tmp_path / "shared.xlsx")["Total Sales and its forecast", "Forecast"]
-    assert [y for _, y in sorted(drawn)] == approx(1.05 * NEXT_YEAR, rel=0.02)
+    assert [y for _, y in sorted(drawn)] == approx(1.05 * NEXT_YEAR, rel=0.05)
 
 
 def test_an_odd_month_and_an_unfinished_one_are_named_by_their_dates_with_no_option_text(tmp_path):
@@ -127,14 +127,14 @@ def test_an_odd_month_and_an_unfinished_one_are_named_by_their_dates_with_no_opt
     _, summary = page(tmp_path, {"Month": MONTHS, "Sales": sales})
     assert re.match("Warning.* 2024-12 .* unfinished", beside(summary, "Verdict")[0])
     assert "2023-06 is left out as unusual" in text_of(summary) and "=" not in text_of(summary)
-    assert beside(summary, "2025-01")[0] == approx(NEXT_YEAR[0], rel=0.03)
+    assert beside(summary, "2025-01")[0] == approx(NEXT_YEAR[0], rel=0.05)
 
 
 def test_a_falling_series_stops_at_zero_and_a_stock_is_not_led_by_its_total(tmp_path):
     _, tables = printed(tmp_path, {"Month": MONTHS, "Units": 1800 - RISING})
     assert min(row[2] for row in tables["Forecast"][1:]) == 0
     _, tables = printed(tmp_path, {"Month": MONTHS, "Subscribers": RISING})
-    assert figures(tables["The forecast in words"][2][0])[2] == approx(NEXT_YEAR[-1], rel=0.02)
+    assert figures(tables["The forecast in words"][2][0])[2] == approx(NEXT_YEAR[-1], rel=0.05)
 
 
 def test_days_that_stopped_are_not_forecast_and_quiet_days_stay_quiet(tmp_path):

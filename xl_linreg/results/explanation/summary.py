@@ -73,7 +73,10 @@ def _answer(model: Model) -> list[str]:
     paragraphs = [drivers.next_in_order(), drivers.hidden_by_overlap(), *effects]
     if not model.family.is_chance:
         paragraphs.append(whole_model.share_explained(model, wording))
-    return [*focus, *in_rows(lead)[: 1 + len(model.found)], *(row for each in paragraphs for row in in_rows(each)[:1])]
+    opening = in_rows(lead)
+    if len("".join(opening[:2])) > 1.25 * LONGEST_TEXT and not model.found:  # the rest of a long curve is in its chart
+        del opening[1:]
+    return [*focus, *opening[:2], *(row for each in paragraphs for row in in_rows(each)[:1])]
 
 
 def _accuracy(model: Model) -> str:
@@ -135,7 +138,7 @@ def _oddest_row(model: Model) -> str:
     fit = model.fit
     sizes = np.abs(fit.studentized_residuals if model.gives_p_values else fit.weighted(fit.residuals))
     at = int(np.argmax(np.nan_to_num(sizes)))
-    actual, expected = model.sample.y[at], model.sample.y[at] - model.errors_in_y_units()[at]
+    actual, expected = model.sample.y[at], float(model.within_limits(model.sample.y - model.errors_in_y_units())[at])
     return (
         f"The oddest row{_label(model, int(model.sample.sheet_rows(at)))} has {short(model.sample.sheet.y.name)} "
         f"{amount(actual)}, where the model gives {amount(expected)}."
