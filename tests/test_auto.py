@@ -175,3 +175,18 @@ def test_it_adds_nothing_to_noise_or_to_a_straight_line(slope, count):
         chosen = call("LINSTAT", "y", sheet, "model", AUTO)[0][0]
         additions += any(word in chosen for word in ("kink", "interaction", "log scale"))
     assert additions <= 4
+
+
+def skewed():
+    return table(**COLUMNS, Cost=np.exp(0.3 * COLUMNS["Hours"] + 0.03 * COLUMNS["Miles"] + 0.7 * NOISE))
+
+
+def test_the_total_of_one_case_has_that_cases_lopsided_range():
+    case, options = cases([3.0, 10.0, 1.0, "East"]), f"{AUTO}; interval=prediction"
+    alone, total = (call("LINPREDICT", "Cost", skewed(), case, options + more)[-1] for more in ("", "; total=yes"))
+    assert total[:3] == pytest.approx(alone[:3], abs=0.02 * alone[0]) and total[1] >= 0
+
+
+def test_the_drivers_parts_add_up_to_r_squared_on_the_log_scale():
+    parts = numbers(call("LINDRIVERS", "Cost", skewed(), f"{AUTO}; log=y; show=R² part"))
+    assert parts.sum() == pytest.approx(call("LINSTAT", "Cost", skewed(), "r2", f"{AUTO}; log=y")[0][0])

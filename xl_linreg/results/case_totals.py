@@ -12,7 +12,6 @@ import numpy as np
 
 from xl_linreg.errors import InputError
 from xl_linreg.model.arrays import Floats, Mask, mean
-from xl_linreg.model.distributions import critical_t
 from xl_linreg.problem import Model
 from xl_linreg.results.estimate import Estimate
 from xl_linreg.results.predicted import Predicted, new_weight
@@ -34,11 +33,11 @@ def sum_of_cases(model: Model, cases: Predicted, counted: Mask) -> SumOfCases:
 
     def bounds() -> tuple[Floats, Floats]:
         if model.band:  # the cases share the error in the model's own level
-            deviations = np.where(counted, model.band.deviations(values), 0.0)
-            shared = deviations.sum() ** 2 / model.fit.row_weights.sum()
-            variance = cases.scatter_of_sum(deviations) / new_weight(model) + shared
-            margin = np.sqrt([variance]) * critical_t(model.options.level, len(model.band.scaled_errors))
-            return total - margin, total + margin
+            sizes = np.where(counted, model.band.size_at(values), 0.0)
+            own = cases.scatter_of_sum(sizes / sizes.sum())
+            size = sizes.sum() * np.sqrt([own / new_weight(model) + 1 / model.fit.row_weights.sum()])
+            below, above = model.band.quantiles(model.options.level, min(math.sqrt(own), 1.0))
+            return np.maximum(total + below * size, model.floor), total + above * size
         slopes = np.where(counted, model.scale.slope(cases.eta), 0.0)
         estimate = Estimate(np.array([total]), cases.gradients @ slopes[:, None])
         if model.options.interval == "mean":  # on the link of the average, so that it stays within y's bounds

@@ -39,17 +39,20 @@ class Band(NamedTuple):
         beyond = np.maximum(predicted - self.predictions[-1], 0.0)
         return np.asarray(np.interp(predicted, self.predictions, self.sizes) + growth * beyond)
 
-    def edges(self, predicted: Floats, level: float, widening: Floats | float = 1.0) -> tuple[Floats, Floats]:
-        """With too few errors to mark the level's tails, they are taken to be normal."""
-        errors, sizes = self.scaled_errors, self.size_at(predicted) * widening
+    def quantiles(self, level: float, skew: float = 1.0) -> tuple[float, float]:
+        """Of a scaled error. With too few errors to mark the level's tails, they are taken to be normal.
+
+        `skew` is how much of their shape is left: about 1/√n in a sum of n, as in Cornish and Fisher's expansion.
+        """
+        errors = self.scaled_errors
+        normal = critical_t(level, len(errors)) * root_mean_square(errors)
         place = (1 - level) / 2 * (len(errors) + 1) - 1
         if place >= 0:
             below, above = np.interp([place, len(errors) - 1 - place], np.arange(len(errors)), errors)
         else:
-            margin = critical_t(level, len(errors)) * root_mean_square(errors)
-            below, above = np.minimum(-margin, errors[0]), np.maximum(margin, errors[-1])
-        return predicted + min(below, 0.0) * sizes, predicted + max(above, 0.0) * sizes
+            below, above = np.minimum(-normal, errors[0]), np.maximum(normal, errors[-1])
+        return skew * min(below, 0.0) - (1 - skew) * normal, skew * max(above, 0.0) + (1 - skew) * normal
 
-    def deviations(self, predicted: Floats) -> Floats:
-        """The standard deviation of each error."""
-        return self.size_at(predicted) * root_mean_square(self.scaled_errors)
+    def edges(self, predicted: Floats, level: float, widening: Floats | float = 1.0) -> tuple[Floats, Floats]:
+        (below, above), sizes = self.quantiles(level), self.size_at(predicted) * widening
+        return predicted + below * sizes, predicted + above * sizes

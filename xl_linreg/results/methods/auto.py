@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from xl_linreg.inputs.terms.thresholds import Kink
 from xl_linreg.model.arrays import Floats, mean
-from xl_linreg.model.estimators.least_squares import LeastSquaresFit
+from xl_linreg.model.design import Data, Design
+from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
 from xl_linreg.model.importance import Triangle
 from xl_linreg.model.losses import RMSE, Loss
 from xl_linreg.model.shapley import Parts
@@ -64,8 +65,12 @@ class AutoMethod(Method):
     def comparison_remarks(self, errors: Floats, weights: Floats | None, ranked_by: Loss) -> Iterator[str]:
         yield "The whole search is repeated without each row that is held back."
 
+    def stand_in(self, design: Design) -> LeastSquaresFit:
+        fit = self.fit
+        return least_squares(Data(design, fit.linear_predictor - fit.data.offset.of(fit.design.variables), fit.weights))
+
     def parts(self, stand_in: LeastSquaresFit, triangle: Triangle) -> Parts:
-        """The stand-in is of the predictions, so its parts add up to 1."""
+        """The stand-in is of the linear predictor, so its parts add up to 1."""
         parts = super().parts(stand_in, triangle)
         return parts._replace(values=parts.values * self.fit.r_squared)
 
