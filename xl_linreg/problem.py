@@ -23,7 +23,7 @@ from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.inputs.values.outcomes import NO_OUTCOMES, require_event
 from xl_linreg.model.arrays import Floats, Ints, are_whole
-from xl_linreg.model.covariance import Covariance, Estimates
+from xl_linreg.model.covariance import Covariance, Estimates, WaldTest
 from xl_linreg.model.design import Data, Design, Offset
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.penalised import is_penalised, with_constraints
@@ -31,7 +31,7 @@ from xl_linreg.model.estimators.searched import Choice
 from xl_linreg.model.failures import FitFailure, NotConverged, OneOutcome, Separation
 from xl_linreg.model.families import Family
 from xl_linreg.model.fit import Fit
-from xl_linreg.model.profile import allowing_for_search
+from xl_linreg.model.profile import after_search, allowing_for_search
 from xl_linreg.model.stepwise.band import Band
 from xl_linreg.model.work import Budget
 from xl_linreg.wording import counted, figure, joined, listing, short
@@ -189,14 +189,18 @@ class Model(Problem):
         return cast(Result, self._worked_out[key])
 
     @cached_property
-    def covariance(self) -> Covariance:
-        """The one that `se=` chooses."""
+    def _covariance_of_fit(self) -> Covariance:
         options = self.options
         if options.se.covariance.uses_time and options.lags is not None and options.lags >= self.fit.count:
             raise InputError(
                 f"The option lags must be below the number of rows, {self.fit.count:,}.", "Use fewer lags.", NUM
             )
-        covariance = options.se.covariance.of(self.fit, options.lags)
+        return options.se.covariance.of(self.fit, options.lags)
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        """The one that `se=` chooses, widened for each number that was searched for."""
+        covariance = self._covariance_of_fit
         for each in self.found:
             added = self._errors_from_found_numbers[each.column]
             covariance = allowing_for_search(covariance, each.column, each.profile.path_length, added)
@@ -230,8 +234,16 @@ class Model(Problem):
         """Predictions in y's units, which `model=auto` keeps from the absurd."""
         return values if self.choice is None else np.clip(values, *self.choice.limits)
 
-    def estimates(self) -> Estimates:
-        return self.covariance.estimates(self.options.level, self._errors_from_found_numbers if self.found else None)
+    def estimates(self, level: float | None = None) -> Estimates:
+        added = self._errors_from_found_numbers if self.found else None
+        return self.covariance.estimates(level or self.options.level, added)
+
+    def test(self, columns: Sequence[int] | None = None) -> WaldTest:
+        """Of dropping these columns, or else all but the intercept."""
+        covariance = self._covariance_of_fit
+        test = covariance.overall_test() if columns is None else covariance.drop_test(columns)
+        length = sum(each.profile.path_length for each in self.found if columns is None or each.column in columns)
+        return after_search(test, covariance.df, length) if length and test.p > 0 else test
 
     def errors_in_y_units(self) -> Floats:
         return self.scale.errors(self.sample, self.fit)

@@ -121,3 +121,23 @@ def test_intervals_hold_after_a_search_and_noise_is_seldom_claimed(make, term):
     assert (
         np.mean([xl.linfit("y", make(seed, 0), terms=term)["p-value"].iloc[at] < 0.05 for seed in range(200)]) <= 0.07
     )
+
+
+@pytest.mark.slow
+def test_a_drivers_test_allows_for_the_search_on_pure_noise():
+    tables = (pd.DataFrame(np.random.default_rng(seed).normal(size=(40, 2)), columns=["x", "y"]) for seed in range(150))
+    p = [xl.lindrivers("y", table, terms="kink(x)")["p-value"].item() for table in tables]
+    assert 0.01 < np.mean(np.less(p, 0.05)) < 0.085
+
+
+def test_the_summary_and_the_tests_of_several_terms_allow_for_the_search():
+    table = kinked(1, 0.4)
+    table["y"] -= table.x
+    fit, summary = xl.linfit("y", table, terms="kink(x)"), xl.call("LINSUMMARY", "y", cells_of(table), "terms=kink(x)")
+    wanted = fit[["Coefficient", "Std error", "t", "p-value", "Lower", "Upper", "Lower", "Upper"]].to_numpy()
+    assert np.array([row[1:] for row in summary[-3:]]) == pytest.approx(wanted)
+    knot = float(fit.index[-1].split()[-1])
+    typed = sm.OLS(table.y, sm.add_constant(np.column_stack([table.x, np.maximum(table.x - knot, 0)]))).fit()
+    f, p = summary[11][4:6]
+    assert f == pytest.approx(typed.fvalue, rel=1e-4) and p > 2 * typed.f_pvalue
+    assert xl.lindrivers("y", table, terms="kink(x)")["p-value"].item() == pytest.approx(p)

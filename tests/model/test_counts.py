@@ -156,3 +156,9 @@ def test_intervals_hold(dispersion):
         in_range = new.y.between(each.Lower, each.Upper).mean()
         held.append([slope.Lower < 0.3 < slope.Upper, in_range, total.Lower < mean[80:].sum() < total.Upper])
     assert np.mean(held, axis=0) == pytest.approx([0.95] * 3, abs=0.02)
+
+
+def test_only_the_classic_errors_are_said_to_allow_for_the_dispersion():
+    y, x = [[3], [25], [1], [40], [9], [70]], [[1], [2], [3], [4], [5], [6]]
+    notes = [xl.call("LINFIT", y, x, f"method=poisson; se={se}")[1][-1] for se in ("classic", "robust")]
+    assert ["dispersion" in note for note in notes] == [True, False]

@@ -261,3 +261,10 @@ def test_a_column_that_auto_keeps_only_for_its_gaps_is_explained_by_them():
         idle=(ROWS.index % 2.0).where(ROWS.missing == 0), y=ROWS.y + (ROWS.a - 5) ** 2 + 30 * ROWS.missing
     )
     assert "Where idle is missing" in " ".join(xl.linexplain("y", rows, "model=auto"))
+
+
+def test_a_constant_that_stands_in_for_the_intercept_has_no_effect():
+    frame = pd.DataFrame({"x": [1.0, 2, 4, 5, 7, 9], "k": 3.0, "y": [12.0, 15, 17, 22, 23, 30]})
+    assert "For each 1 more in k" not in str(xl.call("LINEXPLAIN", "y", cells_of(frame), "intercept=no"))
+    assert "For each 1 more in x" in str(xl.call("LINEXPLAIN", "y", cells_of(frame), "intercept=no"))
+    assert xl.call("LINSTAT", "y", cells_of(frame), "effect:k", "intercept=no") == [[xl.CellError("#N/A")]]

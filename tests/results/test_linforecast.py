@@ -127,6 +127,11 @@ def test_future_dates_are_answered_in_their_own_order(ahead):
     assert found["Forecast"] == exactly(TRUTH[[52, 49]]) and found["Year earlier"] == list(TRUTH[[40, 37]])
 
 
+def test_a_total_of_scattered_dates_says_how_many_it_adds_up():
+    found = forecast(EXACT, "total=yes", column(45778, 45689))
+    assert found["Forecast"] == exactly([TRUTH[[52, 49]].sum()]) and found["Note"] == ["It adds up only 2 months."]
+
+
 def test_closing_rows_are_the_periods_to_forecast_in_any_order():
     frame = monthly(np.where(T < 48, TRUTH, np.nan))[:51]
     for each in (frame, frame[::-1]):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.model.arrays import Floats
-from xl_linreg.model.covariance import Covariance
-from xl_linreg.model.distributions import critical_t, normal_quantile, two_sided_p
+from xl_linreg.model.covariance import Covariance, WaldTest
+from xl_linreg.model.distributions import critical_t, f_tail, normal_quantile, two_sided_p
 from xl_linreg.model.fit import Fit
 
 _MOST_WIDENING = 4.0
@@ -102,3 +102,13 @@ def allowing_for_search(covariance: Covariance, column: int, path_length: float,
         covariance,
         matrix=matrix + max(widening, 0.0) * np.outer(along, along) / (along @ fit.solution.loadings[column]),
     )
+
+
+def after_search(test: WaldTest, df: float, path_length: float) -> WaldTest:
+    """The same for a test of q columns at once, one of which was searched for (Davies, Biometrika 74, 1987).
+
+    Their χ² passes u about L/π · (P(χ² on q + 1 > u) − P(χ² on q − 1 > u)) times.
+    """
+    more, fewer = (f_tail(test.f * test.df / q, q, df) if q else 0.0 for q in (test.df + 1, test.df - 1))
+    crossings = path_length / math.pi * (more - fewer)
+    return test._replace(p=test.p - (1 - test.p) * math.expm1(-crossings))

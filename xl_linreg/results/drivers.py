@@ -71,7 +71,7 @@ def driver_test(model: Model, terms: list[Term]) -> WaldTest:
     columns = [column for term in terms for column in term.columns]
     if not model.estimator.has_inference:
         return WaldTest(math.nan, len(columns), math.nan)
-    return model.covariance.drop_test(columns)
+    return model.test(columns)
 
 
 def refuse_unrankable(problem: Problem) -> None:

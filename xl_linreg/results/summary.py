@@ -12,9 +12,8 @@ _WIDTH = 9
 
 def summary_grid(model: Model) -> Grid:
     fit, options, names = model.fit, model.options, model.encoding.names
-    covariance, kind = model.covariance, options.se.covariance
-    test = covariance.overall_test()
-    usual, chosen = covariance.estimates(0.95), model.estimates()
+    kind, test = options.se.covariance, model.test()
+    usual, chosen = model.estimates(0.95), model.estimates()
     level = f"{100 * options.level:.6f}".rstrip("0")
     level += "0%" if level.endswith(".") else "%"
     bounds = [f"{end} {each}" for each in ("95%", level) for end in ("Lower", "Upper")]

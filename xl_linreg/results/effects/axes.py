@@ -194,7 +194,8 @@ class NumberAxis(Axis):
         """It varies, and any tie can be kept by another number's following it. The fit has dropped that number."""
         own, encoding = self.scenarios.columns(self.forms.values()), self.model.encoding
         dropped = [encoding.variables[at].category for column in self.ties for at in encoding.monomials[column]]
-        return own.isdisjoint(self.ties) and max(dropped, default=-1) < 0 and not own <= {*self.model.fit.redundant}
+        varies = bool(np.ptp(self.known)) and not own <= {*self.model.fit.redundant}
+        return varies and own.isdisjoint(self.ties) and max(dropped, default=-1) < 0
 
     def at(self, value: Floats | float) -> Scenario:
         """The column has long been at this value."""

@@ -97,7 +97,7 @@ class EffectSentences:
         columns = [column for term in terms for column in term.columns]
         if not columns or self.model.why_untested():
             return False
-        return self.model.covariance.drop_test(columns).p > 1 - self.model.options.level
+        return self.model.test(columns).p > 1 - self.model.options.level
 
     def _bend(self) -> str:
         forms = self.axis.slopes if isinstance(self.axis, NumberAxis) else {}

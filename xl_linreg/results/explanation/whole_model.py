@@ -27,7 +27,7 @@ def share_explained(model: Model, wording: Method) -> list[str]:
     if not model.encoding.fitted_variables:
         return []
     sentences = [wording.explained()]
-    p = math.nan if model.why_untested() else model.covariance.overall_test().p
+    p = math.nan if model.why_untested() else model.test().p
     if p > 1 - model.options.level:
         sentences.append(f"Chance alone could do as well ({p_value(p)}).")
     elif fit.r_squared - fit.adjusted_r_squared > _FLATTERY:

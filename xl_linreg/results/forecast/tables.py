@@ -81,6 +81,8 @@ def _row_of(found: Outlooks, outlook: Outlook, total: Total, note: str) -> Part:
         note = joined(note, "There is no earlier sum, because a figure for it is lacking.")
     elif (found.comparison.name, outlook.turns) != ("year", 1):
         note = joined(note, f"The earlier sum is from {counted(outlook.turns, found.comparison.name)} before.")
+    if len(outlook.places) <= np.ptp(outlook.places):
+        note = joined(note, f"It adds up only {counted(len(outlook.places), found.calendar.period)}.")
     span = " to ".join(found.calendar.labels(np.unique(outlook.places[[0, -1]])))
     return {heading: [cell] for heading, cell in zip(("Period", *_RANGE, "Year earlier", "Note"), (span, *total, note))}
 

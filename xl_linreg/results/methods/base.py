@@ -171,7 +171,7 @@ class Method:
         return None
 
     def overall_test(self) -> Test:
-        f, _, p = self.model.covariance.overall_test()
+        f, _, p = self.model.test()
         return Test(f, p)
 
     def strength(self) -> tuple[str, bool]:

@@ -39,7 +39,7 @@ class GlmMethod(Method):
         fit, remarks = self.fit, [f"The model is of {self.y}{self.per_unit}."] if self.per_unit else []
         if not fit.residual_df and fit.dispersion == 1:
             remarks.append(f"No {self.line}s are left to measure the dispersion, so the errors may be too small.")
-        elif fit.dispersion not in (0, 1):
+        elif fit.dispersion not in (0, 1) and self.model.options.se.covariance.is_classic:
             remarks.append(f"The errors allow for a dispersion of {figure(fit.dispersion, 3)}.")
         return remarks
 
