@@ -101,6 +101,15 @@ class Encoding(NamedTuple):
         return self.variables[: self.exposure]
 
     @property
+    def numeric(self) -> dict[int, NumericTransform]:
+        """By their places among the variables. An exposure is not among them."""
+        return {at: each for at, (each, _) in enumerate(self.fitted_variables) if isinstance(each, NumericTransform)}
+
+    @property
+    def categorical(self) -> list[CategoricalTransform]:
+        return [each for each in self.predictors if isinstance(each, CategoricalTransform)]
+
+    @property
     def nuisance_count(self) -> int:
         """How many of the design's last columns are nuisance terms."""
         return sum(predictor.is_nuisance for predictor in self.predictors)

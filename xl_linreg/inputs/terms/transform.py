@@ -87,6 +87,16 @@ class Transform:
         """What LINDRIVERS ranks it under: its column, unless it measures something else, as a calendar term does."""
         return self.heading
 
+    @property
+    def delay(self) -> int:
+        """How many periods pass before a value of its column reaches it."""
+        return 0
+
+    @property
+    def breakpoints(self) -> tuple[float, ...]:
+        """The values of its column at which it bends or jumps."""
+        return ()
+
     def parts(self) -> "tuple[Transform, ...]":
         """All that it puts in the model, as a kink brings its column's own slope."""
         return (self,)
@@ -122,16 +132,6 @@ class NumericTransform(Transform):
     def shift_in_log(self) -> float | None:
         """Where it is a log: the number that is added first."""
         return None
-
-    @property
-    def delay(self) -> int:
-        """How many periods pass before a value of its column reaches it."""
-        return 0
-
-    @property
-    def breakpoints(self) -> tuple[float, ...]:
-        """The values of its column at which it bends or jumps."""
-        return ()
 
     def apply(self, column: Numbers) -> Floats:
         """For new cases. NaN where it has no value."""

@@ -9,7 +9,6 @@ import numpy as np
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import bracketed, in_place_of
 from xl_linreg.inputs.spec import AddTerms, Edit, LeaveOut, ModelSpec, SetOption
-from xl_linreg.inputs.terms.lags import Lag
 from xl_linreg.inputs.terms.parser import spelled
 from xl_linreg.inputs.terms.series import find_timeline
 from xl_linreg.inputs.terms.transform import Predictor
@@ -18,37 +17,29 @@ from xl_linreg.model.diagnostics import gain_from_log
 from xl_linreg.model.estimators import ESTIMATORS
 from xl_linreg.model.fit import Scores
 from xl_linreg.problem import Model
-from xl_linreg.wording import joined, listing, short
+from xl_linreg.wording import capitalised, joined, listing, short
 
 _LONGEST_TERMS = 70
 _MOST_CATEGORIES = 50
 
 
-def written(heading: str) -> str:
-    """A heading as terms= must spell it."""
-    return short(bracketed(heading), 60)
-
-
-class Remedy(NamedTuple):
-    """An edit of the model, and the clause that tells a reader to make it. Code reads only the edit."""
-
-    edit: Edit
-    clause: str
-
-
 class Advice(NamedTuple):
+    """Words for a reader, and the edits of the model that they offer. Code reads only the edits."""
+
     text: str
     edits: tuple[Edit, ...] = ()
 
 
-def sentence(*steps: Remedy | str | None, lead: str = "") -> Advice | None:
-    """The steps that apply, as alternatives after any `lead`: "Try log=y, or add rows." None if none applies."""
-    clauses = [step.clause if isinstance(step, Remedy) else step for step in steps if step]
-    if not clauses:
+def remedy(edit: Edit, clause: str) -> Advice:
+    return Advice(clause, (edit,))
+
+
+def sentence(*steps: Advice | str | None, lead: str = "") -> Advice | None:
+    """The clauses that apply, as alternatives after any `lead`: "Try log=y, or add rows." None if none applies."""
+    if not (clauses := [advised(step).text for step in steps if step]):
         return None
     text = f"{', '.join(clauses[:-1])}, or {clauses[-1]}" if clauses[1:] else clauses[0]
-    edits = tuple(step.edit for step in steps if isinstance(step, Remedy))
-    return Advice(f"{lead} {text}." if lead else f"{text[0].upper()}{text[1:]}.", edits)
+    return Advice(f"{lead} {text}." if lead else f"{capitalised(text)}.", advised(*steps).edits)
 
 
 def advised(*sentences: Advice | str | None) -> Advice:
@@ -85,55 +76,50 @@ class Advisor:
         return ModelSpec(self.model.options, self.model.sample.sheet)
 
     @cached_property
-    def rescale(self) -> Remedy | None:
+    def rescale(self) -> Advice | None:
         """Taking the log of y, or no longer taking it, where that fits clearly better."""
         model, y = self.model, self.model.sample.y
-        if self.scores is None or not model.family.is_additive or not model.design.intercept or y.min() <= 0:
-            return None
-        if self.is_line_through_two_values:
+        has_a_log = model.family.is_additive and model.design.intercept and y.min() > 0
+        if self.scores is None or not has_a_log or self.is_line_through_two_values:
             return None
         gain, clear = gain_from_log(self.scores, y), max(3.0, 0.02 * len(y))
         if model.scale.is_relative:
             # A logged lag of y suits only the logged y, so the comparison would be unfair.
             is_worse = gain < -clear and not any(each.reads_y for each in model.encoding.predictors)
             edit = SetOption("log", "x" if model.options.logs_x else None)
-            return Remedy(edit, f"try {self.y_name} without its log") if is_worse else None
+            return remedy(edit, f"try {self.y_name} without its log") if is_worse else None
         log = "both" if model.options.logs_x else "y"
-        return Remedy(SetOption("log", log), f"try log={log}") if gain > clear else None
+        return remedy(SetOption("log", log), f"try log={log}") if gain > clear else None
 
-    def method(self, name: str, clause: str) -> Remedy:
+    def method(self, name: str, clause: str) -> Advice:
         """The {} of `clause` becomes, say, "method=ridge (without se=)", which names what the method would refuse."""
         refused = [f"{key}=" for key in self.model.options.refused_by(ESTIMATORS[name])]
         option = f"method={name} (without {listing(refused)})" if refused else f"method={name}"
-        return Remedy(SetOption("method", name), clause.format(option))
+        return remedy(SetOption("method", name), clause.format(option))
 
-    @property
-    def has_standard_errors(self) -> bool:
-        return not self.model.why_untested()
-
-    def standard_errors(self, kind: str) -> Remedy | None:
+    def standard_errors(self, kind: str) -> Advice | None:
         verb = "add" if self.model.options.se.covariance.is_classic else "use"
         clause = f"{verb} se={kind} for sound standard errors"
-        return Remedy(SetOption("se", kind), clause) if self.has_standard_errors else None
+        return None if self.model.why_untested() else remedy(SetOption("se", kind), clause)
 
     def _is_listed(self, predictor: Predictor) -> bool:
         return any(each.text and predictor.column in each.columns for each in self.spec.expressions)
 
-    def add_terms(self, terms: str, instead_of: Predictor | None = None) -> Remedy:
+    def add_terms(self, terms: str, instead_of: Predictor | None = None) -> Advice:
         """With no terms= yet, writing only the new term would drop every other predictor."""
         edit = AddTerms((terms,), None if instead_of is None else instead_of.column)
         if self.model.options.terms is not None:
             if instead_of is None or not self._is_listed(instead_of):
-                return Remedy(edit, f"add {terms} to terms=")
-            return Remedy(edit, f"use {terms} for {short(instead_of.heading)} in terms=")
+                return remedy(edit, f"add {terms} to terms=")
+            return remedy(edit, f"use {terms} for {short(instead_of.heading)} in terms=")
         kept = [spelled(each, self.spec.sheet) for each in self.spec.expressions if each.columns != {edit.instead_of}]
         if len(whole := " + ".join([*kept, terms])) <= _LONGEST_TERMS:
-            return Remedy(edit, f"write terms={whole}")
+            return remedy(edit, f"write terms={whole}")
         if instead_of is not None:
-            return Remedy(edit, f"write {in_place_of(written(instead_of.heading), terms)}")
-        return Remedy(edit, f"list the predictors in terms=, with {terms}")
+            return remedy(edit, f"write {in_place_of(_written(instead_of.heading), terms)}")
+        return remedy(edit, f"list the predictors in terms=, with {terms}")
 
-    def as_category(self, heading: str, codes: Ints, instead_of: Predictor | None = None) -> Remedy | None:
+    def as_category(self, heading: str, codes: Ints, instead_of: Predictor | None = None) -> Advice | None:
         """`codes` numbers its values from 0. A value whose y is always at one bound would be separation."""
         counts, family, y = np.bincount(codes), self.model.family, self.model.fit.y
         separates = any((np.bincount(codes, y == bound) == counts).any() for bound in (family.lowest, family.highest))
@@ -141,22 +127,19 @@ class Advisor:
             return None
         return self.add_terms(f"category({bracketed(heading)})", instead_of)
 
-    def leave_out(self, heading: str) -> Remedy:
+    def leave_out(self, heading: str) -> Advice:
         predictor = next(each for each in self.model.encoding.predictors if each.heading == heading)
         edit = LeaveOut(predictor.column)
         if self.model.options.terms is None:
-            return Remedy(edit, f"leave it out with terms=-{written(heading)}")
+            return remedy(edit, f"leave it out with terms=-{_written(heading)}")
         if self._is_listed(predictor):
-            return Remedy(edit, f"take {short(heading)} out of terms=")
-        return Remedy(edit, f"add -{written(heading)} to terms=")
+            return remedy(edit, f"take {short(heading)} out of terms=")
+        return remedy(edit, f"add -{_written(heading)} to terms=")
 
-    def has_term(self, kind: type) -> bool:
-        return any(isinstance(each, kind) for each in self.model.encoding.predictors)
-
-    def lag_of_y(self) -> Remedy | None:
+    def lag_of_y(self) -> Advice | None:
         """The first lag that is not in the model. A series with a repeated or skipped period can have none."""
         model = self.model
-        used = {each.periods for each in model.encoding.predictors if isinstance(each, Lag) and each.reads_y}
+        used = {each.delay for each in model.encoding.predictors if each.reads_y}
         if not model.family.is_additive or {1, 2} <= used:
             return None
         try:
@@ -165,3 +148,8 @@ class Advisor:
             return None
         name = bracketed(model.sample.sheet.y.name)
         return self.add_terms(f"lag({name}, 2)" if 1 in used else f"lag({name})")
+
+
+def _written(heading: str) -> str:
+    """As terms= must spell it."""
+    return short(bracketed(heading), 60)

@@ -1,4 +1,4 @@
-"""Is there a relationship, and are the errors as the standard errors and intervals assume?"""
+"""Are the errors as the standard errors and intervals assume?"""
 
 import math
 from collections.abc import Iterator
@@ -6,36 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from xl_linreg.model import diagnostics
-from xl_linreg.model.diagnostics import Test
 from xl_linreg.model.fit import Scores
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advisor, advised, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, matters, tested
-from xl_linreg.wording import figure, p_value
+from xl_linreg.wording import figure
 
-WEAK = "Averages may be sound, but single predictions are rough. Look for other predictors."
-LOW_R_SQUARED = 0.1
 _UNEVEN = 1.5
 _ROWS_FOR_NORMAL_COEFFICIENTS = 50
-
-
-def relationship(y: str, test: Test, strength: str, is_weak: bool) -> Iterator[Finding]:
-    if math.isnan(test.p):
-        return
-    evidence = f"({p_value(test.p)}): {strength}." if strength else f"({p_value(test.p)})."
-    figures = test.statistic, test.p
-    if test.p < SIGNIFICANT:
-        finding = f"{y} is {'only weakly ' if is_weak else ''}related to the predictors {evidence}"
-        yield Finding("Note" if is_weak else "OK", "Relationship", finding, WEAK if is_weak else "", *figures)
-    elif test.p < 0.05:
-        finding = f"There is some sign of a relationship with {y} {evidence}"
-        yield Finding("Note", "Relationship", finding, "More rows would settle it.", *figures)
-    else:
-        finding = (
-            f"No clear relationship between {y} and the predictors ({p_value(test.p)}): chance could give this fit."
-        )
-        advice = "Do not rely on the coefficients. Try other predictors or more rows."
-        yield Finding("Warning", "Relationship", finding, advice, *figures)
 
 
 def spread(advisor: Advisor, scores: Scores, needs_clusters: bool) -> Iterator[Finding]:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xl_linreg.inputs.terms.transform import NumericTransform, is_flag
+from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories
 from xl_linreg.model import diagnostics, influence
-from xl_linreg.model.arrays import Floats, Ints
+from xl_linreg.model.arrays import Floats, Ints, are_whole
 from xl_linreg.model.design import Data, Design
 from xl_linreg.model.diagnostics import Test
 from xl_linreg.model.estimators.least_squares import least_squares
@@ -37,10 +37,8 @@ _HIGH_INFLATION = 10
 
 
 def findings(advisor: Advisor) -> Iterator[Finding]:
-    yield from _redundant(advisor)
-    yield from _overlap(advisor)
-    yield from _codes(advisor)
-    yield from _near_duplicates(advisor)
+    for check in (_redundant, _overlap, _codes, _near_duplicates):
+        yield from check(advisor)
 
 
 def _near_duplicates(advisor: Advisor) -> Iterator[Finding]:
@@ -97,39 +95,24 @@ def _redundant(advisor: Advisor) -> Iterator[Finding]:
 
 def _inflation(model: Model) -> dict[int, float]:
     """The VIF of each numeric variable. Powers, products and kinks overlap by design, and are omitted."""
-    fit, variables = model.fit, model.encoding.fitted_variables
-    kept, curves = [], set()
-    for at, (predictor, _) in enumerate(variables):
-        if isinstance(predictor, NumericTransform) and predictor.is_part_of_curve:
-            if predictor.column in curves:
-                continue
-            curves.add(predictor.column)
-        kept.append(at)
-    if len(kept) >= fit.count - 1:
+    fit, variables, numeric = model.fit, model.encoding.fitted_variables, model.encoding.numeric
+    curves = {at: each.column for at, each in numeric.items() if each.is_part_of_curve}
+    first_of = {column: at for at, column in reversed(curves.items())}
+    kept = [at for at in range(len(variables)) if at not in curves or first_of[curves[at]] == at]
+    columns = {each.column for each, _ in variables if not each.reads_y}
+    if not numeric or len(columns) < 2 or len(kept) >= fit.count - 1:
         return {}
     linear = ((), *((place,) for place in range(len(kept))))
     if linear != fit.design.monomials:
         values = fit.design.variables if len(kept) == len(model.encoding.variables) else fit.design.variables[:, kept]
         fit = least_squares(Data(Design(values, linear), fit.y, fit.weights))
-    factors = influence.variance_inflation(fit)[1:].tolist()
-    return {
-        at: factor
-        for at, factor in zip(kept, factors)
-        if isinstance(predictor := variables[at].predictor, NumericTransform)
-        and not predictor.marks_gaps
-        and not math.isnan(factor)
-    }
+    factors = zip(kept, influence.variance_inflation(fit)[1:].tolist())
+    return {at: each for at, each in factors if at in numeric and not numeric[at].marks_gaps and not math.isnan(each)}
 
 
 def _overlap(advisor: Advisor) -> Iterator[Finding]:
     model, check = advisor.model, "Collinearity"
-    predictors = [each.predictor for each in model.encoding.fitted_variables]
-    has_numbers = any(isinstance(each, NumericTransform) for each in predictors)
-    if (
-        not has_numbers
-        or len({each.column for each in predictors if not each.reads_y}) < 2
-        or not (inflation := _inflation(model))
-    ):
+    if not (inflation := _inflation(model)):
         return
     worst = max(inflation.values())
     high = [at for at, factor in inflation.items() if factor > _HIGH_INFLATION * (1 + 1e-9)]
@@ -140,10 +123,11 @@ def _overlap(advisor: Advisor) -> Iterator[Finding]:
         return
     names = listing([model.encoding.variables[at].name for at in high], 3)
     found = f"{names} can nearly be worked out from the other predictors (VIF up to {figure(worst, 3)})"
+    columns = [model.design.monomials.index((at,)) for at in high]
     if advisor.under_overlap:
         effect, advice = advisor.under_overlap
         yield Finding("Note", check, f"{found}, so {effect}.", advice, worst)
-    elif _are_all_clear(advisor, high):
+    elif not model.why_untested() and (model.estimates().p[columns] < SIGNIFICANT).all():
         yield Finding("Note", check, f"{found}, but there are enough rows to tell their effects apart.", "", worst)
     else:
         can_shrink = advisor.is_plain and not advisor.is_line_through_two_values
@@ -153,21 +137,12 @@ def _overlap(advisor: Advisor) -> Iterator[Finding]:
         yield Finding("Warning", check, finding, advised("Predictions are still sound.", steps), worst)
 
 
-def _are_all_clear(advisor: Advisor, variables: list[int]) -> bool:
-    if not advisor.has_standard_errors:
-        return False
-    columns = [advisor.model.design.monomials.index((at,)) for at in variables]
-    return bool((advisor.model.estimates().p[columns] < SIGNIFICANT).all())
-
-
 def _codes(advisor: Advisor) -> Iterator[Finding]:
-    model, design = advisor.model, advisor.model.design
+    design = advisor.model.design
     powered = {monomial[0] for monomial in design.monomials if len(monomial) > 1}
-    for at, (predictor, _) in enumerate(model.encoding.variables):
+    for at, predictor in advisor.model.encoding.numeric.items():
         values = design.variables[:, at]
-        if not predictor.is_identity or at in powered:
-            continue
-        if not (values[0] % 1 or (values != values.round()).any() or is_flag(values)):
+        if predictor.is_identity and at not in powered and are_whole(values) and not is_flag(values):
             yield from _code(advisor, at, values)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.ranges import Source
-from xl_linreg.inputs.terms.calendar import Month, Quarter, Trend, Weekday, are_dates, calendar_months
+from xl_linreg.inputs.terms.calendar import are_dates, calendar_months
 from xl_linreg.inputs.time.index import TimeIndex
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.dates import from_serial_day
@@ -15,7 +15,7 @@ from xl_linreg.model import diagnostics
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.fit import Scores
 from xl_linreg.model.ordering import first_largest
-from xl_linreg.results.checks.advice import Advice, Advisor, Remedy, advised, sentence
+from xl_linreg.results.checks.advice import Advice, Advisor, advised, sentence
 from xl_linreg.results.checks.columns import is_named_like_a_code
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, matters, tested
 from xl_linreg.wording import short
@@ -27,10 +27,9 @@ _FEWEST_CLUSTERS = 10
 _MOST_COLUMNS_TRIED = 20
 
 
-def findings(advisor: Advisor, scores: Scores, groups: list[Finding]) -> Iterator[Finding]:
-    yield from _order(advisor, scores, bool(groups) or advisor.model.options.se.covariance.uses_clusters)
-    yield from _seasons(advisor, scores)
-    yield from groups
+def findings(advisor: Advisor, scores: Scores, groups: list[Finding]) -> list[Finding]:
+    has_groups = bool(groups) or advisor.model.options.se.covariance.uses_clusters
+    return [*_order(advisor, scores, has_groups), *_seasons(advisor, scores), *groups]
 
 
 def jump(advisor: Advisor, scores: Scores) -> Finding | None:
@@ -74,9 +73,8 @@ def _order(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Findi
         return
     pattern = "follow those of the row before" if test.statistic > 0 else "alternate from row to row"
     found = f"The errors {'drift from the first row to the last' if drifts else pattern}{order}"
-    if not matters(scores, test) or (
-        time.times is None and scores.variances is None and test.size < _LARGE_WITHOUT_TIMES
-    ):
+    is_small = time.times is None and scores.variances is None and test.size < _LARGE_WITHOUT_TIMES
+    if is_small or not matters(scores, test):
         yield tested(model, "Note", check, f"{found}, but only slightly", "", test)
         return
     if has_groups and time.times is None:
@@ -100,12 +98,9 @@ def _advice_on_order(advisor: Advisor, time: TimeIndex, drifts_most: bool, drift
     return advised(advice, "The standard errors allow for it." if uses_hac and not drifts_most else "")
 
 
-def _trend(advisor: Advisor, time: TimeIndex) -> Remedy | None:
-    in_model = any(
-        each.heading == time.name and not isinstance(each, Month | Quarter | Weekday)
-        for each in advisor.model.encoding.predictors
-    )
-    if in_model or advisor.has_term(Trend):
+def _trend(advisor: Advisor, time: TimeIndex) -> Advice | None:
+    predictors = advisor.model.encoding.predictors
+    if any(each.keyword == "trend" or (each.heading == time.name and each.read_as != "dates") for each in predictors):
         return None
     days = _days(advisor, time)
     spans_months = days is not None and np.ptp(days) > 180
@@ -125,12 +120,12 @@ def _seasons(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     time = advisor.model.sample.time_index
     if (days := _days(advisor, time)) is None:
         return
-    cycles = {}
-    if np.ptp(days) >= 630 and not advisor.has_term(Month):
+    cycles, used = {}, {each.keyword for each in advisor.model.encoding.categorical}
+    if np.ptp(days) >= 630 and "month" not in used:
         months = calendar_months(days) % 12
         is_quarterly = np.count_nonzero(np.bincount(months)) <= 4
         cycles["quarter" if is_quarterly else "month"] = months // 3 if is_quarterly else months
-    if not advisor.has_term(Weekday) and np.ptp(days) >= 13 and np.median(np.diff(np.unique(days))) < 7:
+    if "weekday" not in used and np.ptp(days) >= 13 and np.median(np.diff(np.unique(days))) < 7:
         cycles["weekday"] = days.astype(np.intp) % 7
     for keyword, codes in cycles.items():
         test = diagnostics.lack_of_fit(scores, codes)
@@ -151,14 +146,9 @@ def group_findings(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     used = {*model.encoding.columns, *sheet.taken}
     unused = [source for at, source in enumerate(sheet.x) if at not in used]
     labels = [source for source in unused if source.column.codes is not None or is_named_like_a_code(source.name)]
-    labels += [
-        sheet.x[each.column]
-        for each in model.encoding.predictors
-        if each.is_identity and is_named_like_a_code(each.heading)
-    ]
-    coded = [
-        (each.name, codes) for each in labels[:_MOST_COLUMNS_TRIED] if (codes := _codes(advisor, each)) is not None
-    ]
+    quantities = [sheet.x[each.column] for each in model.encoding.predictors if each.is_identity]
+    tried = (labels + [source for source in quantities if is_named_like_a_code(source.name)])[:_MOST_COLUMNS_TRIED]
+    coded = [(each.name, codes) for each in tried if (codes := _codes(advisor, each)) is not None]
     tests = diagnostics.corrected([diagnostics.likeness_within(scores, codes) for _, codes in coded])
     sizes = np.array([test.size if test.p < SIGNIFICANT / 10 else 0.0 for test in tests])
     if not (sizes >= 0.1).any():
@@ -178,10 +168,8 @@ def _codes(advisor: Advisor, source: Source) -> Ints | None:
     column, sample = source.column, advisor.model.sample
     values = sample.take(column.numbers)
     if column.codes is not None and np.isnan(values).all():
-        values = sample.take(column.codes)
-        if values.min() < 0:
-            return None
-    elif np.isnan(values).any():
+        values = sample.take(np.where(column.codes < 0, np.nan, column.codes))
+    if np.isnan(values).any():
         return None
     distinct, codes = np.unique(values, return_inverse=True)
     return codes if 1 < len(distinct) <= len(values) // 2 else None

@@ -10,6 +10,7 @@ from xl_linreg.model.failures import FitFailure
 from xl_linreg.model.work import Budget, TooMuchWork
 from xl_linreg.results.checks.advice import Advisor, advised, sentence
 from xl_linreg.results.checks.findings import Finding
+from xl_linreg.results.effects.feedback import lags_of_y
 from xl_linreg.wording import figure
 
 _FEWEST_ROWS = 20
@@ -36,9 +37,7 @@ def _two_values(advisor: Advisor) -> Finding:
 def _counts(advisor: Advisor) -> Iterator[Finding]:
     """Whole numbers that reach down to 0 or 1 and trail off upward. Ratings and ages do not."""
     model, y = advisor.model, advisor.model.sample.y
-    is_line = (
-        model.scale.is_linear and model.design.intercept and not any(each.reads_y for each in model.encoding.predictors)
-    )
+    is_line = model.scale.is_linear and model.design.intercept and not lags_of_y(model)
     if not is_line or len(y) < _FEWEST_ROWS or y.min() not in (0, 1, 2) or not are_whole(y):
         return
     if y.var() < y.mean() / 2 or np.mean((y - y.mean()) ** 3) < 0.3 * y.std() ** 3:
@@ -56,6 +55,6 @@ def _counts(advisor: Advisor) -> Iterator[Finding]:
     negative = int(np.count_nonzero(model.fit.linear_predictor < 0))
     finding = f"{advisor.y_name} looks like a count, but it is fitted as an amount"
     finding += f": {negative:,} of {len(y):,} predictions are negative." if negative else "."
-    remedy = advisor.method("poisson", "try {}, whose predictions and ranges are never negative")
-    advice = advised(sentence(remedy), "If the rows differ in size or length of time, add exposure=.")
+    step = advisor.method("poisson", "try {}, whose predictions and ranges are never negative")
+    advice = advised(sentence(step), "If the rows differ in size or length of time, add exposure=.")
     yield Finding("Warning" if gain > clear else "Note", "Counts", finding, advice, gain)

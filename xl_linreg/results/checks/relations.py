@@ -34,14 +34,12 @@ class Relation(NamedTuple):
     def sentence(self, sheet: Sheet) -> str:
         y, names = short(sheet.y.name), [short(sheet.x[at].name) for at in self.columns]
         amounts = [float(f"{amount:.4g}") for amount in self.amounts]
-        if len(names) > 4:
-            return f"{y} follows exactly from {listing(names, 4)}."
-        if self.logs_x and self.logs_y and set(amounts) <= {1, -1}:
+        if self.logs_x and self.logs_y and set(amounts) <= {1, -1} and len(names) <= 4:
             factors = "".join(f" {'×' if amount > 0 else '÷'} {name}" for amount, name in zip(amounts, names))
             return f"{y} is exactly {(figure(math.exp(self.constant)) + factors).removeprefix('1 × ')}."
         if len(names) == 1 and self.logs_x != self.logs_y:
             return f"{y} is exactly a log of {names[0]}." if self.logs_x else f"{names[0]} is exactly a log of {y}."
-        if self.logs_x or self.logs_y:
+        if self.logs_x or self.logs_y or len(names) > 4:
             return f"{y} follows exactly from {listing(names, 4)}."
         is_multiple = len(names) == 1 and not self.constant and amounts[0] > 1
         if is_multiple and _digits(1 / self.amounts[0]) < _digits(amounts[0]):
@@ -89,9 +87,8 @@ def _exact_fit(table: Floats, logs_y: bool, logs_x: bool) -> Floats | None:
         return None
     in_logs = np.array([logs_y] + [logs_x] * (len(table) - 1))[:, None]
     values = np.log(table, out=table.copy(), where=in_logs)
-    rounding = np.array([_rounding(each, is_y=not at) for at, each in enumerate(table)])[
-        :, None
-    ] + _SINGLE_PRECISION * np.abs(table)
+    rounding = np.array([[_rounding(each, is_y=not at)] for at, each in enumerate(table)])
+    rounding = rounding + _SINGLE_PRECISION * np.abs(table)
     rounding = np.divide(rounding, table, out=rounding, where=in_logs)
     centres = values.mean(axis=1)
     centred = values - centres[:, None]

@@ -6,14 +6,13 @@ import numpy as np
 
 from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.spec import SetOption
-from xl_linreg.inputs.terms.lags import Lag
 from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories
 from xl_linreg.model import diagnostics
-from xl_linreg.model.arrays import Floats, Ints, mean
+from xl_linreg.model.arrays import Floats, Ints, are_whole, mean
 from xl_linreg.problem import Model
-from xl_linreg.results.checks.advice import Advisor, Remedy, sentence
+from xl_linreg.results.checks.advice import Advice, Advisor, remedy, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status
 from xl_linreg.wording import counted, figure, listing, percent, short
 
@@ -27,13 +26,8 @@ def findings(advisor: Advisor) -> Iterator[Finding]:
     gaps = lost_to_gaps(model)
     yield _left_out(advisor, gaps)
     yield from _lost_categories(advisor, gaps)
-    for remark in sample.sheet.heading_remarks():
-        yield Finding(
-            "Note",
-            "Headings",
-            remark,
-            f"If that is data, add headings= with the number of {sample.sheet.y.line}s above it.",
-        )
+    if_data = f"If that is data, add headings= with the number of {sample.sheet.y.line}s above it."
+    yield from (Finding("Note", "Headings", remark, if_data) for remark in sample.sheet.heading_remarks())
     for code in sample.missing_codes()[:5]:
         yield Finding("Problem", "Missing-value code", code.finding, code.advice, code.rows)
     if model.scale.name and model.family.is_additive:
@@ -47,19 +41,17 @@ def findings(advisor: Advisor) -> Iterator[Finding]:
 
 def lost_to_gaps(model: Model) -> dict[str, Ints]:
     """For each predictor, the rows with a y that its gaps cost. Gaps in y are often a filter, so they do not count."""
-    sample = model.sample
-    headings = dict.fromkeys(each.heading for each in model.encoding.predictors if not each.reads_y)
-    return {
-        name: sample.left_out[reason] for name in headings if (reason := Reason(Cause.GAP, name)) in sample.left_out
-    }
+    left_out = model.sample.left_out
+    reasons = {each.heading: Reason(Cause.GAP, each.heading) for each in model.encoding.predictors if not each.reads_y}
+    return {name: left_out[reason] for name, reason in reasons.items() if reason in left_out}
 
 
-def _keep(advisor: Advisor, heading: str) -> Remedy | None:
+def _keep(advisor: Advisor, heading: str) -> Advice | None:
     """Nothing can stand in for the date of a calendar term."""
     sample = advisor.model.sample
     is_date = any(sample.sheet.x[at].name == heading for at in sample.calendar_columns)
-    remedy = Remedy(SetOption("gaps", "keep"), "add gaps=keep to use those rows")
-    return None if is_date or advisor.model.options.gaps == "keep" else remedy
+    keep = remedy(SetOption("gaps", "keep"), "add gaps=keep to use those rows")
+    return None if is_date or advisor.model.options.gaps == "keep" else keep
 
 
 def _left_out(advisor: Advisor, gaps: dict[str, Ints]) -> Finding:
@@ -67,11 +59,10 @@ def _left_out(advisor: Advisor, gaps: dict[str, Ints]) -> Finding:
     line, used, count = sample.sheet.y.line, len(sample.y), sample.left_out_count
     if not sample.left_out:
         return Finding("OK", check, f"None: {counted(used, line)} used.", "", 0)
-    longest_lag = max((each.periods for each in model.encoding.predictors if isinstance(each, Lag)), default=0)
+    longest_lag = max((each.delay for each in model.encoding.predictors), default=0)
     if count <= longest_lag and all(reason.cause is Cause.NO_EARLIER for reason in sample.left_out):
-        return Finding(
-            "OK", check, f"Only the {counted(count, line)} that a lag needs to start: {used:,} used.", "", count
-        )
+        finding = f"Only the {counted(count, line)} that a lag needs to start: {used:,} used."
+        return Finding("OK", check, finding, "", count)
     if not gaps:
         has_blanks = any(reason.cause is Cause.GAP for reason in sample.left_out)
         fill_in = f"Fill in any {line} that should count." if has_blanks else ""
@@ -81,15 +72,12 @@ def _left_out(advisor: Advisor, gaps: dict[str, Ints]) -> Finding:
     lost = sample.all_y.values[np.concatenate(list(gaps.values()))]
     difference = _difference(advisor, lost)
     is_many = len(lost) > used or len(lost) >= max(_SEVERAL, (len(lost) + used) / 10)
+    keep = _keep(advisor, names[0])
     if not is_many and not difference:
-        return Finding(
-            "Note", check, sample.describe_left_out(), sentence("fill in the gaps", _keep(advisor, names[0])), count
-        )
+        return Finding("Note", check, sample.describe_left_out(), sentence("fill in the gaps", keep), count)
     finding = f"{listing(names, 2, 'or')} is missing in {counted(len(lost), line)}, so the fit uses only {used:,}."
     is_main_cause = len(gaps[names[0]]) >= len(lost) / 2 and len(model.encoding.columns) > 1
-    advice = sentence(
-        _keep(advisor, names[0]), f"fill in {short(names[0])}", advisor.leave_out(names[0]) if is_main_cause else ""
-    )
+    advice = sentence(keep, f"fill in {short(names[0])}", advisor.leave_out(names[0]) if is_main_cause else "")
     return Finding("Warning", check, f"{finding} {difference}".strip(), advice, count)
 
 
@@ -102,10 +90,8 @@ def _difference(advisor: Advisor, lost: Floats) -> str:
     if not (test.p < SIGNIFICANT and test.size >= 0.2):
         return ""
     if model.has_two_values:
-        event = short(model.sample.outcomes[1])
-        return (
-            f"They differ: {advisor.y_name} is {event} in {percent(mean(lost))} of them, against {percent(mean(kept))}."
-        )
+        event = f"{advisor.y_name} is {short(model.sample.outcomes[1])}"
+        return f"They differ: {event} in {percent(mean(lost))} of them, against {percent(mean(kept))}."
     return f"They differ: {advisor.y_name} averages {figure(mean(lost))} there, against {figure(mean(kept))}."
 
 
@@ -142,28 +128,23 @@ def _lost_categories(advisor: Advisor, gaps: dict[str, Ints]) -> Iterator[Findin
 
 def _enough_rows(advisor: Advisor) -> Finding:
     model, fit, check = advisor.model, advisor.model.fit, "Enough rows"
+    coefficients = fit.rank if model.estimator.needs_full_rank else len(fit.design.monomials)
+    size = f"{counted(fit.count, 'row')} for {counted(coefficients, 'coefficient')}"
+    enough = Finding("OK", check, f"There are {size}.", "", fit.count)
+    too_few = Finding("Warning", check, f"Too few rows: with {size}, the fit is easily chance.", "Add rows.", fit.count)
     if not model.estimator.needs_full_rank:
-        size = f"{counted(fit.count, 'row')} for {counted(len(fit.design.monomials), 'coefficient')}"
-        if fit.count < _ROWS_PER_TERM:
-            return Finding(
-                "Warning", check, f"Too few rows: with {size}, the fit is easily chance.", "Add rows.", fit.count
-            )
-        return Finding("OK", check, f"There are {size}.", "", fit.count)
-    size = f"{counted(fit.count, 'row')} for {counted(fit.rank, 'coefficient')}"
+        return too_few if fit.count < _ROWS_PER_TERM else enough
     can_shrink = advisor.is_plain and len(model.encoding.columns) >= _SEVERAL
-    advice = sentence(
-        "add rows",
-        "use fewer terms" if fit.model_df > 1 else "",
-        advisor.method("lasso", "let {} choose among them") if can_shrink else "",
-    )
+    lasso = advisor.method("lasso", "let {} choose among them") if can_shrink else ""
+    advice = sentence("add rows", "use fewer terms" if fit.model_df > 1 else "", lasso)
     if not fit.residual_df:
         return Finding("Problem", check, f"Too few rows: with {size}, any data would fit exactly.", advice, fit.count)
     if fit.residual_df < max(_FEWEST_SPARE_ROWS, fit.model_df):
-        return Finding("Warning", check, f"Too few rows: with {size}, the fit is easily chance.", advice, fit.count)
+        return too_few._replace(advice=advice)
     if fit.count < _ROWS_PER_TERM * fit.model_df:
         finding = f"With {size}, the other checks can miss a fault. Ten rows a term is a common guide."
         return Finding("Note", check, finding, advice, fit.count)
-    return Finding("OK", check, f"There are {size}.", "", fit.count)
+    return enough
 
 
 def _zeros(advisor: Advisor) -> Iterator[Finding]:
@@ -171,11 +152,7 @@ def _zeros(advisor: Advisor) -> Iterator[Finding]:
     zeros = int(np.count_nonzero(y == 0))
     if max(3, len(y) // 10) <= zeros < len(y) and not advisor.is_line_through_two_values:
         # Among small counts, zeros are ordinary.
-        status: Status = "Note" if ((y == y.round()).all() and np.abs(y[y != 0]).min() == 1) else "Warning"
-        yield Finding(
-            status,
-            "Many zeros",
-            f"{advisor.y_name} is exactly 0 in {zeros:,} of {len(y):,} rows, taken as data.",
-            'If they stand for missing or filtered rows, clear them, or filter with IF(test, y, "").',
-            zeros,
-        )
+        status: Status = "Note" if are_whole(y) and np.abs(y[y != 0]).min() == 1 else "Warning"
+        finding = f"{advisor.y_name} is exactly 0 in {zeros:,} of {len(y):,} rows, taken as data."
+        advice = 'If they stand for missing or filtered rows, clear them, or filter with IF(test, y, "").'
+        yield Finding(status, "Many zeros", finding, advice, zeros)

@@ -8,9 +8,7 @@ import numpy as np
 
 from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.terms.categorical import Category
-from xl_linreg.inputs.terms.lags import Lag
-from xl_linreg.inputs.terms.thresholds import Kink, Threshold
-from xl_linreg.inputs.terms.transform import GapMarker, NumericTransform, Predictor, is_flag
+from xl_linreg.inputs.terms.transform import Predictor, is_flag
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.model import diagnostics
 from xl_linreg.model.arrays import Floats, mean, root_mean_square
@@ -18,7 +16,7 @@ from xl_linreg.model.diagnostics import Test
 from xl_linreg.model.fit import Scores
 from xl_linreg.model.ordering import first_largest, largest_first
 from xl_linreg.problem import Model
-from xl_linreg.results.checks.advice import Advisor, Remedy, advised, sentence
+from xl_linreg.results.checks.advice import Advice, Advisor, advised, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, matters, tested
 from xl_linreg.wording import short
 
@@ -30,13 +28,8 @@ _COMPARE = "LINCOMPARE shows which predicts best."
 
 def curvature(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     model, design = advisor.model, advisor.model.design
-    numeric = [
-        at
-        for at, (predictor, _) in enumerate(model.encoding.fitted_variables)
-        if isinstance(predictor, NumericTransform)
-        and not isinstance(predictor, Threshold)
-        and not is_flag(design.variables[:, at])
-    ]
+    smooth = (at for at, each in model.encoding.numeric.items() if not each.breakpoints)
+    numeric = [at for at in smooth if not is_flag(design.variables[:, at])]
     tests = [diagnostics.curvature(scores, design.variables[:, at], _next_power(model, at)) for at in numeric]
     is_flat = abs(model.fit.r_squared) < 1e-12  # then the predictions differ by rounding alone
     if tests and len(model.encoding.predictors) > 1 and not is_flat:
@@ -79,19 +72,18 @@ def _as_term(predictor: Predictor) -> str:
     return predictor.name.replace(f"({heading}", f"({bracketed(heading)}")
 
 
-def _best_bend(advisor: Advisor, scores: Scores, at: int, power_test: Test) -> Remedy | None:
+def _best_bend(advisor: Advisor, scores: Scores, at: int, power_test: Test) -> Advice | None:
     """The next power, unless a log or a kink follows the bend better."""
-    model, predictor = advisor.model, advisor.model.encoding.variables[at].predictor
+    model, predictor = advisor.model, advisor.model.encoding.numeric[at]
     values, power, name = model.design.variables[:, at], _next_power(model, at), bracketed(predictor.heading)
-    assert isinstance(predictor, NumericTransform)
-    own = [each for each in model.encoding.predictors if each.column == predictor.column]
-    has_kink = any(isinstance(each, Kink) for each in own)
+    has_kink = any(each.keyword == "kink" and each.column == predictor.column for each in model.encoding.predictors)
     gains: dict[str, float] = {}
+    log = f"ln({name})"
     if power <= _HIGHEST_POWER_ADVISED and not has_kink:
         gains[f"{_as_term(predictor)}^{power}"] = power_test.size
     if predictor.is_identity and not predictor.numbers_in(model.sample).dates:
         if values.min() > 0:
-            gains[f"ln({name})"] = diagnostics.added_column(scores, scores.weighted(np.log(values))).size
+            gains[log] = diagnostics.added_column(scores, scores.weighted(np.log(values))).size
         cost = _COST_OF_CHOOSING_A_KINK * (1 - power_test.size) / scores.misfit
         places = _kink_places(values)
         if len(places) and (kinks := diagnostics.gains_from_kinks(scores, values, places)).any():
@@ -101,7 +93,7 @@ def _best_bend(advisor: Advisor, scores: Scores, at: int, power_test: Test) -> R
     if not gains:
         return None
     term = list(gains)[first_largest(np.array(list(gains.values())))]
-    brings_the_column = model.options.terms is None and predictor.is_identity and not term.startswith("ln(")
+    brings_the_column = model.options.terms is None and predictor.is_identity and term != log
     return advisor.add_terms(term, predictor if brings_the_column else None)
 
 
@@ -116,25 +108,21 @@ def _kink_places(values: Floats) -> Floats:
     return np.asarray(rounded[(ordered[0] < rounded) & (rounded < ordered[-1])])
 
 
-def _product(advisor: Advisor, scores: Scores) -> Remedy | None:
+def _product(advisor: Advisor, scores: Scores) -> Advice | None:
     """The most useful product of two of the four variables with the largest effects."""
     model, design = advisor.model, advisor.model.design
     columns = {monomial[0]: column for column, monomial in enumerate(design.monomials) if len(monomial) == 1}
-    usable = [
-        at for at in columns if not isinstance(model.encoding.variables[at].predictor, Threshold | Lag | GapMarker)
-    ]
+    predictors = [each.predictor for each in model.encoding.variables]
+    usable = [at for at in columns if not ((each := predictors[at]).breakpoints or each.delay or each.marks_gaps)]
 
     def centred(at: int) -> Floats:
         return design.variables[:, at] - mean(design.variables[:, at])
 
     effects = np.array([abs(model.fit.coefficients[columns[at]]) * root_mean_square(centred(at)) for at in usable])
     chosen = sorted(usable[place] for place in largest_first(np.nan_to_num(effects))[:4])
-    pairs = list(combinations(chosen, 2))
-    if not pairs:
+    if not (pairs := list(combinations(chosen, 2))):
         return None
     tests = [diagnostics.added_shape(scores, centred(first) * centred(second)) for first, second in pairs]
     best = diagnostics.strongest(tests)
-    if not tests[best].p < SIGNIFICANT:
-        return None
-    predictors = [model.encoding.variables[at].predictor for at in pairs[best]]
-    return advisor.add_terms("*".join(map(_as_term, predictors)))
+    term = "*".join(_as_term(predictors[at]) for at in pairs[best])
+    return advisor.add_terms(term) if tests[best].p < SIGNIFICANT else None

@@ -8,7 +8,7 @@ import numpy as np
 from xl_linreg.model import influence
 from xl_linreg.model.arrays import Floats, Ints, Mask, norm
 from xl_linreg.model.distributions import two_sided_p
-from xl_linreg.model.estimators.huber import MAD_OF_NORMAL, HuberFit
+from xl_linreg.model.estimators.huber import MAD_OF_NORMAL
 from xl_linreg.model.estimators.least_squares import least_squares
 from xl_linreg.model.ordering import largest_first
 from xl_linreg.problem import Model
@@ -105,18 +105,13 @@ def far_from_the_fit(advisor: Advisor) -> Iterator[Finding]:
     yield Finding(status, "Outliers", finding, advised(advice, sentence(advisor.rescale)), largest)
 
 
-def weighted_down(advisor: Advisor, fit: HuberFit) -> Finding:
+def weighted_down(advisor: Advisor, weights: Floats) -> Finding:
     """Even with normal errors, a sixth of the rows lose a little weight. Only those that lose most are named."""
-    model, check, weights = advisor.model, "Rows weighted down", fit.robustness_weights
+    model, fit, check = advisor.model, advisor.model.fit, "Rows weighted down"
     rows = _worst_first(weights < _LOW_WEIGHT, np.abs(fit.weighted(fit.residuals)))
     if not len(rows):
-        return Finding(
-            "OK",
-            check,
-            f"No row is far from the fit: the least weight is {percent(weights.min(), 2)}.",
-            "",
-            0,
-        )
+        finding = f"No row is far from the fit: the least weight is {percent(weights.min(), 2)}."
+        return Finding("OK", check, finding, "", 0)
     keep = "keeps" if len(rows) == 1 else "keep"
     finding = (
         f"{capitalised(_named(model, rows))} {keep} under a third of the usual weight. "
@@ -138,13 +133,9 @@ def influential(model: Model) -> Finding:
     if not len(rows := _worst_first(distances > _ABOVE_ONE, distances)):
         return Finding("OK", check, f"No single row steers the fit (Cook's D up to {figure(largest, 2)}).", "", largest)
     misfits = two_sided_p(fit.studentized_residuals[rows], fit.inference_df - 1) < SIGNIFICANT
-    return Finding(
-        "Warning" if misfits.any() else "Note",
-        check,
-        f"The fit leans heavily on {_named(model, rows)} (Cook's D {figure(largest, 3)}).",
-        "Check the values there, and see whether your conclusion holds without them.",
-        largest,
-    )
+    finding = f"The fit leans heavily on {_named(model, rows)} (Cook's D {figure(largest, 3)})."
+    advice = "Check the values there, and see whether your conclusion holds without them."
+    return Finding("Warning" if misfits.any() else "Note", check, finding, advice, largest)
 
 
 def far_predictors(model: Model) -> Iterator[Finding]:
@@ -154,13 +145,9 @@ def far_predictors(model: Model) -> Iterator[Finding]:
     rows = _worst_first(leverage > max(0.5, 3 * fit.rank / fit.count) * _ABOVE_ONE, leverage)
     if len(rows):
         largest = float(leverage.max())
-        yield Finding(
-            "Warning" if largest > 0.9 else "Note",
-            "Influential rows",
-            f"The predictors of {_named(model, rows)} are unlike the rest (leverage {figure(largest, 2)}).",
-            f"Check the values there: method={model.estimator.name} does not guard against extreme predictors.",
-            largest,
-        )
+        finding = f"The predictors of {_named(model, rows)} are unlike the rest (leverage {figure(largest, 2)})."
+        advice = f"Check the values there: method={model.estimator.name} does not guard against extreme predictors."
+        yield Finding("Warning" if largest > 0.9 else "Note", "Influential rows", finding, advice, largest)
 
 
 def stability(model: Model) -> Finding:

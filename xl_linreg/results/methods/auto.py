@@ -11,7 +11,7 @@ from xl_linreg.model.importance import Triangle
 from xl_linreg.model.losses import RMSE, Loss
 from xl_linreg.model.shapley import Parts
 from xl_linreg.problem import Model
-from xl_linreg.results.checks import held_out, unusual_rows
+from xl_linreg.results.checks import relationship, unusual_rows
 from xl_linreg.results.checks.advice import Advisor
 from xl_linreg.results.checks.findings import Finding
 from xl_linreg.results.methods.base import Method
@@ -80,9 +80,9 @@ class AutoMethod(Method):
         if model.family.is_chance:
             rate = mean(fit.y, fit.weights)
             explained = 1 + model.choice.error / (rate * math.log(rate) + (1 - rate) * math.log1p(-rate))
-            yield from held_out.graded(self.y, explained)
+            yield from relationship.by_share_explained(self.y, explained)
         elif model.estimator.loss == RMSE and (model.scale.is_linear or not model.family.is_additive):
-            yield from held_out.relationship(model, model.choice.error)
+            yield from relationship.by_held_out_error(model, model.choice.error)
 
     def _of_the_errors(self, advisor: Advisor) -> Iterator[Finding]:
         """The search has followed any curve, and its ranges assume nothing of the errors' spread or shape."""

@@ -21,9 +21,9 @@ from xl_linreg.results.checks import (
     assumptions,
     columns,
     dependence,
-    held_out,
     outcomes,
     relations,
+    relationship,
     rows,
     shape,
     unusual_rows,
@@ -163,9 +163,9 @@ class Method:
     def relationship(self, advisor: Advisor) -> Iterator[Finding]:
         """With no p-values, rows that are held back take the place of a test."""
         if self.model.gives_p_values:
-            yield from assumptions.relationship(short(self.model.response_name), self.overall_test(), *self.strength())
+            yield from relationship.by_test(short(self.model.response_name), self.overall_test(), *self.strength())
         elif self.fit.total_norm:
-            yield from held_out.relationship(self.model, held_out.root_mean_square_error(self.model))
+            yield from relationship.by_held_out_error(self.model, relationship.held_out_rmse(self.model))
 
     def under_overlap(self) -> tuple[str, str] | None:
         return None

@@ -15,7 +15,7 @@ from xl_linreg.model.losses import Loss
 from xl_linreg.model.resampling import FitSummaries
 from xl_linreg.model.work import Budget, TooMuchWork
 from xl_linreg.problem import Model, Problem
-from xl_linreg.results.checks import held_out
+from xl_linreg.results.checks import relationship
 from xl_linreg.results.checks.advice import Advisor
 from xl_linreg.results.checks.findings import Finding
 from xl_linreg.results.methods.least_squares import LeastSquaresMethod, LineMethod
@@ -85,8 +85,8 @@ class PenalisedMethod(LineMethod):
     def relationship(self, advisor: Advisor) -> Iterator[Finding]:
         model, fit, tuning = self.model, self.fit, self.fit.tuning
         if fit.total_norm:
-            error = held_out.root_mean_square_error(model) if tuning is None else float(tuning.errors[tuning.best])
-            yield from held_out.relationship(model, error)
+            error = relationship.held_out_rmse(model) if tuning is None else float(tuning.errors[tuning.best])
+            yield from relationship.by_held_out_error(model, error)
             yield from _given_penalty(model, fit, error) if tuning is None else _chosen_penalty(fit)
         yield from _signs(model)
 
@@ -137,7 +137,7 @@ def _given_penalty(model: Model, fit: PenalisedFit, error: float) -> Iterator[Fi
     if math.isnan(error):
         return
     try:
-        best = replace(model.estimator, penalty=None).fit(fit.data, Budget(held_out.WORK_FOR_A_CHECK))
+        best = replace(model.estimator, penalty=None).fit(fit.data, Budget(relationship.WORK_FOR_A_CHECK))
     except (FitFailure, TooMuchWork):
         return
     assert best.tuning is not None

@@ -12,7 +12,7 @@ from xl_linreg.model.estimators.least_squares import LeastSquaresFit
 from xl_linreg.model.importance import Triangle
 from xl_linreg.model.shapley import Parts
 from xl_linreg.model.work import Budget
-from xl_linreg.results.checks import assumptions, unusual_rows
+from xl_linreg.results.checks import relationship, unusual_rows
 from xl_linreg.results.checks.advice import Advisor, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, matters, tested
 from xl_linreg.results.methods.base import Method
@@ -54,7 +54,7 @@ class GlmMethod(Method):
 
     def relationship(self, advisor: Advisor) -> Iterator[Finding]:
         if self.fit.model_df:
-            yield from assumptions.relationship(advisor.y_name, self.overall_test(), *self.strength())
+            yield from relationship.by_test(advisor.y_name, self.overall_test(), *self.strength())
 
     def overall_test(self) -> Test:
         """The likelihood ratio where it holds, since Wald's test loses its power near separation."""
@@ -66,7 +66,7 @@ class GlmMethod(Method):
 
     def strength(self) -> tuple[str, bool]:
         share = self.fit.r_squared
-        return f"they remove {percent(share)} of the deviance", share < assumptions.LOW_R_SQUARED / 2
+        return f"they remove {percent(share)} of the deviance", share < relationship.LOW_R_SQUARED / 2
 
     def own_findings(self, advisor: Advisor) -> Iterator[Finding]:
         """Would the log of an exposure improve the fit as a term? Then its coefficient is not 1."""

@@ -30,5 +30,5 @@ class HuberMethod(LineMethod):
         return [*super().accuracy(), f"{outliers}, so that outliers do not steer it." if count else ""]
 
     def unusual_rows(self, advisor: Advisor) -> Iterator[Finding]:
-        yield unusual_rows.weighted_down(advisor, self.fit)
+        yield unusual_rows.weighted_down(advisor, self.fit.robustness_weights)
         yield from unusual_rows.far_predictors(self.model)

@@ -6,8 +6,8 @@ from xl_linreg.model.design import Design
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
 from xl_linreg.results.checks import unusual_rows
 from xl_linreg.results.checks.advice import Advisor
-from xl_linreg.results.checks.assumptions import LOW_R_SQUARED
 from xl_linreg.results.checks.findings import Finding
+from xl_linreg.results.checks.relationship import LOW_R_SQUARED
 from xl_linreg.results.methods.base import Method
 from xl_linreg.wording import figure, percent, share_near_one, short
 

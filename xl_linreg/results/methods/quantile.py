@@ -16,9 +16,8 @@ from xl_linreg.model.resampling import FitSummaries
 from xl_linreg.problem import Model, Problem
 from xl_linreg.results.checks import unusual_rows
 from xl_linreg.results.checks.advice import Advisor, sentence
-from xl_linreg.results.checks.assumptions import LOW_R_SQUARED
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, tested
-from xl_linreg.results.checks.held_out import held_out_errors
+from xl_linreg.results.checks.relationship import LOW_R_SQUARED, held_out_errors
 from xl_linreg.results.methods.base import Method
 from xl_linreg.wording import counted, figure, joined, percent, share_near_one
 
