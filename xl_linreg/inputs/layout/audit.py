@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from xl_linreg.inputs.layout.figures import IN_DOUBT, MEAN, SUM, SURE, Figures, Summary, have_support
+from xl_linreg.inputs.layout.figures import IN_DOUBT, MEAN, SUM, SURE, Figures, Summary
 from xl_linreg.inputs.layout.labels import Label
 from xl_linreg.inputs.reasons import Cause
 from xl_linreg.model.arrays import Floats, Ints, Mask
@@ -195,11 +195,11 @@ def _are_counted(figures: Figures, found: Sequence[Summary]) -> Mask:
 def zeros_like_subtotals(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:
     """In 71.5, 0, 20, [91.5], 0, 0, 0, 33, 48, [81] only a label or another column could tell the 0 that is a total."""
     sums = [each for each in found if each.statistic is SUM]
-    if len(sums) < 2 or have_support(sums):
+    proven = [each for each in sums if figures.amounts[each.row, 0]]
+    if len(proven) < 2 or 2 * sum(figures.is_odd[each.row] or len(each.agreeing) > 1 for each in proven) > len(proven):
         return
-    subtotals = [each for each in sums if len(each.parts) < len(kept)]
-    uncounted = kept[~_are_counted(figures, subtotals)[kept]][:: 1 if sums[0].parts[0] < sums[0].row else -1]
-    for run in (uncounted, *(each.parts for each in sums)):
+    rows = kept[:: 1 if proven[0].parts[0] < proven[0].row else -1]
+    for run in np.split(rows, np.flatnonzero(np.abs(np.diff(rows)) > 1) + 1):
         zeros = run[np.logical_and.accumulate(figures.amounts[run, 0] == 0)]
-        if len(zeros) > 2 and zeros[-1] in kept:
+        if len(zeros) > 2:
             yield zeros[-1], "the sheet has subtotals, and this 0 could be one"

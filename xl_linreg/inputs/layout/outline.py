@@ -94,7 +94,9 @@ def _written_alike(figures: Figures, found: list[Summary]) -> list[Summary]:
         ):
             return True
         if are_odd:
-            is_first = each.row == 0 and figures.amounts[0, 0] != 0  # no empty row can stand before it
+            is_first = each.row == 0 and (
+                figures.amounts[0, 0] != 0 or len(each.agreeing) > 1
+            )  # no empty row can stand before it
             return bool(figures.is_odd[each.row] or is_first)
         return figures.amounts[each.row, 0] != 0 or (are_supported and len(telling) > 1 and each.evidence > 0)
 
@@ -183,7 +185,9 @@ class _Search:
         # A 0 is the minimum, the median and the mean of zeros, so it needs a label, or to follow the grand total.
         follows_total = is_closing and opening is self.origin and SUM in repeats
         may_be_any = row in self.figures.labels or (
-            is_closing and place < self.data_end and (follows_total or self.figures.amounts[row, 0] != 0)
+            is_closing
+            and place < self.data_end
+            and (follows_total or self.figures.is_odd[row] or self.figures.amounts[row, 0] != 0)
         )
         for statistic in (STATISTICS if may_be_any else (SUM, MEAN)) if len(parts) > 1 else (SUM,):
             if found := self.figures.summary(row, statistic, parts):

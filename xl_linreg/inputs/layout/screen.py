@@ -122,6 +122,8 @@ def _sums_far_rows(rows: list[float], whole: float, high: float, low: float) -> 
     count, peak = len(rows), max(high, -low)
     if low >= 0 and peak * count < 1.8 * whole:
         return False
+    if peak > 20 and any(math.isclose(levels * peak, whole) for levels in (3, 4)):  # a total of totals
+        return True
     for closing in (rows[: -LONGEST_SUMMARY - 1 : -1], rows[:LONGEST_SUMMARY]) if 3.5 * peak > abs(whole) else ():
         rest = whole
         for depth, value in enumerate(closing[: count - 2], 1):
