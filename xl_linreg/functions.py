@@ -287,7 +287,7 @@ def linfitby(
     An hour costs 98.45 on boilers and 97.39 on cooling. To test whether the two really differ, use LINFIT with
     `terms=Hours*Type`. A group that cannot be fitted spoils only its own row.
     """
-    from xl_linreg.results.by_group import group_table
+    from xl_linreg.results.many_fits import group_table
 
     return group_table(read_problem("LINFITBY", known_y, known_x, options, weights, groups))
 

@@ -11,21 +11,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from xl_linreg.errors import NA, InputError
-from xl_linreg.frames.conversion import by_name, evaluate, to_frame, with_time_index
+from xl_linreg.frames.conversion import by_name, evaluate, to_frame, to_pandas, with_time_index
 from xl_linreg.frames.docstrings import documented
 from xl_linreg.frames.keywords import Keywords
 from xl_linreg.results.table import Grid
 
-DataLike = pd.DataFrame | pd.Series | pd.Index | ArrayLike | Sequence[Any]
+Data = pd.DataFrame | pd.Series | pd.Index | ArrayLike | Sequence[Any] | dict[Any, Any] | None
+Text = str | None
 
 
 @documented
 def linfit(
-    known_y: DataLike,
-    known_x: DataLike | None = None,
-    options: str | None = None,
-    weights: DataLike | None = None,
-    **keywords: Unpack[Keywords],
+    known_y: Data, known_x: Data = None, options: Text = None, weights: Data = None, **keywords: Unpack[Keywords]
 ) -> pd.DataFrame:
     """A DataFrame with a row for each term.
 
@@ -37,30 +34,20 @@ def linfit(
 
 @documented
 def linpredict(
-    known_y: DataLike,
-    known_x: DataLike | None,
-    new_x: DataLike,
-    options: str | None = None,
-    weights: DataLike | None = None,
-    **keywords: Unpack[Keywords],
+    known_y: Data, known_x: Data, new_x: Data, options: Text = None, weights: Data = None, **keywords: Unpack[Keywords]
 ) -> pd.Series | pd.DataFrame:
     """A Series on new_x's index; with `interval` or `show`, a DataFrame. new_x may also be a dict.
 
     >>> linpredict("Cost", jobs, {"Hours": [5, 6]}).round(2).tolist()
     [490.0, 586.0]
     """
-    table, index = evaluate("LINPREDICT", keywords, known_y, known_x, by_name(new_x, known_x), options, weights)
-    frame = to_frame(table, index)
-    return frame.iloc[:, 0] if table.bare else frame
+    cases = by_name(new_x, known_x)
+    return to_pandas(*evaluate("LINPREDICT", keywords, known_y, known_x, cases, options, weights))
 
 
 @documented
 def linforecast(
-    known_y: DataLike,
-    known_x: DataLike | None = None,
-    ahead: int | DataLike | dict[str, Any] | None = None,
-    options: str | None = None,
-    **keywords: Unpack[Keywords],
+    known_y: Data, known_x: Data = None, ahead: Data = None, options: Text = None, **keywords: Unpack[Keywords]
 ) -> pd.DataFrame:
     """A DataFrame with a row for each period. An index of dates or periods gives the time.
 
@@ -74,12 +61,12 @@ def linforecast(
 
 @documented
 def linsolve(
-    known_y: DataLike,
-    known_x: DataLike | None,
-    target: DataLike,
-    others: DataLike | dict[str, Any] | None = None,
-    options: str | None = None,
-    weights: DataLike | None = None,
+    known_y: Data,
+    known_x: Data,
+    target: Data,
+    others: Data = None,
+    options: Text = None,
+    weights: Data = None,
     **keywords: Unpack[Keywords],
 ) -> pd.Series | pd.DataFrame:
     """A Series with a value for each target; with `interval` or `show`, a DataFrame. A lone target with no
@@ -88,18 +75,13 @@ def linsolve(
     >>> linsolve("Cost", jobs, [250, 490]).round(2).tolist()
     [2.5, 5.0]
     """
-    table, index = evaluate("LINSOLVE", keywords, known_y, known_x, target, by_name(others, known_x), options, weights)
-    frame = to_frame(table, index).replace(np.inf, np.nan)
-    return frame.iloc[:, 0] if table.bare else frame
+    solutions = evaluate("LINSOLVE", keywords, known_y, known_x, target, by_name(others, known_x), options, weights)
+    return to_pandas(*solutions).replace(np.inf, np.nan)
 
 
 @documented
 def rsquared(
-    known_y: DataLike,
-    known_x: DataLike | None = None,
-    options: str | None = None,
-    weights: DataLike | None = None,
-    **keywords: Unpack[Keywords],
+    known_y: Data, known_x: Data = None, options: Text = None, weights: Data = None, **keywords: Unpack[Keywords]
 ) -> float:
     """A float.
 
@@ -111,29 +93,29 @@ def rsquared(
 
 @overload
 def linstat(  # type: ignore[overload-overlap]
-    known_y: DataLike,
-    known_x: DataLike | None,
+    known_y: Data,
+    known_x: Data,
     statistic: str,
-    options: str | None = None,
-    weights: DataLike | None = None,
+    options: Text = None,
+    weights: Data = None,
     **keywords: Unpack[Keywords],
 ) -> float | str: ...
 @overload
 def linstat(
-    known_y: DataLike,
-    known_x: DataLike | None,
+    known_y: Data,
+    known_x: Data,
     statistic: Sequence[str],
-    options: str | None = None,
-    weights: DataLike | None = None,
+    options: Text = None,
+    weights: Data = None,
     **keywords: Unpack[Keywords],
 ) -> pd.Series: ...
 @documented
 def linstat(
-    known_y: DataLike,
-    known_x: DataLike | None,
+    known_y: Data,
+    known_x: Data,
     statistic: str | Sequence[str],
-    options: str | None = None,
-    weights: DataLike | None = None,
+    options: Text = None,
+    weights: Data = None,
     **keywords: Unpack[Keywords],
 ) -> float | str | pd.Series:
     """One value for one name, or a Series for several. A figure that is undefined is NaN.
@@ -153,11 +135,7 @@ def linstat(
 
 @documented
 def linsummary(
-    known_y: DataLike,
-    known_x: DataLike | None = None,
-    options: str | None = None,
-    weights: DataLike | None = None,
-    **keywords: Unpack[Keywords],
+    known_y: Data, known_x: Data = None, options: Text = None, weights: Data = None, **keywords: Unpack[Keywords]
 ) -> pd.DataFrame:
     """A DataFrame of the report's cells, with no headings of its own.
 
@@ -169,11 +147,7 @@ def linsummary(
 
 @documented
 def linresid(
-    known_y: DataLike,
-    known_x: DataLike | None = None,
-    options: str | None = None,
-    weights: DataLike | None = None,
-    **keywords: Unpack[Keywords],
+    known_y: Data, known_x: Data = None, options: Text = None, weights: Data = None, **keywords: Unpack[Keywords]
 ) -> pd.DataFrame:
     """A DataFrame on the data's index.
 
@@ -185,11 +159,7 @@ def linresid(
 
 @documented
 def lincheck(
-    known_y: DataLike,
-    known_x: DataLike | None = None,
-    options: str | None = None,
-    weights: DataLike | None = None,
-    **keywords: Unpack[Keywords],
+    known_y: Data, known_x: Data = None, options: Text = None, weights: Data = None, **keywords: Unpack[Keywords]
 ) -> pd.DataFrame:
     """A DataFrame with a row for each finding.
 
@@ -201,11 +171,7 @@ def lincheck(
 
 @documented
 def linexplain(
-    known_y: DataLike,
-    known_x: DataLike | None = None,
-    options: str | None = None,
-    weights: DataLike | None = None,
-    **keywords: Unpack[Keywords],
+    known_y: Data, known_x: Data = None, options: Text = None, weights: Data = None, **keywords: Unpack[Keywords]
 ) -> pd.Series:
     """A Series of sentences.
 
@@ -217,12 +183,12 @@ def linexplain(
 
 @documented
 def linbridge(
-    known_y: DataLike,
-    known_x: DataLike | None,
-    from_: DataLike | dict[str, Any] | None = None,
-    to: DataLike | dict[str, Any] | None = None,
-    options: str | None = None,
-    weights: DataLike | None = None,
+    known_y: Data,
+    known_x: Data,
+    from_: Data = None,
+    to: Data = None,
+    options: Text = None,
+    weights: Data = None,
     **keywords: Unpack[Keywords],
 ) -> pd.DataFrame:
     """A DataFrame with a row for each step. A side may also be a dict. A figure that does not apply is NaN.
@@ -236,11 +202,7 @@ def linbridge(
 
 @documented
 def lindrivers(
-    known_y: DataLike,
-    known_x: DataLike | None = None,
-    options: str | None = None,
-    weights: DataLike | None = None,
-    **keywords: Unpack[Keywords],
+    known_y: Data, known_x: Data = None, options: Text = None, weights: Data = None, **keywords: Unpack[Keywords]
 ) -> pd.DataFrame:
     """A DataFrame with a row for each driver, the largest first.
 
@@ -252,11 +214,11 @@ def lindrivers(
 
 @documented
 def lincompare(
-    known_y: DataLike,
-    known_x: DataLike | None = None,
+    known_y: Data,
+    known_x: Data = None,
     models: str | Sequence[str] | None = None,
-    options: str | None = None,
-    weights: DataLike | None = None,
+    options: Text = None,
+    weights: Data = None,
     **keywords: Unpack[Keywords],
 ) -> pd.DataFrame:
     """A DataFrame with a row for each candidate, the best first.
@@ -270,12 +232,7 @@ def lincompare(
 
 @documented
 def linfitby(
-    known_y: DataLike,
-    known_x: DataLike | None,
-    groups: DataLike,
-    options: str | None = None,
-    weights: DataLike | None = None,
-    **keywords: Unpack[Keywords],
+    known_y: Data, known_x: Data, groups: Data, options: Text = None, weights: Data = None, **keywords: Unpack[Keywords]
 ) -> pd.DataFrame:
     """A DataFrame with a row for each group.
 
@@ -287,12 +244,7 @@ def linfitby(
 
 @documented
 def linrank(
-    known_y: DataLike,
-    known_x: DataLike | None,
-    groups: DataLike,
-    options: str | None = None,
-    weights: DataLike | None = None,
-    **keywords: Unpack[Keywords],
+    known_y: Data, known_x: Data, groups: Data, options: Text = None, weights: Data = None, **keywords: Unpack[Keywords]
 ) -> pd.DataFrame:
     """A DataFrame with a row for each group, highest first.
 
@@ -304,11 +256,11 @@ def linrank(
 
 @documented
 def linroll(
-    known_y: DataLike,
-    known_x: DataLike | None,
+    known_y: Data,
+    known_x: Data,
     window: int | Literal["expanding"],
-    options: str | None = None,
-    weights: DataLike | None = None,
+    options: Text = None,
+    weights: Data = None,
     **keywords: Unpack[Keywords],
 ) -> pd.DataFrame:
     """A DataFrame on the data's index. Rows before the first full window are NaN.
@@ -321,25 +273,19 @@ def linroll(
 
 @documented
 def linscore(
-    actual: DataLike, predicted: DataLike, options: str | None = None, **keywords: Unpack[Keywords]
+    actual: Data, predicted: Data, options: Text = None, **keywords: Unpack[Keywords]
 ) -> pd.Series | pd.DataFrame:
     """A Series of scores, or with `bands` a DataFrame with a row for each band.
 
     >>> float(linscore(jobs["Cost"], 100 * jobs["Hours"])["MAE"])
     10.0
     """
-    table, index = evaluate("LINSCORE", keywords, actual, predicted, options)
-    frame = to_frame(table, index)
-    return frame.iloc[:, 0] if table.bare else frame
+    return to_pandas(*evaluate("LINSCORE", keywords, actual, predicted, options))
 
 
 @documented
 def lindescent(
-    known_y: DataLike,
-    known_x: DataLike | None = None,
-    options: str | None = None,
-    weights: DataLike | None = None,
-    **keywords: Unpack[Keywords],
+    known_y: Data, known_x: Data = None, options: Text = None, weights: Data = None, **keywords: Unpack[Keywords]
 ) -> pd.DataFrame:
     """A DataFrame with a row for each step. It warns if it stops short of the answer.
 

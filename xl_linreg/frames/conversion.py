@@ -157,6 +157,10 @@ def to_frame(table: Table, index: pd.Index | None) -> pd.DataFrame:
     return frame
 
 
+def to_pandas(table: Table, index: pd.Index | None) -> pd.Series | pd.DataFrame:
+    return to_frame(table, index).iloc[:, 0] if table.bare else to_frame(table, index)
+
+
 def _texts(notes: NDArray[np.object_]) -> pd.api.extensions.ExtensionArray:
     """In pandas' own type for text. Most notes are empty, so only the others are converted one by one."""
     filled = np.flatnonzero(notes.astype(bool))

@@ -19,16 +19,13 @@ def documented(function: Function) -> Function:
     entry = FUNCTIONS[function.__name__.upper()]
     result, _, example = (inspect.getdoc(function) or "").partition("\n\n")
     parameters = dict(zip(inspect.signature(function).parameters, (each.help for each in entry.parameters)))
-    if "options" in parameters:
-        parameters["options"] = 'Option text, such as "degree=2; level=90%".'
-        parameters["**keywords"] = _KEYWORDS
+    parameters |= {"options": 'Option text, such as "degree=2; level=90%".', "**keywords": _KEYWORDS}
     sections = {
         "Parameters": "\n".join(f"{name}\n{textwrap.indent(text, '    ')}" for name, text in parameters.items()),
         "Returns": result,
         "Raises": "InputError\n    Where a worksheet shows an error for the whole result. It says what to do.",
         "Notes": f"From the manual, where #N/A stands for NaN. Its figures are those of this formula on its own data:\n"
-        f"{entry.example}\n\n"
-        f"{entry.details}",
+        f"{entry.example}\n\n{entry.details}",
         "Examples": f"{_EXAMPLE_DATA}\n{example}",
     }
     parts = (f"{title}\n{'-' * len(title)}\n{text}" for title, text in sections.items())

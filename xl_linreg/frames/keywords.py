@@ -10,8 +10,6 @@ from xl_linreg.inputs.values.cells import label
 
 
 class Keywords(TypedDict, total=False):
-    """The options, as keywords."""
-
     model: Literal["plain", "auto"]
     terms: str | Sequence[str]
     degree: int

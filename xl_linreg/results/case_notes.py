@@ -1,7 +1,7 @@
 """LINPREDICT's notes: why a case has no prediction, or why its prediction needs care."""
 
 from collections.abc import Callable
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from xl_linreg.inputs.time.step import is_serial_day
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.dates import from_serial_day
-from xl_linreg.model.arrays import Mask
+from xl_linreg.model.arrays import Floats, Mask
 from xl_linreg.problem import Model
 from xl_linreg.results.methods import method_of
 from xl_linreg.results.predicted import Predicted
@@ -28,7 +28,7 @@ class CaseNotes:
             if not predictor.reads_y:
                 self._add_unusable(predictor)
                 if isinstance(predictor, NumericTransform):
-                    outside |= self._add_outside_the_range(predictor)
+                    outside |= self._add_outside_the_range(predictor, predictor.numbers_among(cases.columns).values)
         undetermined = predicted.complete & ~self.known
         self._add(undetermined, "The fit cannot determine this case: it breaks a tie that holds in all the data.")
         if model.encoding.uses_other_rows:
@@ -76,22 +76,14 @@ class CaseNotes:
             self._add(unseen & present, lambda row: f"The {lacks} no {what} like {quoted(cell(row))}{so}.")
         else:
             self._add(~present & ~self.known, f"{heading} is missing.")
-        if isinstance(predictor, NumericTransform) and isinstance(column, Numbers) and not predictor.uses_other_rows:
-            undefined = present & np.isnan(predictor.apply(column))
+        if isinstance(predictor, NumericTransform) and not predictor.uses_other_rows:
+            undefined = present & np.isnan(predictor.apply(predictor.numbers_among(self.cases.columns)))
             self._add(undefined, lambda row: f"{short(predictor.name)} has no value at {short(cell(row))}.")
 
-    def _add_outside_the_range(self, predictor: NumericTransform) -> Mask:
-        column = self.cases.columns[predictor.key]
-        assert isinstance(column, Numbers)
-        lowest, highest, write = data_range(predictor, self.model)
-        slack = 1e-12 * (highest - lowest)
-        outside = (column.values < lowest - slack) | (column.values > highest + slack)
-        if not outside.any():  # as for most cells of a filled-down formula, each of which is a call of its own
-            return outside
-        heading, span = short(predictor.heading), f"{write(lowest)} to {write(highest)}"
-        self._add(
-            outside & self.known, lambda row: f"{heading} {write(column.values[row])} is outside the data ({span})."
-        )
+    def _add_outside_the_range(self, predictor: Predictor, values: Floats) -> Mask:
+        data = DataRange.of(predictor, self.model)
+        outside = data.excludes(values)
+        self._add(outside & self.known, lambda row: f"{short(predictor.heading)} {data.remark(values[row])}")
         return outside
 
 
@@ -101,13 +93,28 @@ def why_no_bounds(model: Model) -> str:
     return "There are too few rows for an interval." if model.has_no_spare_rows else method_of(model).why_no_interval()
 
 
-def data_range(predictor: Predictor, model: Model) -> tuple[float, float, Callable[[float], str]]:
-    """A predictor's lowest and highest value as the sheet has them, and how to write such a value."""
-    sample = model.sample
-    column = sample.columns[predictor.key]
-    assert isinstance(column, Numbers)
-    are_dates = column.dates or predictor.column in sample.calendar_columns
-    return *model.column_ranges[predictor.key], partial(written, are_dates=are_dates)
+class DataRange(NamedTuple):
+    """A predictor's lowest and highest value, as the sheet has them."""
+
+    lowest: float
+    highest: float
+    are_dates: bool
+
+    @classmethod
+    def of(cls, predictor: Predictor, model: Model) -> "DataRange":
+        column = model.sample.columns[predictor.key]
+        are_dates = (isinstance(column, Numbers) and column.dates) or predictor.column in model.sample.calendar_columns
+        return cls(*model.column_ranges[predictor.key], are_dates)
+
+    def excludes(self, values: Floats) -> Mask:
+        slack = 1e-12 * (self.highest - self.lowest)
+        return (values < self.lowest - slack) | (values > self.highest + slack)
+
+    def remark(self, value: float) -> str:
+        return f"{written(value, self.are_dates)} is outside the data ({self})."
+
+    def __str__(self) -> str:
+        return f"{written(self.lowest, self.are_dates)} to {written(self.highest, self.are_dates)}"
 
 
 def written(value: float, are_dates: bool) -> str:

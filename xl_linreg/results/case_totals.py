@@ -5,7 +5,6 @@ The cases share their coefficients, so that part of the error adds up in full, w
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -45,12 +44,12 @@ def sum_of_cases(model: Model, cases: Predicted, counted: Mask) -> SumOfCases:
             lower, upper = estimate.through(eta, 1 / (count * model.scale.slope(eta).item() or 1.0)).bounds(model)
             return count * model.in_y_units(lower), count * model.in_y_units(upper)
         if model.has_two_values:  # the whole numbers that a normal interval reaches
-            margin = replace(estimate, noise=math.sqrt(cases.variance_of_count(values))).margins(model)
+            margin = estimate.margins(model, math.sqrt(cases.variance_of_count(values)))
             lower, upper = np.clip(np.round([total - margin, total + margin]), 0, count) + 0.0
             return np.minimum(lower, math.floor(total)), np.maximum(upper, math.ceil(total))
         noise = np.where(counted, cases.noise, 0.0)
         unit = float(noise.max()) or 1.0
-        return replace(estimate, noise=unit * math.sqrt(cases.scatter_of_sum(noise / unit))).bounds(model)
+        return estimate.bounds(model, unit * math.sqrt(cases.scatter_of_sum(noise / unit)))
 
     event = f"It is the expected number in which {model.sample.sheet.y.name} is {model.sample.outcomes[1]}."
     return SumOfCases(total, bounds, event if model.has_two_values else "")
@@ -98,8 +97,8 @@ def _sum_of_lognormals(model: Model, cases: Predicted, medians: Floats, counted:
             beyond_linear = shares**2 @ (np.expm1(variance * scatter) - variance * scatter)
             own = float(np.log1p(variance * cases.scatter_of_sum(shares) + beyond_linear))
             row_scatter -= own / variance if variance else 0.0  # an error in S moves ln(total) and v/2 together
-        log = Estimate(np.array([-own / 2]), cases.gradients @ shares[:, None], math.sqrt(own))
-        margin = log.margins(model, also=factor_error * row_scatter)
+        log = Estimate(np.array([-own / 2]), cases.gradients @ shares[:, None])
+        margin = log.margins(model, math.sqrt(own), also=factor_error * row_scatter)
         return total * np.exp(log.value - margin), total * np.exp(log.value + margin)
 
     return SumOfCases(total, bounds, "It is a total of means, so it is above the sum of the cases' own predictions.")

@@ -36,9 +36,12 @@ from xl_linreg.search.candidates import (
 from xl_linreg.search.validation import predict_held_out, splits_for
 
 
-class _Figures(NamedTuple):
-    """In the order of the table's columns."""
+class _Judged(NamedTuple):
+    """From `terms` on, these are the table's columns."""
 
+    candidate: Candidate
+    losses: Floats | None = None
+    """Of the held-out rows. None if the candidate could not be tested on them."""
     terms: float = math.nan
     r_squared: float = math.nan
     adjusted_r_squared: float = math.nan
@@ -46,13 +49,6 @@ class _Figures(NamedTuple):
     validation_score: float = math.nan
     aic: float = math.nan
     bic: float = math.nan
-
-
-class _Judged(NamedTuple):
-    candidate: Candidate
-    figures: _Figures = _Figures()
-    losses: Floats | None = None
-    """Of the held-out rows. None if the candidate could not be tested on them."""
 
 
 class _Trial(NamedTuple):
@@ -76,13 +72,10 @@ def comparison_table(known_y: object, known_x: object, models: object, options: 
     candidates = named_candidates(models, base, sheet)
     budget = Budget()
     set_aside_unreadable(candidates, sheet, budget)
-    if candidates:
-        expressions = [expression for candidate in candidates for expression in candidate.expressions]
-    else:
-        expressions = expressions_for(sheet, base)
+    searches = not candidates
+    expressions = expressions_for(sheet, base) if searches else [one for each in candidates for one in each.expressions]
     sample = sample_for(sheet, expressions, _reading_options(base, candidates))
     splits = splits_for(sample, base)
-    searches = not candidates
     if searches and base.is_auto:  # it is compared with the models that would be tried without it
         candidates = [variation(ModelSpec(base, sheet), SetOption("model", "auto"), expressions)]
         base = ModelSpec(base, sheet).edit(SetOption("model", None)).options
@@ -104,13 +97,9 @@ def comparison_table(known_y: object, known_x: object, models: object, options: 
     if splits[0].in_time_order and sample.time_index.remark:
         ranked[0].candidate.notes.append(sample.time_index.remark)
     scores = f"Fit {trial.loss.name}", f"Validation {trial.loss.name}"
-    columns = [
-        [each.candidate.text for each in ranked],
-        *np.array([each.figures for each in ranked]).T,
-        [" ".join(each.candidate.notes) for each in ranked],
-    ]
+    texts, notes = [each.candidate.text for each in ranked], [" ".join(each.candidate.notes) for each in ranked]
     headings = ("Model", "Terms", "R²", "Adjusted R²", *scores, "AIC", "BIC", "Note")
-    return Table(headings, columns, labelled=True).showing(base.show)
+    return Table(headings, [texts, *np.array([each[2:] for each in ranked]).T, notes], labelled=True).showing(base.show)
 
 
 def _reading_options(base: Options, candidates: list[Candidate]) -> Options:
@@ -165,24 +154,12 @@ def _judge(candidate: Candidate, trial: _Trial) -> _Judged:
     except (InputError, OverflowError) as error:
         candidate.fail(error if isinstance(error, InputError) else beyond_float())
         return _Judged(candidate)
-    fit = model.fit
-    fit_losses = (
-        model.errors_in_y_units()
-        if trial.loss == RMSE
-        else trial.loss.of_rows(sample.y, model.in_y_units(fit.linear_predictor))
-    )
-    to_y_scale = -2 * model.scale.log_jacobian(sample)
-    figures = _Figures(
-        fit.model_df,
-        fit.r_squared,
-        fit.adjusted_r_squared,
-        trial.loss.score(fit_losses, sample.weights),
-        math.nan if losses is None else trial.loss.score(losses, trial.held_out_weights),
-        fit.aic + to_y_scale,
-        fit.bic + to_y_scale,
-    )
     candidate.notes += _remarks(candidate, model)
-    return _Judged(candidate, figures, losses)
+    fit, loss, to_y_scale = model.fit, trial.loss, -2 * model.scale.log_jacobian(sample)
+    own = model.errors_in_y_units() if loss == RMSE else loss.of_rows(sample.y, model.in_y_units(fit.linear_predictor))
+    scores = loss.score(own, sample.weights), math.nan if losses is None else loss.score(losses, trial.held_out_weights)
+    criteria = fit.aic + to_y_scale, fit.bic + to_y_scale
+    return _Judged(candidate, losses, fit.model_df, fit.r_squared, fit.adjusted_r_squared, *scores, *criteria)
 
 
 def _remarks(candidate: Candidate, model: Model) -> Iterator[str]:
@@ -199,11 +176,8 @@ def _remarks(candidate: Candidate, model: Model) -> Iterator[str]:
 
 
 def _held_out_losses(candidate: Candidate, model: Model, trial: _Trial) -> Floats | None:
-    if (
-        model.estimator.needs_full_rank
-        and not model.choice
-        and model.fit.rank > min(len(split.training) for split in trial.splits)
-    ):
+    fewest = min(len(split.training) for split in trial.splits)
+    if model.estimator.needs_full_rank and not model.choice and model.fit.rank > fewest:
         candidate.notes.append("Too few rows to test this many terms on rows held back.")
         return None
     losses, errors = [], []
@@ -211,9 +185,8 @@ def _held_out_losses(candidate: Candidate, model: Model, trial: _Trial) -> Float
     for at, split in enumerate(trial.splits):
         expressions = candidate.expressions if candidate.per_split is None else candidate.per_split[at]
         if (key := tuple(expressions)) not in models:
-            models[key] = build_problem(trial.sample, expressions, model.options, enough_rows=False).fitted(
-                trial.budget
-            )
+            problem = build_problem(trial.sample, expressions, model.options, enough_rows=False)
+            models[key] = problem.fitted(trial.budget)
         try:
             predicted = predict_held_out(models[key], expressions, split, trial.budget)
         except InputError as error:
@@ -230,15 +203,15 @@ def _rank(judged: _Judged) -> tuple[bool, float, float]:
     """Scores that differ by rounding alone are a tie, which the simpler model wins."""
     if judged.losses is None:
         return judged.candidate.failed, math.inf, 0
-    return False, float(f"{judged.figures.validation_score:.11e}"), judged.figures.terms
+    return False, float(f"{judged.validation_score:.11e}"), judged.terms
 
 
 def _mark_the_choice(ranked: list[_Judged], trial: _Trial) -> None:
     best = ranked[0]
-    if best.losses is None or not math.isfinite(best.figures.validation_score):
+    if best.losses is None or not math.isfinite(best.validation_score):
         return
     rounding = 1e-12 * float(np.abs(trial.sample.y).max())
     highest = trial.loss.one_standard_error_above(best.losses, trial.held_out_weights) + rounding
-    close = (each for each in ranked if each is best or each.figures.validation_score <= highest)
-    choice = min(close, key=lambda each: each.figures.terms)
+    close = (each for each in ranked if each is best or each.validation_score <= highest)
+    choice = min(close, key=lambda each: each.terms)
     choice.candidate.notes.insert(0, "Recommended: the simplest model within one standard error of the best.")

@@ -9,9 +9,9 @@ import numpy as np
 
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.options import split_outside
-from xl_linreg.inputs.terms.encoding import Encoding, Variable
+from xl_linreg.inputs.terms.encoding import Encoding
 from xl_linreg.inputs.terms.numeric import holds_flag
-from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, Predictor
+from xl_linreg.inputs.terms.transform import NumericTransform, Predictor
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.model.design import Factor
 from xl_linreg.model.polynomial import Polynomial, as_polynomial, estimability_conditions
@@ -65,9 +65,8 @@ def read_inputs(model: Model) -> list[str]:
     cells = [] if text is None else split_outside(text, ",", r"'(?:[^']|'')*+'")
     for cell in cells:
         if not _REFERENCE.fullmatch(cell):
-            raise InputError(
-                f"inputs= holds {quoted(cell)}, which is not one cell.", "List the cells, as in inputs=B2, C2."
-            )
+            problem = f"inputs= holds {quoted(cell)}, which is not one cell."
+            raise InputError(problem, "List the cells, as in inputs=B2, C2.")
     if len(cells) != len(names):
         raise InputError(
             f"inputs= must name {counted(len(names), 'cell')} ({listing(names, 3)}), not {len(cells)}.",
@@ -88,7 +87,7 @@ def formula(model: Model) -> Callable[[Sequence[str]], str]:
     polynomial, _ = as_polynomial(model.fit, 1e3)
     polynomial, averaged = _with_averages(polynomial, encoding)
     conditions = estimability_conditions(model.fit)
-    flags = [each for each in encoding.predictors if _takes_true_and_false(each, model)]
+    flags = [each for each in encoding.predictors if each.is_identity and holds_flag(each.key, model.sample)]
 
     def written(polynomial: Polynomial, variables: list[str]) -> str:
         return _write(polynomial, variables, lambda value: label(value).upper(), "", "*")
@@ -98,8 +97,11 @@ def formula(model: Model) -> Callable[[Sequence[str]], str]:
 
     def write(cells: Sequence[str]) -> str:
         cell_of = dict(zip(encoding.columns, cells))
-        given = {each: _cell_or_mean(each, cell_of[each.column], encoding) for each in encoding.predictors}
-        variables = [_variable_formula(each, given[each.predictor]) for each in encoding.variables]
+        given = {each: cell_of[each.column] for each in encoding.predictors}
+        for each in encoding.predictors:
+            if isinstance(each, NumericTransform) and each.key in encoding.gap_fills:
+                given[each] = each.cell_or_mean(given[each], encoding.gap_fills[each.key])
+        variables = [each.formula(given[each.predictor]) for each in encoding.variables]
         variables += [f"NOT({each.usable_formula(given[each])})" for each in averaged]
         text = model.scale.formula(written(polynomial, variables))
         for function, bound in zip(("MAX", "MIN"), model.choice.limits if model.choice else ()):
@@ -120,7 +122,7 @@ def formula(model: Model) -> Callable[[Sequence[str]], str]:
 
 def _with_averages(polynomial: Polynomial, encoding: Encoding) -> tuple[Polynomial, list[Predictor]]:
     """For each category that gives a new value the average: a further variable, which marks such a value."""
-    averaged = [each for each in encoding.predictors if isinstance(each, CategoricalTransform) and each.shares]
+    averaged = [each for each in encoding.categorical if each.shares]
     terms = list(polynomial.terms)
     for marker, predictor in enumerate(averaged, len(encoding.variables)):
         shares = {at: predictor.shares[k] for at, (each, k) in enumerate(encoding.variables) if each == predictor}
@@ -130,19 +132,3 @@ def _with_averages(polynomial: Polynomial, encoding: Encoding) -> tuple[Polynomi
                 added[(*(each for each in factors if each[0] != at), (marker, False))] += value * shares[at]
         terms += [(value, list(factors)) for factors, value in added.items()]
     return Polynomial(terms, np.append(polynomial.centres, np.zeros(len(averaged)))), list(averaged)
-
-
-def _takes_true_and_false(predictor: Predictor, model: Model) -> bool:
-    return predictor.is_identity and holds_flag(predictor.key, model.sample)
-
-
-def _cell_or_mean(predictor: Predictor, cell: str, encoding: Encoding) -> str:
-    mean = encoding.gap_fills.get(predictor.key)
-    return predictor.cell_or_mean(cell, mean) if mean is not None and isinstance(predictor, NumericTransform) else cell
-
-
-def _variable_formula(variable: Variable, cell: str) -> str:
-    predictor = variable.predictor
-    if isinstance(predictor, NumericTransform):
-        return predictor.formula(cell)
-    return f"({predictor.formula(variable.category, cell)})"

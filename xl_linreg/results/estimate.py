@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.model.arrays import Floats, Ints, norm
+from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.covariance import classic_covariance
 from xl_linreg.problem import Model
 
@@ -34,17 +34,15 @@ class Estimate:
     value: Floats
     gradient: Floats
     """k × m: how each figure moves with each of the fit's components (see `Fit`)."""
-    noise: Floats | float = 0.0
-    """The standard deviation of an actual outcome about each figure, were the coefficients known. 0 for an average."""
 
     def __getitem__(self, at: int | Ints) -> "Estimate":
         return Estimate(self.value[np.atleast_1d(at)], self.gradient[:, np.atleast_1d(at)])
 
     def __add__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value + other.value, self.gradient + other.gradient, np.hypot(self.noise, other.noise))
+        return Estimate(self.value + other.value, self.gradient + other.gradient)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value - other.value, self.gradient - other.gradient, np.hypot(self.noise, other.noise))
+        return Estimate(self.value - other.value, self.gradient - other.gradient)
 
     def __mul__(self, factor: "Estimate | Floats | float") -> "Estimate":
         if isinstance(factor, Estimate):
@@ -56,19 +54,15 @@ class Estimate:
 
     def through(self, value: Floats, slope: Floats | float) -> "Estimate":
         """A function of each figure, given that function's value and its derivative there."""
-        return Estimate(value, self.gradient * slope, self.noise * np.abs(slope) if np.any(self.noise) else 0.0)
+        return Estimate(value, self.gradient * slope)
 
     def in_y_units(self, model: Model) -> "Estimate":
         """From the linear predictor."""
         return self.through(model.in_y_units(self.value), model.scale.slope(self.value))
 
     def sum(self, amounts: Floats) -> "Estimate":
-        """Σ amountᵢ × figureᵢ, whose outcomes are independent."""
-        noise = norm(self.noise * amounts)
-        return Estimate(np.array([self.value @ amounts]), self.gradient @ amounts[:, None], noise)
-
-    def combined(self, amounts: Floats) -> "Estimate":
-        """One such sum, with no noise, for each column of `amounts`."""
+        """Σ amountᵢ × figureᵢ, or one such sum for each column of `amounts`."""
+        amounts = amounts[:, None] if amounts.ndim == 1 else amounts
         return Estimate(self.value @ amounts, self.gradient @ amounts)
 
     def dot(self, other: "Estimate") -> "Estimate":
@@ -76,25 +70,24 @@ class Estimate:
         gradient = self.gradient @ other.value + other.gradient @ self.value
         return Estimate(np.array([self.value @ other.value]), gradient[:, None])
 
-    def errors(self, model: Model) -> Floats:
-        """Standard errors. An outcome's is classic: it needs an even spread, which the others do without."""
-        covariance = classic_covariance(model.fit) if np.any(self.noise) else model.covariance
+    def margins(self, model: Model, noise: Floats | float = 0.0, also: float = 0.0) -> Floats:
+        """Half of the width of each interval. `also` is the standard error of anything else that they rest on."""
+        errors, critical = self._errors(model, noise)
+        return np.hypot(errors, also) * critical
+
+    def bounds(self, model: Model, noise: Floats | float = 0.0) -> tuple[Floats, Floats]:
+        """Of each average or, given the standard deviation of an actual outcome about it, of that outcome."""
+        errors, critical = self._errors(model, noise)
+        if np.any(noise) and not model.family.is_additive:  # a count or a share has its family's skewed range
+            return model.outcome_range(self.value, errors**2)
+        return self.value - errors * critical, self.value + errors * critical
+
+    def _errors(self, model: Model, noise: Floats | float) -> tuple[Floats, Floats | float]:
+        """Standard errors, and how many make a margin. An outcome's are classic, since it needs an even spread."""
+        covariance = classic_covariance(model.fit) if np.any(noise) else model.covariance
         of_fit, of_search = np.split(self.gradient, [model.fit.rank])
         errors = np.hypot(covariance.standard_errors_of(of_fit.T), np.linalg.norm(of_search, axis=0))
-        return np.asarray(np.hypot(errors, self.noise))
-
-    def margins(self, model: Model, also: float = 0.0) -> Floats:
-        """Half of the width of each interval. `also` is the standard error of anything else that they rest on."""
-        covariance = classic_covariance(model.fit) if np.any(self.noise) else model.covariance
-        critical = covariance.critical_value(model.options.level, self.gradient[: model.fit.rank].T)
-        return np.hypot(self.errors(model), also) * critical
-
-    def bounds(self, model: Model) -> tuple[Floats, Floats]:
-        """An actual count or share, which is in y's units, has its family's skewed range."""
-        if np.any(self.noise) and not model.family.is_additive:
-            return model.outcome_range(self.value, self.errors(model) ** 2)
-        margins = self.margins(model)
-        return self.value - margins, self.value + margins
+        return np.hypot(errors, noise), covariance.critical_value(model.options.level, of_fit.T)
 
     def bounded(self, model: Model) -> Bounded:
         """Of a single figure."""

@@ -1,44 +1,59 @@
-"""The columns of a table that has one fit in each row, as LINFITBY's and LINROLL's have."""
+"""Tables with one fit in each row: LINFITBY's, and the columns that LINROLL shares with it."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xl_linreg.inputs.terms.transform import CategoricalTransform
-from xl_linreg.model.arrays import Floats
-from xl_linreg.model.resampling import FitSummaries, RowSets
+from xl_linreg.errors import InputError
+from xl_linreg.inputs import limits
+from xl_linreg.inputs.values.cells import number_or_label
+from xl_linreg.inputs.values.columns import Categories
+from xl_linreg.model.arrays import Floats, Mask
+from xl_linreg.model.resampling import FitSummaries, RowSets, summarise_fits
 from xl_linreg.problem import Problem
 from xl_linreg.results.methods import method_type
-from xl_linreg.results.table import no_notes
+from xl_linreg.results.table import Notes, Table, no_notes
 from xl_linreg.wording import counted, listing, quoted, short
 
 
-def refuse_found_numbers(problem: Problem) -> None:
+def group_table(problem: Problem) -> Table:
+    options, groups = problem.options, groups_of(problem)
+    refuse_many_fits(problem, len(groups.keys))
+    sets = RowSets.of_groups(problem.sample.take(groups.codes), len(groups.keys))
+    fits = summarise_fits(problem.estimator, problem.data, sets, options.se.covariance, options.lags)
+    headings, figures, notes = fit_columns(problem, sets, fits)
+    notes[0] = problem.note(notes[0])
+    labels = list(map(number_or_label, groups.cells))
+    return Table(["Group", *headings], [labels, *figures, notes], labelled=True).showing(options.show)
+
+
+def groups_of(problem: Problem) -> Categories:
+    if problem.sample.groups is None:
+        raise InputError("groups is missing.", "Select the column that says which group each row is in.")
+    return problem.sample.groups
+
+
+def refuse_many_fits(problem: Problem, count: int) -> None:
+    """Where the table would be too large, or each fit would need a search of its own."""
+    limits.check_cells(count, 2 * len(problem.encoding.names))
     if problem.found:
         raise problem.found[0].term.needs_number("for each of many fits")
 
 
-def _shown(problem: Problem) -> int:
-    return len(problem.encoding.names) - problem.encoding.nuisance_count
+def fit_columns(problem: Problem, sets: RowSets, fits: FitSummaries) -> tuple[list[str], list[Floats], Notes]:
+    """The headings, a column of figures for each but the last, and the notes."""
+    shown = slice(len(problem.encoding.names) - problem.encoding.nuisance_count)
+    names = problem.encoding.names[shown]
+    coefficients, errors = fits.coefficients.T[shown], fits.standard_errors.T[shown]
+    headings = ["Rows", "R²", "Standard error", *names, *(f"Std error: {name}" for name in names), "Note"]
+    figures = [fits.counts.astype(float), fits.r_squared, fits.standard_error, *coefficients, *errors]
+    incomplete = (np.isnan(coefficients) | (np.isnan(errors) & problem.estimator.has_inference)).any(axis=0)
+    return headings, figures, _notes(problem, sets, fits, incomplete)
 
 
-def fit_headings(problem: Problem) -> list[str]:
-    names = problem.encoding.names[: _shown(problem)]
-    return ["Rows", "R²", "Standard error", *names, *(f"Std error: {name}" for name in names), "Note"]
-
-
-def fit_figures(problem: Problem, fits: FitSummaries) -> list[Floats]:
-    """A column for each heading but the note."""
-    counts, shown = fits.counts.astype(float), slice(_shown(problem))
-    return [counts, fits.r_squared, fits.standard_error, *fits.coefficients.T[shown], *fits.standard_errors.T[shown]]
-
-
-def fit_notes(problem: Problem, sets: RowSets, fits: FitSummaries) -> NDArray[np.object_]:
+def _notes(problem: Problem, sets: RowSets, fits: FitSummaries, incomplete: Mask) -> Notes:
     notes, lacking = no_notes(len(fits.counts)), np.isnan(fits.coefficients)
-    incomplete = lacking | np.isnan(fits.standard_errors) if problem.estimator.has_inference else lacking
-    incomplete = incomplete[:, : _shown(problem)]
     # Neighbouring windows have the same note, so each one is worded once.
     worded: dict[tuple[int, int, bytes], str] = {}
-    for at in np.unique(np.nonzero(incomplete)[0]).tolist() if incomplete.any() else []:
+    for at in np.flatnonzero(incomplete).tolist():
         case = int(fits.counts[at]), int(fits.needed[at]), lacking[at].tobytes()
         if case not in worded:
             worded[case] = _why_incomplete(problem, fits, at)
@@ -47,15 +62,11 @@ def fit_notes(problem: Problem, sets: RowSets, fits: FitSummaries) -> NDArray[np
         notes[at] = f"Not fitted. {problem.explain(failure).problem}"
     method_type(problem).add_set_remarks(notes, problem, fits)
     has_baselines = problem.options.intercept and problem.estimator.needs_full_rank
-    for predictor in problem.encoding.predictors:
-        if has_baselines and isinstance(predictor, CategoricalTransform):
-            is_baseline = predictor.codes_in(problem.sample) == 0
-            so_far = np.append(0, is_baseline[sets.order].cumsum())
-            without = (so_far[sets.starts + sets.counts] == so_far[sets.starts]) & ~lacking.all(axis=1)
-            baseline = f"{short(predictor.heading)} {quoted(predictor.labels[0])}"
-            notes[without] = (
-                f"No {baseline} here, so the baseline is its last category with no estimate. " + notes[without]
-            )
+    for predictor in problem.encoding.categorical if has_baselines else ():
+        so_far = np.append(0, (predictor.codes_in(problem.sample) == 0)[sets.order].cumsum())
+        without = (so_far[sets.starts + sets.counts] == so_far[sets.starts]) & ~lacking.all(axis=1)
+        baseline = f"{short(predictor.heading)} {quoted(predictor.labels[0])}"
+        notes[without] = f"No {baseline} here, so the baseline is its last category with no estimate. " + notes[without]
     return notes
 
 

@@ -6,7 +6,6 @@ y each rests on the predictions before it, so that errors pass from one period t
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -45,10 +44,10 @@ class Predicted:
 
     @cached_property
     def coordinates(self) -> Floats:
-        """k × cases."""
+        """k × cases: the gradients, were each case's variables all known."""
         return gradients_of(self.model, self.variables)
 
-    @property
+    @cached_property
     def gradients(self) -> Floats:
         """k × cases: how each η moves with the fit's components."""
         return self.coordinates
@@ -84,12 +83,11 @@ class Predicted:
         if model.band:
             widening = np.sqrt(self.scatter / new_weight(model) + np.vecdot(self.gradients.T, self.gradients.T))
             return np.maximum(model.band.edges(self.values, model.options.level, widening), model.floor)
-        if model.options.interval != "mean" and not model.has_two_values:
-            noise = self.noise * np.sqrt(self.scatter)
-            if not model.family.is_additive:
-                return np.array(replace(estimate.in_y_units(model), noise=noise).bounds(model))
-            estimate = replace(estimate, noise=noise)
-        return np.maximum(model.in_y_units(np.array(estimate.bounds(model))), model.floor)
+        is_outcome = model.options.interval != "mean" and not model.has_two_values
+        noise = self.noise * np.sqrt(self.scatter) if is_outcome else 0.0
+        if is_outcome and not model.family.is_additive:
+            return np.array(estimate.in_y_units(model).bounds(model, noise))
+        return np.maximum(model.in_y_units(np.array(estimate.bounds(model, noise))), model.floor)
 
 
 class _BuiltOnPredictions(Predicted):
@@ -106,7 +104,7 @@ class _BuiltOnPredictions(Predicted):
                 fed = periods[periods >= lag.periods]
                 variables[order[fed], at] = lag.finished(model.in_y_units(path[fed - lag.periods]))
             path[periods] = Predicted(model, variables[order[periods]], np.ones(len(periods), bool)).eta
-        super().__init__(model, variables, _among(order, len(variables)))
+        super().__init__(model, variables, np.isin(np.arange(len(variables)), order))
 
     @cached_property
     def _slopes(self) -> Floats:
@@ -156,7 +154,7 @@ class _BuiltOnOutcomes(Predicted):
         states = np.arange(2**memory)
         chain = autoregression.OutcomeChain(memory, len(gradients_of(model, model.design.variables[:1])))
         eta, known = np.full(len(variables), np.nan), np.zeros(len(variables), bool)
-        self._gradients = np.zeros((chain.width, len(variables)))
+        self.gradients = np.zeros((chain.width, len(variables)))
         for period, case in enumerate(order.tolist()):
             possible = np.tile(variables[case], (len(states), 1))
             for at, lag in lags.items():
@@ -168,13 +166,9 @@ class _BuiltOnOutcomes(Predicted):
             known[case] = not np.isnan(chance)
             if known[case]:
                 eta[case] = np.log(chance) - np.log1p(-chance)
-                self._gradients[:, case] = gradient / (chance * (1 - chance) or 1.0)
+                self.gradients[:, case] = gradient / (chance * (1 - chance) or 1.0)
         super().__init__(model, variables, known)
         self.eta, self.known, self._count_variance = eta, known, chain.count_variance
-
-    @property
-    def gradients(self) -> Floats:
-        return self._gradients
 
     def variance_of_count(self, chances: Floats) -> float:
         return self._count_variance
@@ -195,16 +189,13 @@ def predict_cases(model: Model, cases: NewCases) -> Predicted:
 
 
 def new_weight(model: Model) -> float:
-    if model.fit.weights is None:
-        return 1.0
-    if model.options.new_weight is None:
-        if (model.fit.weights == 1).all():  # weights of 0 and 1 only filter
-            return 1.0
+    weights, given = model.fit.weights, model.options.new_weight
+    if weights is not None and given is None and (weights != 1).any():  # weights of 0 and 1 only filter
         raise InputError(
             "With weights, a prediction interval depends on the weight of the new row.",
             'Add it to the options, as in "new weight=1", or use interval=mean.',
         )
-    return model.options.new_weight
+    return 1.0 if weights is None or given is None else given
 
 
 def _refuse_to_go_so_far(model: Model, periods: int, lags: Sequence[Lag]) -> None:
@@ -222,9 +213,3 @@ def _refuse_to_go_so_far(model: Model, periods: int, lags: Sequence[Lag]) -> Non
             "Predict fewer periods ahead.",
             NUM,
         )
-
-
-def _among(chosen: Ints, count: int) -> Mask:
-    mask = np.zeros(count, bool)
-    mask[chosen] = True
-    return mask

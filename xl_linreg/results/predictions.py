@@ -16,7 +16,7 @@ from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import CaseNotes, why_no_bounds
 from xl_linreg.results.case_totals import sum_of_cases
 from xl_linreg.results.predicted import Predicted, predict_cases
-from xl_linreg.results.table import Beside, Table
+from xl_linreg.results.table import Beside, Table, shown
 from xl_linreg.wording import capitalised, counted, joined
 
 HEADINGS = ("Prediction", "Lower", "Upper", "Note")
@@ -56,10 +56,10 @@ def _without_totals_rows(model: Model, cases: NewCases) -> NewCases:
 def prediction_table(model: Model, cases: NewCases) -> Table:
     _refuse_a_formula_filled_down(model, cases)
     options, found = model.options, predict_cases(model, cases)
-    shown = HEADINGS[:1] if options.predicts_bare else Table(HEADINGS, [()] * 4).showing(options.show).headings
-    wants_bounds = "Lower" in shown or "Upper" in shown
+    headings = shown(HEADINGS, options)
+    wants_bounds, wants_note = "Lower" in headings or "Upper" in headings, "Note" in headings
     if options.total:
-        return _total_table(model, cases, found, wants_bounds, "Note" in shown)
+        return _total_table(model, cases, found, wants_bounds, wants_note)
     values = np.where(cases.blank, np.nan, found.values)
     beside = Beside("new_x", cases.top, cases.headed, cases.across, cases.blank, cases.grid_width)
     if options.predicts_bare:
@@ -67,7 +67,7 @@ def prediction_table(model: Model, cases: NewCases) -> Table:
 
     bounds = found.bounds() if wants_bounds else np.full((2, len(values)), np.nan)
     lacking = np.isnan(bounds[0]) & wants_bounds
-    notes = CaseNotes(model, cases, found).with_intervals(lacking) if "Note" in shown else ()
+    notes = CaseNotes(model, cases, found).with_intervals(lacking) if wants_note else ()
     return Table(HEADINGS, [values, *bounds, notes], beside=beside).showing(options.show)
 
 

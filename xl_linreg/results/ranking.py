@@ -3,12 +3,13 @@
 import numpy as np
 
 from xl_linreg.errors import NUM, InputError
+from xl_linreg.inputs.values.cells import number_or_label
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.distributions import critical_t
 from xl_linreg.model.random_intercept import GroupEffects, RandomIntercept
 from xl_linreg.model.work import Budget, least_squares_cost
 from xl_linreg.problem import Problem, build_problem
-from xl_linreg.results.by_group import group_labels, groups_of
+from xl_linreg.results.many_fits import groups_of
 from xl_linreg.results.table import Table, no_notes
 from xl_linreg.wording import joined, short
 
@@ -47,8 +48,8 @@ def rank_table(problem: Problem) -> Table:
         notes[order[0]] = f"{verdict}, so the ranks mean little."
     notes[order[0]] = joined(notes[order[0]], _IN_LOGS if problem.scale.is_relative else "", *sample.remarks())
 
-    labels, (ranks, *rest) = group_labels(groups), figures[:, order]
-    columns = [[labels[at] for at in order], ranks, counts[order].astype(float), *rest, notes[order]]
+    labels, (ranks, *rest) = [number_or_label(groups.cells[at]) for at in order], figures[:, order]
+    columns = [labels, ranks, counts[order].astype(float), *rest, notes[order]]
     return Table(_HEADINGS, columns, labelled=True).showing(problem.options.show)
 
 

@@ -1,13 +1,14 @@
 """LINRESID: one row per data row."""
 
+from collections.abc import Iterator
+
 import numpy as np
-from numpy.typing import NDArray
 
 from xl_linreg.model.arrays import Floats
 from xl_linreg.model.influence import normal_scores
 from xl_linreg.problem import Model
-from xl_linreg.results.table import Beside, Table, no_notes
-from xl_linreg.wording import percent, short
+from xl_linreg.results.table import Beside, Notes, Table, no_notes
+from xl_linreg.wording import joined, percent, short
 
 HEADINGS = ("Fitted", "Residual", "Studentized", "Leverage", "Cook's D", "Normal score", "Note")
 
@@ -24,19 +25,19 @@ def residual_table(model: Model) -> Table:
         normal_scores(studentized),
     ]
     notes = _notes(model)
-    if remark := _first_remark(model, numbers):
-        notes[0] = f"{remark} {notes[0]}".strip()
+    notes[0] = joined(*_remarks(model, numbers), notes[0])
     if sample.used is not None:
-        numbers = [_on_every_row(values, model) for values in numbers]
-        used_notes, notes = notes, no_notes(sheet.block.height)
-        notes[sample.used] = used_notes
+        used_numbers, used_notes = numbers, notes
+        numbers, notes = list(np.full((len(numbers), sheet.block.height), np.nan)), no_notes(sheet.block.height)
+        for column, values in zip([*numbers, notes], [*used_numbers, used_notes]):
+            column[sample.used] = values
         for reason, rows in sample.left_out.items():
             notes[rows] = f"Left out: {reason}."
     beside = Beside("known_y", sheet.y.top, sheet.heading_row is not None, sheet.across)
     return Table(HEADINGS, [*numbers, notes], beside=beside).showing(model.options.show)
 
 
-def _notes(model: Model) -> NDArray[np.object_]:
+def _notes(model: Model) -> Notes:
     fit = model.fit
     notes, studentized = no_notes(fit.count), fit.studentized_residuals
     if fit.is_exact:
@@ -44,9 +45,8 @@ def _notes(model: Model) -> NDArray[np.object_]:
     elif fit.residual_df < 2 and model.estimator.needs_full_rank:
         notes.fill("There are too few rows to judge this one.")
     elif not np.isfinite(studentized).all():
-        notes[np.isnan(studentized) & (fit.leverage == 1)] = (
-            "The fit must pass through this row, so it cannot be judged."
-        )
+        alone = np.isnan(studentized) & (fit.leverage == 1)
+        notes[alone] = "The fit must pass through this row, so it cannot be judged."
         notes[np.isinf(studentized)] = "Every other row fits exactly, and this one does not."
     if (kept := fit.robustness_weights) is not None:
         rows = np.flatnonzero(kept < 0.995)
@@ -56,20 +56,12 @@ def _notes(model: Model) -> NDArray[np.object_]:
     return notes
 
 
-def _first_remark(model: Model, numbers: list[Floats]) -> str:
-    remarks = []
+def _remarks(model: Model, numbers: list[Floats]) -> Iterator[str]:
     if model.family.is_chance:
-        remarks.append(f"{model.scale.remark(model.sample)} Fitted is that chance.")
+        yield f"{model.scale.remark(model.sample)} Fitted is that chance."
     elif model.scale.name and model.family.is_additive:
         y = short(model.sample.sheet.y.name)
-        remarks.append(f"Fitted and Residual are in {y}'s units, the rest on the {model.scale.name} scale.")
-    if model.estimator.description:
-        undefined = [heading for heading, values in zip(HEADINGS, numbers) if np.isnan(values).all()]
-        remarks += [f"{model.estimator.option} gives no {', '.join(undefined)}."] if undefined else []
-    return " ".join(remarks)
-
-
-def _on_every_row(values: Floats, model: Model) -> Floats:
-    spread = np.full(model.sample.sheet.block.height, np.nan)
-    spread[model.sample.used] = values
-    return spread
+        yield f"Fitted and Residual are in {y}'s units, the rest on the {model.scale.name} scale."
+    undefined = [heading for heading, values in zip(HEADINGS, numbers) if np.isnan(values).all()]
+    if undefined and model.estimator.description:
+        yield f"{model.estimator.option} gives no {', '.join(undefined)}."

@@ -7,13 +7,13 @@ import numpy as np
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.new_cases import rows_of
 from xl_linreg.inputs.sample import Columns
-from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, is_flag
+from xl_linreg.inputs.terms.transform import NumericTransform, is_flag
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.dates import calendar_days, day_zero
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.model.roots import search_grid
 from xl_linreg.problem import Model
-from xl_linreg.results.case_notes import data_range
+from xl_linreg.results.case_notes import DataRange, written
 from xl_linreg.results.predicted import Predicted
 from xl_linreg.wording import short
 
@@ -38,15 +38,17 @@ class ResponseCurve:
         if not predictors:
             raise InputError(f"model=auto found no use for {self.name}.", "Solve for another predictor.", NUM)
         self.is_calendar = any(each.read_as == "dates" for each in predictors)
-        self.is_seasonal = any(isinstance(each, CategoricalTransform) for each in predictors)
-        self.lowest, self.highest, self.write = data_range(
-            min(predictors, key=lambda each: each.read_as != "dates"), model
-        )
+        self.is_seasonal = any(each.column == column for each in model.encoding.categorical)
+        self.data = DataRange.of(min(predictors, key=lambda each: each.read_as != "dates"), model)
+        self.lowest, self.highest, _ = self.data
         numeric = [each for each in predictors if isinstance(each, NumericTransform)]
         self.is_flag = not self.is_calendar and is_flag(model.sample.take(known.values))
-        breakpoints = np.array([point for each in numeric for point in each.breakpoints], float)
+        breakpoints = np.array([point for each in predictors for point in each.breakpoints], float)
         self.breakpoints = np.concatenate([breakpoints, np.nextafter(breakpoints, -np.inf)])
         self.grid = self._calendar_grid() if self.is_calendar else self._number_grid(numeric)
+
+    def write(self, x: float) -> str:
+        return written(float(np.floor(x + 1e-6)) if self.is_calendar or self.known.dates else x, self.data.are_dates)
 
     def _number_grid(self, predictors: list[NumericTransform]) -> Floats:
         def is_defined(x: Floats) -> Mask:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from xl_linreg.errors import NUM, CellError, InputError
-from xl_linreg.inputs import limits
 from xl_linreg.inputs.ranges import as_rows
 from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sample import Sample
@@ -13,7 +12,7 @@ from xl_linreg.model.arrays import Ints, Mask
 from xl_linreg.model.rolling import summarise_windows, window_sets
 from xl_linreg.model.work import TooMuchWork
 from xl_linreg.problem import Problem
-from xl_linreg.results.many_fits import fit_figures, fit_headings, fit_notes, refuse_found_numbers
+from xl_linreg.results.many_fits import fit_columns, refuse_many_fits
 from xl_linreg.results.table import Beside, Table, no_notes
 from xl_linreg.wording import counted, quoted
 
@@ -38,8 +37,7 @@ def read_window(argument: object) -> int | None:
 
 def rolling_table(problem: Problem, window: int | None) -> Table:
     sample, options, sheet = problem.sample, problem.options, problem.sample.sheet
-    refuse_found_numbers(problem)
-    limits.check_cells(sheet.block.height, 2 * len(problem.encoding.names))
+    refuse_many_fits(problem, sheet.block.height)
     sample.time_index.require_order()
     series = _series(sample)
     is_used = np.zeros(sheet.block.height, bool)
@@ -60,11 +58,10 @@ def rolling_table(problem: Problem, window: int | None) -> Table:
 
     is_as_on_sheet = sample.time_index.order is None and len(series) == sheet.block.height
     ends = slice(first, None) if is_as_on_sheet else series[first:]
-    headings, notes = fit_headings(problem), no_notes(sheet.block.height)
-    figures = np.full((len(headings) - 1, sheet.block.height), np.nan)
-    for column, values in zip(figures, fit_figures(problem, fits)):
+    headings, fitted, fitted_notes = fit_columns(problem, sets, fits)
+    figures, notes = np.full((len(fitted), sheet.block.height), np.nan), no_notes(sheet.block.height)
+    for column, values in zip([*figures, notes], [*fitted, fitted_notes]):
         column[ends] = values
-    notes[ends] = fit_notes(problem, sets, fits)
     notes[series[:first]] = "Before the first full window."
     for reason, rows in sample.left_out.items():
         notes[rows] = [f"Left out: {reason}. {note}".strip() for note in notes[rows]]

@@ -6,20 +6,21 @@ Analysis, section 3.2): the ends of the stretch around the solution in which the
 A turning point is where the slope is 0, so its bounds come in the same way from the slope's interval (Fieller, 1954).
 """
 
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from xl_linreg.errors import NUM, InputError
-from xl_linreg.inputs.goals import Goals, read_goals
+from xl_linreg.inputs.goals import read_goals
 from xl_linreg.model.arrays import Floats, Ints, Mask, row_blocks
 from xl_linreg.model.roots import Curves, find_maxima, find_roots
 from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import why_no_bounds
 from xl_linreg.results.response_curve import ResponseCurve
-from xl_linreg.results.table import Beside, Table, no_notes
+from xl_linreg.results.table import Beside, Table, shown
 from xl_linreg.wording import figure, joined, listing, short
 
 HEADINGS = ("Solution", "Lower", "Upper", "Note")
@@ -34,19 +35,11 @@ class _Answer(NamedTuple):
     is_ambiguous: bool = False
 
 
-class _Sampled(NamedTuple):
-    """Targets × grid points."""
-
-    x: Floats
-    values: Floats
-
-
 def solution_table(model: Model, target: object, others: object) -> Table:
     options = model.options
     goals = read_goals(target, others, model.sample, model.encoding, options)
     curve = ResponseCurve(model, goals.column, goals.others)
-    wants_bounds = bool({"Lower", "Upper"} & set(Table(HEADINGS, [()] * 4).showing(options.show).headings))
-    wants_bounds &= not options.predicts_bare
+    wants_bounds = not {"Lower", "Upper"}.isdisjoint(shown(HEADINGS, options))
     width = len(model.encoding.names)
     curves = len(np.unique(goals.rows))
     Budget().require(len(curve.grid) * (len(goals.rows) * 3e-8 + curves * (1e-7 + 3e-8 * width + 1e-10 * width**2)))
@@ -63,48 +56,34 @@ def solution_table(model: Model, target: object, others: object) -> Table:
             if wants_bounds and wanted.any():
                 goal = np.nan_to_num(targets[wanted], posinf=0.0, neginf=0.0)
                 bounds[:, part][:, wanted] = _bounds(curve, interval, rows[wanted], goal, found[wanted])
-    return (
-        _bare_table(answers, goals)
-        if options.predicts_bare
-        else _full_table(curve, answers, bounds, goals, wants_bounds)
-    )
+    layout, solutions = goals.layout, np.array([each.value for each in answers])
+    beside = Beside("target", layout.top, layout.top > 0, layout.across, goals.blank, layout.grid_width)
+    if options.predicts_bare:
+        solutions[[each.is_ambiguous for each in answers]] = np.inf
+        if len(answers) == 1 and np.isinf(solutions[0]) and not layout.top:
+            raise InputError(answers[0].note, answers[0].fix, NUM)
+        return Table(HEADINGS[:1], [solutions], bare=True, beside=beside)
+    has_bounds = np.isfinite(goals.targets) | ~np.isin(solutions, curve.breakpoints)  # a peak at a kink has none
+    open_ended = np.isnan(bounds).any(axis=0) & has_bounds & wants_bounds
+    notes = np.array([_note(model, *each) for each in zip(answers, open_ended)], object)
+    return Table(HEADINGS, [solutions, *bounds, notes], beside=beside).showing(options.show)
 
 
-def _beside(goals: Goals) -> Beside:
-    layout = goals.layout
-    return Beside("target", layout.top, layout.top > 0, layout.across, goals.blank, layout.grid_width)
+def _note(model: Model, answer: _Answer, is_open_ended: bool) -> str:
+    if not math.isfinite(answer.value):
+        return joined(answer.note, answer.fix)
+    timeline, fit = model.sample.timeline, model.fit
+    note = answer.note if timeline is None else joined(f"It is for {timeline.next_period}.", answer.note)
+    if not is_open_ended:
+        return note
+    needs_spread = model.options.interval != "mean" and model.family.is_additive
+    if math.isnan(fit.sigma) or (needs_spread and math.isnan(fit.standard_error)):
+        return joined(note, why_no_bounds(model))
+    return joined(note, "A bound is missing because the data cannot rule out any value on that side.")
 
 
-def _bare_table(answers: list[_Answer], goals: Goals) -> Table:
-    solutions = np.array([np.inf if each.is_ambiguous else each.value for each in answers])
-    if len(answers) == 1 and np.isinf(solutions[0]) and not goals.layout.top:
-        raise InputError(answers[0].note, answers[0].fix, NUM)
-    return Table(HEADINGS[:1], [solutions], bare=True, beside=_beside(goals))
-
-
-def _full_table(
-    curve: ResponseCurve, answers: list[_Answer], bounds: Floats, goals: Goals, wants_bounds: bool
-) -> Table:
-    model = curve.model
-    solutions, notes = np.array([each.value for each in answers]), no_notes(len(answers))
-    notes[:] = [each.note if np.isfinite(each.value) else f"{each.note} {each.fix}".strip() for each in answers]
-    if (timeline := model.sample.timeline) is not None:
-        solved = np.isfinite(solutions)
-        notes[solved] = [f"It is for {timeline.next_period}. {note}".rstrip() for note in notes[solved]]
-    if wants_bounds:
-        open_ended = np.isfinite(solutions) & np.isnan(bounds).any(axis=0)
-        why = "A bound is missing because the data cannot rule out any value on that side."
-        if np.isnan(model.fit.sigma) or (
-            model.options.interval != "mean" and np.isnan(model.fit.standard_error) and model.family.is_additive
-        ):
-            why = why_no_bounds(model)
-        open_ended &= np.isfinite(goals.targets) | ~np.isin(solutions, curve.breakpoints)
-        notes[open_ended] = [f"{note} {why}".lstrip() for note in notes[open_ended]]
-    return Table(HEADINGS, [solutions, *bounds, notes], beside=_beside(goals)).showing(model.options.show)
-
-
-def _sample(curve: ResponseCurve, rows: Ints) -> _Sampled:
-    """A grid point beside a turning point is moved onto it, so that no pair of crossings hides between two points."""
+def _sample(curve: ResponseCurve, rows: Ints) -> tuple[Floats, Floats]:
+    """Inputs and values, each targets × grid. A point beside a turn moves onto it, so that no crossings hide there."""
     distinct, places = np.unique(rows, return_inverse=True)
     x = np.tile(curve.grid, (len(distinct), 1))
     values = curve.values(np.repeat(distinct, len(curve.grid)), x.ravel()).reshape(x.shape)
@@ -113,20 +92,19 @@ def _sample(curve: ResponseCurve, rows: Ints) -> _Sampled:
     turns = (rises[:, :-1] * rises[:, 1:] < 0) & ~np.isin(curve.grid[1:-1], curve.breakpoints)
     if turns.any() and not curve.is_calendar:
         which, before = np.nonzero(turns)
-        peaks = find_maxima(
-            curve.values, distinct[which], np.sign(rises[which, before]), x[which, before], x[which, before + 2]
-        )
+        signs = np.sign(rises[which, before])
+        peaks = find_maxima(curve.values, distinct[which], signs, x[which, before], x[which, before + 2])
         x[which, before + 1], values[which, before + 1] = peaks, curve.values(distinct[which], peaks)
-    return _Sampled(x[places], values[places])
+    return x[places], values[places]
 
 
 def _solve(curve: ResponseCurve, rows: Ints, levels: Floats, targets: Floats) -> list[_Answer]:
-    sampled = _sample(curve, rows)
-    gaps = sampled.values - levels[:, None]
+    grid, values = _sample(curve, rows)
+    gaps = values - levels[:, None]
     # A target that the curve touches at a grid point, such as its peak, is reached there whatever the rounding.
     gaps[np.abs(gaps) <= 4e-16 * np.abs(levels[:, None])] = 0.0
     which, before = np.nonzero((gaps[:, :-1] * np.sign(gaps[:, 1:]) < 0) | (gaps[:, 1:] == 0))
-    roots = sampled.x[which, before + 1]
+    roots = grid[which, before + 1]
     is_jump = np.zeros(len(roots), bool)
     if not curve.is_seasonal:
         between = np.flatnonzero(gaps[which, before + 1] != 0)
@@ -135,21 +113,21 @@ def _solve(curve: ResponseCurve, rows: Ints, levels: Floats, targets: Floats) ->
             return curve.values(rows[at], x) - levels[at]
 
         cases, left = which[between], before[between]
-        roots[between] = find_roots(gap, cases, sampled.x[cases, left], roots[between])
+        roots[between] = find_roots(gap, cases, grid[cases, left], roots[between])
         crossing = np.abs(gaps[cases, left] - gaps[cases, left + 1])
-        is_jump[between] = np.isin(sampled.x[cases, left], curve.breakpoints) & (
+        is_jump[between] = np.isin(grid[cases, left], curve.breakpoints) & (
             np.abs(gap(cases, roots[between])) > 1e-6 * crossing + 1e-12 * np.abs(levels[cases])
         )
     starts = np.searchsorted(which, np.arange(len(rows) + 1)).tolist()
     answers = []
     for case, (start, end) in enumerate(pairwise(starts)):
         own, jumps = roots[start:end], is_jump[start:end]
-        if np.isinf(targets[case]) and not np.isnan(sampled.values[case]).all():
-            answers.append(_turning_point(curve, targets[case] > 0, sampled.x[case], sampled.values[case]))
+        if np.isinf(targets[case]) and not np.isnan(values[case]).all():
+            answers.append(_turning_point(curve, targets[case] > 0, grid[case], values[case]))
         elif len(own) > jumps.sum():
             answers.append(_choose(curve, own[~jumps].tolist()))
         else:
-            answers.append(_unreachable(curve, float(targets[case]), float(levels[case]), sampled.values[case], own))
+            answers.append(_unreachable(curve, float(targets[case]), float(levels[case]), values[case], own))
     return answers
 
 
@@ -163,18 +141,17 @@ def _choose(curve: ResponseCurve, roots: list[float]) -> _Answer:
     best, *rest = sorted(roots, key=distance) if len(roots) > 1 else roots
     notes = []
     if distance(best):
-        data = f"{curve.write(curve.lowest)} to {curve.write(curve.highest)}"
-        notes.append(f"{curve.name} {_written(curve, best)} is outside the data ({data}).")
+        notes.append(f"{curve.name} {curve.write(best)} is outside the data ({curve.data}).")
     if curve.is_flag and min(abs(best), abs(best - 1)) > 1e-9:
         notes.append(f"{curve.name} is only ever 0 or 1, and neither meets the target exactly.")
     if curve.is_seasonal:
         notes.append("It is the day on which the prediction passes the target.")
     if not rest:
         return _Answer(best, " ".join(notes))
-    others = listing([_written(curve, root) for root in rest[:3]], 3, total=len(rest))
+    others = listing([curve.write(root) for root in rest[:3]], 3, total=len(rest))
     if distance(rest[0]):
         return _Answer(best, " ".join([*notes, f"The target is also reached at {others}, further outside the data."]))
-    note = f"The target is reached more than once inside the data: at {_written(curve, best)}, and also at {others}."
+    note = f"The target is reached more than once inside the data: at {curve.write(best)}, and also at {others}."
     return _Answer(best, note, 'Add "show=Solution, Note" to the options to see the lowest with this note.', True)
 
 
@@ -188,17 +165,13 @@ def _turning_point(curve: ResponseCurve, is_peak: bool, x: Floats, values: Float
     if not len(moves):
         return _Answer(np.inf, f"The prediction does not change with {curve.name}.", "Solve for another predictor.")
     turns = moves[:-1][rises[:-1] & ~rises[1:]] + 1
-    edge = f"It is {most} at the edge, where {curve.name} is {_written(curve, float(x[heights.argmax()]))}."
+    edge = f"It is {most} at the edge, where {curve.name} is {curve.write(float(x[heights.argmax()]))}."
     if not len(turns):
         fix = "If the model is a straight line, allow a curve with degree=2."
         return _Answer(np.inf, f"{y} does not turn inside the data. {edge}", fix)
     best = turns[heights[turns].argmax()]
     note = f"There {y} is {figure(float(curve.model.in_y_units(values[best])), 6)}."
     return _Answer(float(x[best]), joined(note, "" if np.isclose(heights[best], heights.max(), 1e-12, 0) else edge))
-
-
-def _written(curve: ResponseCurve, root: float) -> str:
-    return curve.write(float(np.floor(root + 1e-6)) if curve.is_calendar or curve.known.dates else root)
 
 
 def _unreachable(curve: ResponseCurve, target: float, level: float, values: Floats, jumps: Floats) -> _Answer:
@@ -213,7 +186,7 @@ def _unreachable(curve: ResponseCurve, target: float, level: float, values: Floa
         fix = f"Look in others for a gap or a new category{earlier}."
         return _Answer(np.nan, "The model cannot predict this case.", fix)
     if len(jumps):
-        note = f"{y} jumps past {figure(target, 6)} where {curve.name} is {_written(curve, float(jumps[0]))}."
+        note = f"{y} jumps past {figure(target, 6)} where {curve.name} is {curve.write(float(jumps[0]))}."
         return _Answer(np.inf, note, "Choose a target on either side of the jump.")
     lowest, highest = float(np.nanmin(values)), float(np.nanmax(values))
     if highest - lowest <= 1e-12 * abs(highest):

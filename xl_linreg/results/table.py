@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xl_linreg.errors import InputError
-from xl_linreg.inputs.options import split_outside, unbracketed
+from xl_linreg.inputs.options import Options, split_outside, unbracketed
 from xl_linreg.model.arrays import Mask
 from xl_linreg.wording import match_key, nearest, quoted
 
 LONGEST_TEXT = 255
 """In an array, Excel turns one longer text into #VALUE! for the whole result."""
 
+Notes = NDArray[np.object_]
 Values = NDArray[Any] | Sequence[float | str]
 """An array of numbers or of texts; or a list, which may hold both."""
 
@@ -72,6 +73,11 @@ class Grid:
 Result = Table | Grid | float
 
 
+def shown(headings: Sequence[str], options: Options) -> Sequence[str]:
+    """The columns that are asked for, of a result that is its first column alone unless more is asked for."""
+    return headings[:1] if options.predicts_bare else Table(headings, headings).showing(options.show).headings
+
+
 def _loose(heading: str) -> str:
     """What is hard to type need not be: R2 finds R²."""
     return match_key(heading).replace(" ", "").replace("²", "2").replace("’", "'").replace("×", "*")
@@ -91,7 +97,7 @@ def truncate(text: str, room: int = LONGEST_TEXT) -> str:
     return f"{head}…"
 
 
-def no_notes(count: int) -> NDArray[np.object_]:
+def no_notes(count: int) -> Notes:
     notes = np.empty(count, object)
     notes.fill("")
     return notes

@@ -45,6 +45,10 @@ class Variable(NamedTuple):
             return predictor.name
         return f"{predictor.heading}: {predictor.labels[self.category]}"
 
+    def formula(self, cell: str) -> str:
+        each = self.predictor
+        return each.formula(cell) if isinstance(each, NumericTransform) else f"({each.formula(self.category, cell)})"
+
 
 class Term(NamedTuple):
     factors: tuple[tuple[Predictor, int], ...]

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
-from xl_linreg.inputs.sample import ColumnKey, ColumnRequest, ReadAs, Sample
+from xl_linreg.inputs.sample import ColumnKey, ColumnRequest, Columns, ReadAs, Sample
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.model.arrays import Floats, Ints, Mask
@@ -175,7 +175,10 @@ class NumericTransform(Transform):
         return f'IF({cell}="",{label(mean).upper()},{cell})'
 
     def numbers_in(self, sample: Sample) -> Numbers:
-        column = sample.columns[self.key]
+        return self.numbers_among(sample.columns)
+
+    def numbers_among(self, columns: Columns) -> Numbers:
+        column = columns[self.key]
         assert isinstance(column, Numbers)
         return column
 

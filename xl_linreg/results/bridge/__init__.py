@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform
-from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import mean
 from xl_linreg.model.ordering import ranking
 from xl_linreg.problem import Model
 from xl_linreg.results.bridge.amounts import bridge_amounts, shares_of
 from xl_linreg.results.bridge.parts import Product
 from xl_linreg.results.bridge.sides import Side, read_sides
-from xl_linreg.results.case_notes import data_range, why_no_bounds
+from xl_linreg.results.case_notes import DataRange, why_no_bounds
 from xl_linreg.results.case_totals import is_lognormal, refuse_a_sum_of_shares, smearing
 from xl_linreg.results.estimate import Estimate
 from xl_linreg.results.table import Table, Values
@@ -88,7 +87,7 @@ class Bridge:
     def _step(self, name: str, amount: Estimate, side: int = 1) -> Step:
         model, value = self.model, amount.value.item()
         also = value * smearing(model)[1] if model.options.total and is_lognormal(model) else 0.0
-        margin = math.nan if model.why_untested() else amount.margins(model, also).item()
+        margin = math.nan if model.why_untested() else amount.margins(model, also=also).item()
         value, margin = (0.0 if abs(each) <= self.rounding else each * self.multiples[side] for each in (value, margin))
         return Step(name, value, value - margin, value + margin)
 
@@ -110,27 +109,21 @@ class Bridge:
         return step._replace(start=start, end=end, per_unit=per_unit, note=joined(*notes))
 
     def _average(self, predictor: NumericTransform, side: int) -> float:
-        column, shares = self.sides[side].columns[predictor.key], self.shares[side]
-        assert isinstance(column, Numbers)
+        column, shares = predictor.numbers_among(self.sides[side].columns), self.shares[side]
         values = predictor.apply(column) if predictor.read_as == "dates" else column.values
         known = ~np.isnan(values) & (shares > 0)
         return mean(values[known], shares[known]) if known.any() else math.nan
 
     def _categories(self, predictor: CategoricalTransform) -> str:
         codes = [np.unique(predictor.codes(side.columns[predictor.key])[side.counted]) for side in self.sides]
-        start, end = (
-            short(predictor.labels[each[0]]) if len(each) == 1 and each[0] >= 0 else "a mix" for each in codes
-        )
+        labels = predictor.labels
+        start, end = (short(labels[each[0]]) if len(each) == 1 and each[0] >= 0 else "a mix" for each in codes)
         return "" if start == end else f"From {start} to {end}."
 
     def _outside(self, predictor: NumericTransform) -> str:
-        lowest, highest, write = data_range(predictor, self.model)
-        for side in self.sides:
-            column = side.columns[predictor.key]
-            assert isinstance(column, Numbers)
-            if len(beyond := column.values[side.counted & ((column.values < lowest) | (column.values > highest))]):
-                return f"{write(beyond[0])} is outside the data ({write(lowest)} to {write(highest)})."
-        return ""
+        data = DataRange.of(predictor, self.model)
+        values = np.concatenate([predictor.numbers_among(side.columns).values[side.counted] for side in self.sides])
+        return data.remark(beyond[0]) if len(beyond := values[data.excludes(values)]) else ""
 
     def _about(self, at: int) -> str:
         """The note beside Start or End."""

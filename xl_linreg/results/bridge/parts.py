@@ -55,7 +55,7 @@ class Parts:
         own = self.places[product[0]]
         if len(product) == 1 and self.in_products.isdisjoint(own):
             moves = end[:, own] - start[:, own]
-            return self._slopes(own, np.abs(moves).max(axis=0)).combined(moves.T)
+            return self._slopes(own, np.abs(moves).max(axis=0)).sum(moves.T)
         change = self._with(product, end) - self._with(product, start)
         for size in range(1, len(product)):  # inclusion and exclusion
             for groups in combinations(product, size):

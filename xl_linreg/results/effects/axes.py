@@ -109,7 +109,7 @@ class CategoryAxis(Axis):
         counts = np.bincount(cycle, minlength=len(self.labels))
         direct -= direct.sum(counts / len(cycle))
         means = (cycle[:, None] == np.arange(len(counts))) / counts
-        return feedback.around_a_cycle(direct[cycle]).combined(means) - direct
+        return feedback.around_a_cycle(direct[cycle]).sum(means) - direct
 
     def _whole_cycles(self) -> Ints | None:
         """Its values along the timeline, if they come round in turn at about even intervals."""

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from xl_linreg.inputs.terms.transform import NumericTransform
 from xl_linreg.problem import Model
-from xl_linreg.results.case_notes import data_range
+from xl_linreg.results.case_notes import DataRange
 from xl_linreg.results.driver_names import name_in_words
 from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis, axis_of
 from xl_linreg.results.effects.scenarios import Scenarios
@@ -47,14 +46,11 @@ def accuracy(model: Model, wording: Method) -> list[str]:
 def coverage(model: Model, drivers: list[str]) -> list[str]:
     """With the ranges of the first few numeric drivers."""
     place = {name: at for at, name in enumerate(drivers)}
-    variables, spans = model.encoding.fitted_variables, {}
-    for at in sorted(
-        range(len(variables) - model.encoding.nuisance_count), key=lambda at: place[variables[at].predictor.driver]
-    ):
-        predictor = variables[at].predictor
-        if isinstance(predictor, NumericTransform) and not predictor.reads_y and not predictor.is_flag(model.sample):
-            lowest, highest, write = data_range(predictor, model)
-            spans[predictor.key] = f"{short(predictor.heading, LONGEST_NAME)} from {write(lowest)} to {write(highest)}"
+    amounts = (each for each in model.encoding.numeric.values() if not (each.is_nuisance or each.reads_y))
+    spans = {}
+    for predictor in sorted(amounts, key=lambda each: place[each.driver]):
+        if not predictor.is_flag(model.sample):
+            spans[predictor.key] = f"{short(predictor.heading, LONGEST_NAME)} from {DataRange.of(predictor, model)}"
         if len(spans) == _MOST_RANGES:
             break
     rows = f"The model rests on {counted(model.fit.count, model.sample.sheet.y.line)}"
