@@ -13,9 +13,9 @@ from xl_linreg.errors import NA, NUM, InputError
 from xl_linreg.inputs.options import Options, bracketed
 from xl_linreg.inputs.sample import ColumnKey, Sample
 from xl_linreg.inputs.scales import Scale, fixed_intercept_on, scale_for
-from xl_linreg.inputs.spec import cluster_column
 from xl_linreg.inputs.terms.encoding import Encoding, build_encoding
 from xl_linreg.inputs.terms.found_numbers import Found, find_numbers
+from xl_linreg.inputs.terms.named_columns import cluster_column
 from xl_linreg.inputs.terms.opening_stock import with_opening_stocks
 from xl_linreg.inputs.terms.parser import Expression
 from xl_linreg.inputs.terms.signs import positive_columns

@@ -83,10 +83,10 @@ class Source(NamedTuple):
         return Place(self.argument, self.top + int(row), self.at, self.line, self.name)
 
     @property
-    def summary_rows(self) -> frozenset[int]:
+    def summary_rows(self) -> list[int]:
         """The rows in which the workbook has a total's formula, or a PivotTable's total, in this column."""
-        rows = (row - self.top for row in summary_rows(self.argument, self.at, self.line))
-        return frozenset(row for row in rows if 0 <= row < len(self.column.numbers))
+        rows = summary_rows(self.argument, self.at, self.line)
+        return [row - self.top for row in rows if 0 <= row - self.top < len(self.column.numbers)] if rows else []
 
     def name_rows(self, rows: Ints | Sequence[int], most: int = 5) -> str:
         return name_rows(self.argument, [self.top + int(row) for row in rows[:most]], self.line, most, len(rows))
@@ -149,7 +149,7 @@ def to_block(rows: Rows, top: int, height: int, heading_row: int | None) -> Bloc
     data = rows[top : top + height] if top or height < len(rows) else rows
     if isinstance(data, np.ndarray):
         return number_block(data, headings, top)
-    matrix = np.empty((height, width))
+    matrix = np.empty((height, width), order="F")  # all that follows goes down one column at a time
     gaps: list[int] = []
     for part in row_blocks(height, 1 + _CELLS_AT_ONCE // width):
         if gaps or not _copy_floats(data[part], matrix[part]):
@@ -215,7 +215,7 @@ def _sift(cells: Iterable[Any], numbers: Floats) -> list[int] | None:
             gaps.append(len(floats))
             floats.append(math.nan)
         else:
-            numbers.reshape(-1)[:] = np.frombuffer(struct.Struct(f"{len(floats)}d").pack(*floats))
+            numbers[:] = np.frombuffer(struct.Struct(f"{len(floats)}d").pack(*floats)).reshape(numbers.shape)
             return gaps
     return None
 

@@ -85,6 +85,11 @@ class Sample(NamedTuple):
     def sheet_rows(self, rows: Any) -> Any:
         return rows if self.used is None else self.used[rows]
 
+    def only(self, rows: Ints) -> "Sample":
+        """With just these of its rows in use."""
+        weights = None if self.weights is None else self.weights[rows]
+        return self._replace(y=self.y[rows], weights=weights, used=self.sheet_rows(rows))
+
     def name_rows(self, sheet_rows: Ints | list[int], most: int = 5) -> str:
         return self.sheet.y.name_rows(sheet_rows, most)
 

@@ -1,17 +1,17 @@
 """A model as a value: its sheet and its options. Advice and searches edit it, and its text is written last."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from xl_linreg.inputs.options import DEFAULTS, Options, read_options
-from xl_linreg.inputs.sample import ColumnRequest, Sample
+from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.sheet import Sheet
-from xl_linreg.inputs.terms.exposure import exposure_of
 from xl_linreg.inputs.terms.focus import with_focus
-from xl_linreg.inputs.terms.parser import Expression, named_column, read_terms, spelled
-from xl_linreg.inputs.terms.rows import read_sample_for_terms
+from xl_linreg.inputs.terms.named_columns import other_requests
+from xl_linreg.inputs.terms.parser import Expression, read_terms, spelled
+from xl_linreg.inputs.terms.rows import sample_for
 
 
 class SetOption(NamedTuple):
@@ -101,22 +101,3 @@ def expressions_for(sheet: Sheet, options: Options) -> list[Expression]:
     others = {each.column for each in other_requests(sheet, options)}
     free = sheet._replace(taken=sheet.taken | others) if others else sheet
     return with_focus(read_terms(options.terms, free), options.focus, sheet)
-
-
-def sample_for(sheet: Sheet, expressions: Sequence[Expression], options: Options) -> Sample:
-    """The rows that have everything that these terms and options need."""
-    return read_sample_for_terms(sheet, expressions, options, other_requests(sheet, options))
-
-
-def other_requests(sheet: Sheet, options: Options) -> list[ColumnRequest]:
-    """The columns that options need, besides the terms'."""
-    clusters, exposure = cluster_column(sheet, options), exposure_of(sheet, options)
-    requests = [] if clusters is None else [ColumnRequest(clusters, "categories")]
-    return [*requests, exposure.request] if exposure else requests
-
-
-def cluster_column(sheet: Sheet, options: Options) -> int | None:
-    name = options.se.cluster_column
-    if name is None:
-        return None
-    return named_column(name, sheet, "se=cluster()", "that groups the rows, such as a person")

@@ -10,8 +10,7 @@ from xl_linreg.inputs.ranges import Rows
 from xl_linreg.inputs.reasons import NOT_DATA
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.sheet import read_sheet
-from xl_linreg.inputs.terms.parser import column_requests, read_terms
-from xl_linreg.inputs.terms.rows import read_sample_for_terms
+from xl_linreg.inputs.spec import ModelSpec
 from xl_linreg.inputs.values.cells import Kind, is_blank, label
 from xl_linreg.inputs.values.columns import Categories, is_numeric
 from xl_linreg.inputs.values.conversion import Reading, read_column
@@ -24,7 +23,6 @@ class TidyTable:
     headings: list[str]
     rows: list[list[object]]
     y_index: int
-    predictors: list[int]
     categories: dict[int, list[str]]
     not_data: list[int]
     """The rows that are totals, or notes below the data."""
@@ -36,15 +34,13 @@ def tidy_table(rows: Rows, y_heading: str, options: object = None) -> TidyTable:
     """Empty columns are dropped. Raises InputError as a formula on these cells would."""
     chosen = read_options(options)
     sheet = read_sheet(y_heading, rows, options=chosen)
-    items = read_terms(chosen.terms, sheet)
     with np.errstate(all="ignore"):
-        sample = read_sample_for_terms(sheet, items, chosen)
+        sample = ModelSpec(chosen, sheet).sample()
     categories = {
         at: [label(column.cells[code]) for code in np.unique(sample.take(column.codes))]
         for (at, _), column in sample.columns.items()
         if isinstance(column, Categories)
     }
-    predictors = sorted({request.column for request in column_requests(items)})
     kept, columns = [], []
     for at, source in enumerate(sheet.x):
         reading = sample.readings.get(at) or read_column(source, chosen)
@@ -57,7 +53,6 @@ def tidy_table(rows: Rows, y_heading: str, options: object = None) -> TidyTable:
         [sheet.x[at].name for at in kept],
         list(map(list, zip(*columns))),
         kept.index(sheet.y_column or 0),
-        [kept.index(at) for at in predictors],
         {kept.index(at): names for at, names in categories.items()},
         _not_data(sample),
         sheet.y.top,

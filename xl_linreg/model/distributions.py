@@ -32,7 +32,7 @@ def _elementwise(function: Any) -> Any:
 
 def two_sided_p(t: Any, df: Any) -> Any:
     """P(|T| > |t|) for Student's T, for one t or an array of them."""
-    if np.all(df == math.inf):
+    if not isinstance(df, np.ndarray) and df == math.inf:
         return _special().chdtrc(1, np.square(t))  # Z² is chi-squared on one degree of freedom
     return 2 * _special().stdtr(df, -np.abs(t))
 

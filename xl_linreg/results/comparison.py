@@ -12,7 +12,8 @@ from xl_linreg.inputs.options import DEFAULTS, Options
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.scales import scale_for
 from xl_linreg.inputs.sheet import read_sheet
-from xl_linreg.inputs.spec import ModelSpec, SetOption, expressions_for, sample_for
+from xl_linreg.inputs.spec import ModelSpec, SetOption, expressions_for
+from xl_linreg.inputs.terms.rows import sample_for
 from xl_linreg.model.arrays import Floats
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.losses import RMSE, Loss

@@ -9,7 +9,8 @@ import numpy as np
 
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.sample import Sample
-from xl_linreg.inputs.spec import ModelSpec, SetOption, expressions_for, sample_for
+from xl_linreg.inputs.spec import ModelSpec, SetOption, expressions_for
+from xl_linreg.inputs.terms.rows import sample_for
 from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.model import families
 from xl_linreg.model.arrays import Floats, Ints, root_mean_square

@@ -14,8 +14,9 @@ from xl_linreg.inputs.ranges import as_rows, filled_height
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.scales import IDENTITY, scale_for
 from xl_linreg.inputs.sheet import Sheet
-from xl_linreg.inputs.spec import ModelSpec, SetOption, expressions_for, sample_for
+from xl_linreg.inputs.spec import ModelSpec, SetOption, expressions_for
 from xl_linreg.inputs.terms.parser import Expression, column_requests, spelled
+from xl_linreg.inputs.terms.rows import sample_for
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, is_flag
 from xl_linreg.inputs.values.cells import is_blank, label
 from xl_linreg.inputs.values.columns import Categories

@@ -10,19 +10,13 @@ from xl_linreg.model.resampling import Split
 from xl_linreg.problem import Model
 
 
-def _part_of(sample: Sample, rows: Ints) -> Sample:
-    """The sample with only these of its rows in use."""
-    weights = None if sample.weights is None else sample.weights[rows]
-    return sample._replace(y=sample.y[rows], weights=weights, used=sample.sheet_rows(rows))
-
-
 def training_sample(sample: Sample, split: Split, options: Options) -> Sample:
     """Its columns serve the held-out rows too, whose gaps then hold the training rows' means."""
-    training = _part_of(sample, np.sort(split.training))
+    training = sample.only(np.sort(split.training))
     return with_gaps_filled(training) if options.gaps == "keep" else training
 
 
 def predict_rows(model: Model, sample: Sample, rows: Ints) -> Floats:
     """In y's units, for these rows of `sample`, by a model of its `training_sample`."""
-    held_out = _part_of(sample._replace(columns=model.sample.columns), rows)
+    held_out = sample._replace(columns=model.sample.columns).only(rows)
     return model.within_limits(model.in_y_units(model.fit.predict(model.encoding.design(held_out).variables)))

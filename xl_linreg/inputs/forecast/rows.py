@@ -14,7 +14,7 @@ from xl_linreg.inputs.reasons import NOT_DATA, Cause
 from xl_linreg.inputs.sample import ColumnRequest, Sample
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.terms.parser import find_column, read_terms
-from xl_linreg.inputs.terms.rows import read_sample_for_terms
+from xl_linreg.inputs.terms.rows import sample_for
 from xl_linreg.inputs.values.columns import Categories
 from xl_linreg.model.arrays import Floats, Ints, Mask
 
@@ -81,7 +81,7 @@ def place_rows(sheet: Sheet, options: Options) -> PlacedTable:
     by = [find_column(name if sheet.find(name) is None else bracketed(name), sheet) for name in options.by]
     terms = Terms(read_terms(options.terms or "none", sheet._replace(taken=sheet.taken | set(by))))
     also = [*terms.requests, *(ColumnRequest(at, "categories") for at in by)]
-    sample = read_sample_for_terms(sheet, terms.plain, options, also)
+    sample = sample_for(sheet, terms.plain, options, also)
     if not len(sample.y):
         raise InputError(f"There is nothing to forecast from. {sample.describe_left_out()}".strip(), "Add data.", NUM)
 

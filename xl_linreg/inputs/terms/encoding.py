@@ -19,7 +19,7 @@ from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.sample import ColumnKey, Columns, Sample
 from xl_linreg.inputs.scales import scale_for
 from xl_linreg.inputs.terms import gaps
-from xl_linreg.inputs.terms.exposure import Exposure, exposure_of
+from xl_linreg.inputs.terms.named_columns import Exposure, exposure_of
 from xl_linreg.inputs.terms.parser import Expression
 from xl_linreg.inputs.terms.searchable import Searchable
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, Predictor, Transform

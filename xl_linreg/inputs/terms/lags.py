@@ -75,6 +75,7 @@ class SeriesTransform(NumericTransform):
         return values
 
     def unknown_rows(self, sample: Sample) -> Mask:
+        """The rows of the sheet for which it has no value, though their own cells may be filled."""
         return np.isnan(self.before_log(sample))
 
     def learn(self, sample: Sample) -> Self:

@@ -229,16 +229,3 @@ def find_column(text: str, sheet: Sheet) -> int:
     if at == sheet.y_column:
         raise InputError(f"terms= lists {short(sheet.y.name)}, which is y itself.", "Take it out of terms=.")
     return at
-
-
-def named_column(name: str, sheet: Sheet, option: str, meaning: str) -> int:
-    """For an option that names a column which is no predictor."""
-    at = sheet.find(name)
-    if at is not None and at == sheet.y_column:
-        raise InputError(f"{option} names y itself.", f"Name the column {meaning}.")
-    try:
-        return find_column(name if at is None else bracketed(name), sheet)
-    except InputError as error:
-        if not any(sheet.block.headings) or closest(name, (source.name for source in sheet.x)):
-            raise
-        raise InputError(error.problem, "Widen known_x to take in that column. It will not be a predictor.") from None

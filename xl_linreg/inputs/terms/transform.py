@@ -13,7 +13,7 @@ import numpy as np
 from xl_linreg.inputs.sample import ColumnKey, ColumnRequest, Columns, ReadAs, Sample
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories, Numbers
-from xl_linreg.model.arrays import Floats, Ints, Mask
+from xl_linreg.model.arrays import Floats, Ints
 
 Y_COLUMN = -1
 """The `column` of a transform of y, which need not be in known_x."""
@@ -104,10 +104,6 @@ class Transform:
     def nuisance_terms(self) -> "tuple[NumericTransform, ...]":
         """What must stand beside it, crossed with nothing, as the last columns of the design."""
         return ()
-
-    def unknown_rows(self, sample: Sample) -> Mask | None:
-        """The rows of the sheet for which it has no value, though their own cells are filled."""
-        return None
 
     def learn(self, sample: Sample) -> "NumericTransform | CategoricalTransform":
         """Raises InputError if the sample's values do not suit it."""

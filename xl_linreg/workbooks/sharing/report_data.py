@@ -13,7 +13,7 @@ from xl_linreg.errors import InputError
 from xl_linreg.inputs.forecast.rows import place_rows
 from xl_linreg.inputs.options import read_options
 from xl_linreg.inputs.sheet import read_sheet
-from xl_linreg.inputs.spec import cluster_column
+from xl_linreg.inputs.terms.named_columns import cluster_column
 from xl_linreg.pipeline import read_problem
 from xl_linreg.places import origins_known
 from xl_linreg.presentation import chart_data
