@@ -190,3 +190,20 @@ def test_the_total_of_one_case_has_that_cases_lopsided_range():
 def test_the_drivers_parts_add_up_to_r_squared_on_the_log_scale():
     parts = numbers(call("LINDRIVERS", "Cost", skewed(), f"{AUTO}; log=y; show=R² part"))
     assert parts.sum() == pytest.approx(call("LINSTAT", "Cost", skewed(), "r2", f"{AUTO}; log=y")[0][0])
+
+
+def test_effects_and_fitted_values_are_held_at_0_as_the_predictions_are():
+    sheet = table(**COLUMNS, Cost=np.maximum(TRUTH + 10 * NOISE, 0))
+
+    def predictions(**changes):
+        return numbers(call("LINPREDICT", "Cost", sheet, table(**COLUMNS | changes), f"{AUTO}; show=Prediction"))[:, 0]
+
+    fitted, residuals = numbers(call("LINRESID", "Cost", sheet, f"{AUTO}; show=Fitted, Residual")).T
+    assert fitted == pytest.approx(predictions()) and (fitted == 0).any()
+    assert fitted + residuals == pytest.approx(np.maximum(TRUTH + 10 * NOISE, 0))
+    change = predictions(Zone=["South"] * 400).mean() - predictions(Zone=["East"] * 400).mean()
+    assert call("LINSTAT", "Cost", sheet, "effect:Zone: South", AUTO) == [[pytest.approx(change)]]
+
+
+def test_with_no_intercept_a_useless_column_stays():
+    assert "Age" in terms("Cost", table(Age=COLUMNS["Age"] - 10, Cost=NOISE), f"{AUTO}; intercept=no")

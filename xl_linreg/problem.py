@@ -246,7 +246,8 @@ class Model(Problem):
         return after_search(test, covariance.df, length) if length and test.p > 0 else test
 
     def errors_in_y_units(self) -> Floats:
-        return self.scale.errors(self.sample, self.fit)
+        errors, y = self.scale.errors(self.sample, self.fit), self.sample.y
+        return np.clip(errors, y - self.choice.limits[1], y - self.choice.limits[0]) if self.choice else errors
 
     def noise_variance(self, eta: Floats) -> Floats:
         """Of a new row of weight 1 about its mean, in y's units, for a family that is not additive."""

@@ -57,8 +57,9 @@ class Estimate:
         return Estimate(value, self.gradient * slope)
 
     def in_y_units(self, model: Model) -> "Estimate":
-        """From the linear predictor."""
-        return self.through(model.in_y_units(self.value), model.scale.slope(self.value))
+        """From the linear predictor, as LINPREDICT gives them."""
+        held = model.within_limits(values := model.in_y_units(self.value))
+        return self.through(held, np.where(held == values, model.scale.slope(self.value), 0.0))
 
     def sum(self, amounts: Floats) -> "Estimate":
         """Σ amountᵢ × figureᵢ, or one such sum for each column of `amounts`."""

@@ -17,7 +17,7 @@ def residual_table(model: Model) -> Table:
     fit, sample, sheet = model.fit, model.sample, model.sample.sheet
     studentized = fit.studentized_residuals
     numbers = [
-        model.in_y_units(fit.linear_predictor),
+        model.within_limits(model.in_y_units(fit.linear_predictor)),
         model.errors_in_y_units(),
         np.where(np.isinf(studentized), np.nan, studentized),
         fit.leverage,

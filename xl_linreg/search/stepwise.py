@@ -124,7 +124,7 @@ def _plain_terms(plain: Problem) -> list[PlainTerm]:
         is_category = isinstance(predictor, CategoricalTransform)
         is_free = not others and power == 1 and uses[predictor] == 1 and predictor.column not in focus
         is_free &= not predictor.uses_other_rows and not predictor.is_nuisance
-        is_settled = bool(focus or options.positive) or not is_free
+        is_settled = bool(focus or options.positive) or not is_free or not first  # with no intercept, one must stay
         terms.append(
             PlainTerm(
                 range(term.columns.start - first, term.columns.stop - first),

@@ -90,10 +90,7 @@ def _of_pairs(model: Model, parts: Parts, moving: list[Product], start: Side, en
 
 
 def _average(model: Model, eta: Estimate, shares: Floats) -> Estimate:
-    """Of the predictions, as LINPREDICT gives them."""
-    values = eta.in_y_units(model)
-    held = model.within_limits(values.value)
-    return values.through(held, 1.0 * (held == values.value)).sum(shares if len(held) > 1 else np.ones(1))
+    return eta.in_y_units(model).sum(shares if len(eta.value) > 1 else np.ones(1))
 
 
 def _carried_on(model: Model, change: Estimate) -> Estimate:

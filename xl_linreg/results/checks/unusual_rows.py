@@ -88,7 +88,7 @@ def outliers(advisor: Advisor) -> Finding:
 def far_from_the_fit(advisor: Advisor) -> Iterator[Finding]:
     """For a method with no studentized residuals, errors are measured in their median absolute size."""
     model, fit = advisor.model, advisor.model.fit
-    errors = fit.weighted(fit.residuals)
+    errors = fit.weighted(model.errors_in_y_units() if model.choice else fit.residuals)
     errors = np.abs(errors - np.median(errors))
     scale = float(np.median(errors)) / MAD_OF_NORMAL
     if fit.count < max(20, 2 * fit.rank) or not scale > 1e-9 * errors.max():

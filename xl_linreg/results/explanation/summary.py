@@ -135,10 +135,12 @@ def _in_plain_words(model: Model, finding: Finding) -> tuple[str, str]:
 
 
 def _oddest_row(model: Model) -> str:
-    fit = model.fit
-    sizes = np.abs(fit.studentized_residuals if model.gives_p_values else fit.weighted(fit.residuals))
+    fit, errors = model.fit, model.errors_in_y_units()
+    sizes = np.abs(
+        fit.studentized_residuals if model.gives_p_values else fit.weighted(errors if model.choice else fit.residuals)
+    )
     at = int(np.argmax(np.nan_to_num(sizes)))
-    actual, expected = model.sample.y[at], float(model.within_limits(model.sample.y - model.errors_in_y_units())[at])
+    actual, expected = model.sample.y[at], model.sample.y[at] - errors[at]
     return (
         f"The oddest row{_label(model, int(model.sample.sheet_rows(at)))} has {short(model.sample.sheet.y.name)} "
         f"{amount(actual)}, where the model gives {amount(expected)}."
