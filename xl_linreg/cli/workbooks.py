@@ -15,7 +15,6 @@ from xl_linreg.workbooks.addins import AddinKind
 
 if TYPE_CHECKING:
     from xl_linreg.a1.addresses import Area
-    from xl_linreg.workbooks.calculating.calculation import Calculation
     from xl_linreg.workbooks.sharing.share import Shared
 
 ForAddin = Annotated[
@@ -56,7 +55,7 @@ def calc(
     lines = print_results(calculation)
     if not calculation.ours:
         print(printable(f"No cell of {book} uses a function of xl-linreg."))
-    _print_skipped(calculation)
+    _print_skipped([(formula.cell, why) for formula, why in calculation.skipped.items()])
     print_headlines(calculation, lines)
     if output:
         print(printable(f"Wrote {output}."))
@@ -85,7 +84,7 @@ def share(
             _print_cells(cells)
             for place in others:
                 print(printable(f"  {place}"))
-    _print_skipped(shared.calculation)
+    _print_skipped(shared.skipped)
     _print_what_travels(shared, keep_columns)
     for part in shared.traces:
         print(printable(f"Text of your own in {part} still gives the add-in's folder. Search for xl-linreg.xlam."))
@@ -112,7 +111,8 @@ def _check_format(book: Path, output: Path) -> None:
 
 
 def _print_what_travels(shared: "Shared", keep_columns: bool) -> None:
-    removed, kept = (listing(headings, 20) for headings in (shared.spare_columns.removed, shared.spare_columns.kept))
+    spare = shared.spare_columns
+    removed, kept = (listing(spare.removed, 20), listing(spare.kept, 20)) if spare else ("", "")
     if removed:
         print("\n" + printable(f"Emptied, because the model does not use them: {removed}. --keep-columns keeps them."))
     lines = list(shared.unseen)
@@ -125,10 +125,10 @@ def _print_what_travels(shared: "Shared", keep_columns: bool) -> None:
             print(printable(f"  {line}"))
 
 
-def _print_skipped(calculation: "Calculation") -> None:
-    if calculation.skipped:
+def _print_skipped(skipped: list[tuple["Area", str]]) -> None:
+    if skipped:
         print("Not calculated. These cells keep their stored values until Excel or LibreOffice calculates them:")
-        _print_cells((formula.cell, f"{why}.") for formula, why in calculation.skipped.items())
+        _print_cells((cell, f"{why}.") for cell, why in skipped)
 
 
 def _print_cells(remarks: Iterable[tuple["Area", str]]) -> None:

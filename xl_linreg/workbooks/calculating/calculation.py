@@ -18,7 +18,7 @@ from xl_linreg.workbooks.calculating.our_arguments import refuse_cut_filters
 from xl_linreg.workbooks.calculating.our_calls import OurCall, OurCaller, Reply
 from xl_linreg.workbooks.calculating.precedents import precedents
 from xl_linreg.workbooks.calculating.state import CalculationState, FormulaAreas, InputNotCalculated, InputsPending
-from xl_linreg.workbooks.formulas.values import SPILL, CellGrid, as_grid, simplest, stretched
+from xl_linreg.workbooks.formulas.values import SPILL, CellGrid, blanks_as_zeros, simplest, stretched
 from xl_linreg.workbooks.reading.book import CellFormula, FormulaKind, WorkbookFile, gather
 
 _MOST_PASSES = 50
@@ -99,6 +99,10 @@ class Calculation:
         evaluator.shift, evaluator.arrays = formula.shift, self._over_arrays(formula)
         return evaluator
 
+    def forget_fits(self) -> None:
+        """Let go of the models and arguments that were kept for reuse, before a step that needs the room."""
+        self.our_caller = OurCaller(self.book)
+
     def _run_pass(self, state: CalculationState) -> None:
         self.state, self._library, self.our_caller = state, Library(state), OurCaller(self.book)
         self.results: dict[CellFormula, FormulaResult] = {}
@@ -175,10 +179,9 @@ class Calculation:
         calls: dict[Call, OurCall] = {}
         evaluator = self.evaluator_of(formula, calls)
         try:
-            value = evaluator.result(parse(formula.source))
+            grid = blanks_as_zeros(evaluator.result(parse(formula.source)))
         except RecursionError:
             raise Uncalculable("is nested too deeply, or uses a name that refers to itself") from None
-        grid = [[0.0 if cell is None else cell for cell in row] for row in as_grid(value)]
         return FormulaResult(grid, bool(evaluator.whole_ranges), {node: call.reply for node, call in calls.items()})
 
     def _placed(self, formula: CellFormula, whole: FormulaResult) -> FormulaResult:

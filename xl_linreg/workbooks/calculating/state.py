@@ -105,12 +105,14 @@ class CalculationState:
         self._changed_rows: defaultdict[str, dict[int, list[int]]] = defaultdict(dict)
         self._blanks_read = _RangesRead()
         self._grid = lru_cache(maxsize=32)(self._gather)  # a thousand predictions read the same data
+        self.derived = lru_cache(maxsize=16)(lambda make, area: make(self.grid(area)))
+        """What `make` builds from a range's cells, such as an index to search. `require` the range first."""
         self._answers: dict[tuple[object, ...], Value] = {}
         for name, sheet in book.sheets.items():
             self.columns[name] = defaultdict(dict, sheet.columns)
             self.last_rows[name] = max((max(cells) for cells in sheet.columns.values() if cells), default=1)
+        self._clear(formula.extent for formula in expected)
         for formula, extent in expected.items():
-            self._clear(formula.extent)
             if extent != formula.extent:  # whoever reads a cell that it has left will not wait for it
                 self._mark_changed(extent.sheet, formula.extent.cells())
             self._waiting.add(extent, formula)
@@ -196,6 +198,7 @@ class CalculationState:
         rows = list(range(extent.top, extent.bottom + 1))
         for column, cells in enumerate(zip(*grid), extent.left):
             self._own_column(extent.sheet, column).update(zip(rows, cells))
+            self._share_if_unchanged(extent.sheet, column)
         self.settled.append(extent)
         self._note_changes(formula, extent)
 
@@ -223,9 +226,20 @@ class CalculationState:
             index = bisect_left(rows, row)
             rows[index : bisect_right(rows, row)] = [row]
 
-    def _clear(self, area: Area) -> None:
-        for row, column in area.cells():
-            self._own_column(area.sheet, column).pop(row, None)
+    def _clear(self, areas: Iterable[Area]) -> None:
+        emptied: defaultdict[tuple[str, int], list[range]] = defaultdict(list)
+        for area in areas:
+            for column in range(area.left, area.right + 1):
+                emptied[area.sheet, column].append(range(area.top, area.bottom + 1))
+        for (sheet, column), spans in emptied.items():
+            cells, rows = self.columns[sheet][column], set().union(*spans)
+            self.columns[sheet][column] = {row: cell for row, cell in cells.items() if row not in rows}
+
+    def _share_if_unchanged(self, sheet: str, column: int) -> None:
+        """A column that has come out just as it is stored is held only once."""
+        new, old = self.columns[sheet][column], self.book.sheets[sheet].columns.get(column, {})
+        if len(new) == len(old) and all(map(is_same, new.values(), map(old.get, new))):
+            self.columns[sheet][column] = old
 
     def _own_column(self, sheet: str, column: int) -> dict[int, CellValue]:
         """A column is the file's own until it is first changed, so that a table of constants is held only once."""

@@ -54,6 +54,11 @@ def is_same(one: CellValue, other: CellValue) -> bool:
     return type(one) is type(other) and one == other
 
 
+def blanks_as_zeros(value: Value) -> CellGrid:
+    """As a formula's own cells show its result."""
+    return [[0.0 if cell is None else cell for cell in row] if None in row else row for row in as_grid(value)]
+
+
 def without_totals(grid: CellGrid) -> CellGrid:
     return [[None if cell == IN_TOTALS_ROW else cell for cell in row] if IN_TOTALS_ROW in row else row for row in grid]
 

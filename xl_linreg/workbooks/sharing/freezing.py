@@ -28,7 +28,7 @@ from xl_linreg.workbooks.calculating.evaluator import Evaluator, Operand, shape
 from xl_linreg.workbooks.calculating.our_calls import OurCall
 from xl_linreg.workbooks.formulas.acceptance import excel_accepts
 from xl_linreg.workbooks.formulas.spelling import literal
-from xl_linreg.workbooks.formulas.values import as_grid, stretched
+from xl_linreg.workbooks.formulas.values import as_grid, blanks_as_zeros, stretched
 from xl_linreg.workbooks.reading.book import CellFormula, FormulaKind
 from xl_linreg.workbooks.sharing.predictions import (
     CASE_PARAMETERS,
@@ -192,13 +192,15 @@ def _joined_arguments(call: Call) -> list[int]:
 
 def freeze(calculation: Calculation, formula: CellFormula) -> tuple[Replacement, Treatment]:
     result = calculation.results[formula]
-    freezer = Freezer(calculation, formula.cell, formula.source, formula.shift, calculation.calls_of(formula))
     tree, (height, width) = parse(formula.source), shape(result.grid)
-    values: list[list[str | None]] = [[None] * width for _ in range(height)]
-    if isinstance(tree, Call) and freezer.is_ours(tree):
-        if freezer.calls[tree].function in CASE_PARAMETERS:
-            for cells, formulas in zip(values, freezer.predictions(tree)):
-                cells[: len(formulas)] = formulas[:width]
+    values: list[list[str | None]] = [[None] * width] * height
+    function = isinstance(tree, Call) and calculation.book.our_functions.named(tree.owner, tree.name)
+    if function and function not in CASE_PARAMETERS:
+        return values, Treatment.FROZEN
+    freezer = Freezer(calculation, formula.cell, formula.source, formula.shift, calculation.calls_of(formula))
+    if function and isinstance(tree, Call):
+        for row, formulas in enumerate(freezer.predictions(tree)[:height]):
+            values[row] = [*formulas, *values[row]][:width]
         if not freezer.needs_arrays:
             return values, freezer.treatment
 
@@ -208,7 +210,7 @@ def freeze(calculation: Calculation, formula: CellFormula) -> tuple[Replacement,
     evaluator = freezer.evaluator()
     evaluator.arrays = result.spills or freezer.needs_arrays or formula.kind is FormulaKind.FIXED
     try:
-        grid = [[0.0 if cell is None else cell for cell in row] for row in as_grid(evaluator.result(parse(text)))]
+        grid = blanks_as_zeros(evaluator.result(parse(text)))
         if excel_accepts(text) and agree(stretched(grid, height, width), result.grid):
             return NewText(text, freezer.needs_arrays), freezer.treatment
     except Uncalculable:

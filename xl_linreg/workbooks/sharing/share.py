@@ -1,7 +1,8 @@
 """Writing the copy: what must be refused, and everything besides cells that can hold a trace of the add-in."""
 
+import gc
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,11 +12,11 @@ from xl_linreg.a1.syntax import Call, Reference, Uncalculable, calls_in, parse, 
 from xl_linreg.errors import InputError
 from xl_linreg.pipeline import fitting_with
 from xl_linreg.workbooks import notices
-from xl_linreg.workbooks.calculate import Calculation, calculate
+from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.calculating.our_calls import OurCall
 from xl_linreg.workbooks.formulas.acceptance import excel_accepts, has_array_constant
 from xl_linreg.workbooks.reading.book import CellFormula, WorkbookFile
-from xl_linreg.workbooks.reading.package import reading
+from xl_linreg.workbooks.reading.package import Package, reading
 from xl_linreg.workbooks.sharing.freezing import Freezer, Treatment, freeze, splice
 from xl_linreg.workbooks.sharing.report_data import SpareColumns, hidden_in_the_source, is_report, trim_report
 from xl_linreg.workbooks.sharing.tables import freeze_table_formulas
@@ -32,15 +33,17 @@ _ADDIN_PATH = re.compile(rb"(?i)[\\/]xl-linreg\.xlam")
 
 @dataclass(frozen=True)
 class Shared:
-    calculation: Calculation
+    skipped: list[tuple[Area, str]]
+    """The cells that were not calculated, and why."""
     cells: Mapping[Area, Treatment]
     others: list[tuple[str, Treatment]]
     """Names and rules that used our functions."""
-    traces: list[str]
-    """Parts in which the user's own content, such as a cell's text, still spells out a path to the add-in."""
-    spare_columns: SpareColumns
     unseen: list[str]
     """What else travels with the copy, such as hidden sheets."""
+    spare_columns: SpareColumns | None = None
+    """A report's."""
+    traces: Sequence[str] = ()
+    """Parts in which the user's own content, such as a cell's text, still spells out a path to the add-in."""
 
 
 def share(source: Path, target: Path, keep_columns: bool = False) -> Shared:
@@ -48,8 +51,18 @@ def share(source: Path, target: Path, keep_columns: bool = False) -> Shared:
     with reading(source):
         if target.exists() and target.samefile(source):
             raise InputError(f"{target} is the workbook that you are sharing.", "Give the copy another name.")
-    calculation = calculate(source)
-    book, package = calculation.book, calculation.book.package
+    package = Package(source)
+    shared = _freeze_workbook(Calculation(WorkbookFile(package)))
+    if shared.spare_columns is not None:
+        gc.collect()  # so that the copy's cells take the place of the original's
+        with reading(source):
+            shared = replace(shared, spare_columns=trim_report(Calculation(WorkbookFile(package)), keep_columns))
+    package.save(target)
+    return replace(shared, traces=[part for part, content in package.parts.items() if _ADDIN_PATH.search(content)])
+
+
+def _freeze_workbook(calculation: Calculation) -> Shared:
+    book = calculation.book
     for formula in calculation.ours:
         _refuse_unless_sound(calculation, formula)
 
@@ -64,7 +77,8 @@ def share(source: Path, target: Path, keep_columns: bool = False) -> Shared:
             if isinstance(new, NewText):
                 replacements[formula] = replace(new, text=pin(formula.cell, new.text, qualified=False))
 
-    with reading(source):
+    calculation.forget_fits()
+    with reading(book.package.path):
         replacements |= freeze_table_formulas(calculation, replacements)
         store(calculation, replacements)
         refresh_chart_caches(calculation)
@@ -72,12 +86,10 @@ def share(source: Path, target: Path, keep_columns: bool = False) -> Shared:
         remove_addin_links(book)
         remove_web_addin(book.package)
         _mark_as_shared(book)
-        spare = trim_report(Calculation(WorkbookFile(package)), keep_columns) if is_report(book) else SpareColumns()
         unseen = hidden_in_the_source(book) + unseen_contents(book)
-    package.save(target)
     cells = {calculation.state.extents[formula]: treatment for formula, (_, treatment) in frozen.items()}
-    traces = [part for part, content in package.parts.items() if _ADDIN_PATH.search(content)]
-    return Shared(calculation, cells, others, traces, spare, unseen)
+    skipped = [(formula.cell, why) for formula, why in calculation.skipped.items()]
+    return Shared(skipped, cells, others, unseen, SpareColumns() if is_report(book) else None)
 
 
 def _refuse_unless_sound(calculation: Calculation, formula: CellFormula) -> None:

@@ -80,14 +80,14 @@ class SheetChanges:
         }
 
     def _split_into_cells(self, formula: CellFormula, texts: PerCell) -> Edits:
-        """A spilled number is stored just as a typed one is, so most cells of a long result need no edit."""
+        """A spilled number or empty text reads just as a typed one, so most cells of a long result need no edit."""
         is_settled = self.calculation.state.extents[formula] == formula.extent and not self.sheet.has_empty_formulas
         return {
             place: (value, NewFormula(text) if text else CellRole.CONSTANT)
             for (place, value), text in zip(self._values(formula), chain.from_iterable(texts))
             if text
             or place in self.sheet.formulas
-            or not (is_settled and type(value) is float and is_same(self._stored(*place), value))
+            or not (is_settled and (type(value) is float or value == "") and is_same(self._stored(*place), value))
         }
 
     def _new_formula(self, formula: CellFormula, new: NewText) -> Edits:

@@ -1,11 +1,12 @@
 """Changing some cells in a sheet's XML. Everything else in the part keeps its bytes."""
 
+import io
 import re
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
+from itertools import groupby
+from operator import itemgetter
 from xml.sax.saxutils import escape
 
 from xl_linreg.a1.addresses import Area, cell_name, column_number
@@ -15,7 +16,7 @@ from xl_linreg.workbooks.formulas.values import CLASSIC_ERRORS, CellValue
 from xl_linreg.workbooks.reading.book import Worksheet
 from xl_linreg.workbooks.reading.package import Package, encode_text, reading
 
-_DATA = re.compile(r"<((?:\w+:)?)sheetData\b[^>]*>")
+_DATA = re.compile(rb"<((?:\w+:)?)sheetData\b[^>]*>")
 _ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*("[^"]*"|'[^']*')""")
 _DIMENSION = re.compile(r'(<(?:\w+:)?dimension ref=")([A-Z]+[0-9]+(?::[A-Z]+[0-9]+)?)')
 _COLUMN = re.compile(r"<(?:\w+:)?col\s([^>]*)>")
@@ -41,7 +42,7 @@ Edits = dict[tuple[int, int], Edit]
 def edit_sheet(package: Package, sheet: Worksheet, edits: Edits) -> None:
     if edits:
         with reading(package.path):
-            package.parts[sheet.part] = _SheetEditor(package.parts[sheet.part].decode()).apply(sheet, edits).encode()
+            package.parts[sheet.part] = _SheetEditor(package.parts[sheet.part]).apply(sheet, edits)
 
 
 def _attributes(text: str) -> dict[str, str]:
@@ -49,16 +50,14 @@ def _attributes(text: str) -> dict[str, str]:
     return dict(_ATTRIBUTE.findall(text))
 
 
-def _joined(attributes: Mapping[str, str]) -> str:
-    return "".join([f" {name}={value}" for name, value in attributes.items()])
-
-
 class _SheetEditor:
-    def __init__(self, xml: str) -> None:
+    """Only the rows that change are decoded, so that a long sheet is held no more than twice."""
+
+    def __init__(self, xml: bytes) -> None:
         [start] = _DATA.finditer(xml)
-        self.prefix = prefix = start[1]
-        end = xml.rindex(f"</{prefix}sheetData")
-        self.head, self.data, self.tail = xml[: start.end()], xml[start.end() : end], xml[end:]
+        self.xml, self.start, self.end = xml, start.end(), xml.rindex(b"</%ssheetData" % start[1])
+        self.head = xml[: self.start].decode()
+        self.prefix = prefix = start[1].decode()
         self.row_start = re.compile(rf"<{prefix}row\b([^>]*?)/?>")
         self.cell = re.compile(rf"<{prefix}c\b([^>]*?)(?:/>|>(.*?)</{prefix}c\s*>)", re.DOTALL)
         self.formula = re.compile(rf"<{prefix}f\b[^>]*?(?:/>|>.*?</{prefix}f\s*>)", re.DOTALL)
@@ -69,25 +68,24 @@ class _SheetEditor:
             for column in range(int(found["min"][1:-1]), min(int(found["max"][1:-1]), 16_384) + 1)
         }
 
-    def apply(self, sheet: Worksheet, edits: Edits) -> str:
-        by_row: defaultdict[int, dict[int, Edit]] = defaultdict(dict)
-        for (row, column), edit in edits.items():
-            by_row[row][column] = edit
-        starts = [*(match.start() for match in self.row_start.finditer(self.data)), len(self.data)]
+    def apply(self, sheet: Worksheet, edits: Edits) -> bytes:
+        found = re.compile(self.row_start.pattern.encode()).finditer(self.xml, self.start, self.end)
+        starts = [*(match.start() for match in found), self.end]
         if len(starts) != len(sheet.rows) + 1:
             raise ValueError("the rows that were read are not the rows in the text")
-        pieces, done = [], 0
-        for row in sorted(by_row):
-            index = bisect_left(sheet.rows, row)
-            pieces.append(self.data[done : starts[index]])
-            done = starts[index + (sheet.rows[index : index + 1] == [row])]
-            pieces.append(
-                self._row(self.data[starts[index] : done] or f'<{self.prefix}row r="{row}"/>', row, by_row[row])
-            )
-        columns = [column for _, column in edits]
-        corners = f"{cell_name(min(by_row), min(columns))}:{cell_name(max(by_row), max(columns))}"
+        places, columns = sorted(edits), {column for _, column in edits}
+        corners = f"{cell_name(places[0][0], min(columns))}:{cell_name(places[-1][0], max(columns))}"
         head = _DIMENSION.sub(lambda old: old[1] + Area.parse("", f"{old[2]}:{corners}").ref, self.head, count=1)
-        return "".join([head, *pieces, self.data[done:], self.tail])
+        old, new, done = memoryview(self.xml), io.BytesIO(), self.start
+        new.write(head.encode())
+        for row, cells in groupby(places, itemgetter(0)):
+            index = bisect_left(sheet.rows, row)
+            new.write(old[done : starts[index]])
+            done = starts[index + (sheet.rows[index : index + 1] == [row])]
+            xml = self.xml[starts[index] : done].decode() or f'<{self.prefix}row r="{row}"/>'
+            new.write(self._row(xml, row, {column: edits[row, column] for _, column in cells}).encode())
+        new.write(old[done:])
+        return new.getvalue()
 
     def _row(self, xml: str, row: int, edits: dict[int, Edit]) -> str:
         [opening] = self.row_start.findall(xml)
@@ -106,7 +104,8 @@ class _SheetEditor:
             style = row_style or self.column_styles.get(column)
             cells[column] = self._cell(row, column, {"s": style} if style else {}, "", edits[column])
         inside = "".join([cells[column] for column in sorted(cells)])
-        return f"<{self.prefix}row{_joined(attributes)}>{inside}</{self.prefix}row>"
+        kept = "".join([f" {name}={value}" for name, value in attributes.items()])
+        return f"<{self.prefix}row{kept}>{inside}</{self.prefix}row>"
 
     def _cell(self, row: int, column: int, old: dict[str, str], content: str, edit: Edit) -> str:
         prefix, (value, role) = self.prefix, edit
@@ -117,22 +116,22 @@ class _SheetEditor:
             attributes += f' cm="{role.spill_mark}"' if role.spill_mark else ""
             array = f' t="array" ref="{role.array.ref}"' if role.array else ""
             formula = f"<{prefix}f{array}>{escape(encode_text(role.text))}</{prefix}f>"
-        opening = f'<{prefix}c r="{cell_name(row, column)}"{attributes}'
-        if value is None:
-            return f"{opening}>{formula}</{prefix}c>" if formula else f"{opening}/>"
-        if isinstance(value, str) and role is CellRole.CONSTANT:
-            text = f'<{prefix}t xml:space="preserve">{escape(encode_text(value))}</{prefix}t>'
-            return f'{opening} t="inlineStr"><{prefix}is>{text}</{prefix}is></{prefix}c>'
-        kind, stored = _stored(value)
-        return f"{opening}{kind}>{formula}<{prefix}v>{stored}</{prefix}v></{prefix}c>"
+        return cell_xml(f' r="{cell_name(row, column)}"{attributes}', value, role is CellRole.CONSTANT, formula, prefix)
 
 
-def _stored(value: float | str | bool | CellError) -> tuple[str, str]:
-    if isinstance(value, float):
-        return "", number_text(value)
+def cell_xml(attributes: str, value: CellValue, is_constant: bool, formula: str = "", prefix: str = "") -> str:
+    opening = f"<{prefix}c{attributes}"
+    if value is None:
+        return f"{opening}>{formula}</{prefix}c>" if formula else f"{opening}/>"
     if isinstance(value, str):
-        return ' t="str"', escape(encode_text(value))
-    if isinstance(value, bool):
-        return ' t="b"', str(int(value))
-    # Excel itself stores newer errors, such as #SPILL!, as #VALUE!.
-    return ' t="e"', value.code if value.code in CLASSIC_ERRORS else "#VALUE!"
+        kind, stored = ' t="str"', value and escape(encode_text(value))
+        if is_constant:
+            text = f'<{prefix}t xml:space="preserve">{stored}</{prefix}t>'
+            return f'{opening} t="inlineStr"><{prefix}is>{text}</{prefix}is></{prefix}c>'
+    elif isinstance(value, bool):
+        kind, stored = ' t="b"', str(int(value))
+    elif isinstance(value, CellError):  # Excel itself stores newer errors, such as #SPILL!, as #VALUE!
+        kind, stored = ' t="e"', value.code if value.code in CLASSIC_ERRORS else "#VALUE!"
+    else:
+        kind, stored = "", number_text(value)
+    return f"{opening}{kind}>{formula}<{prefix}v>{stored}</{prefix}v></{prefix}c>"

@@ -10,16 +10,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import repeat
 from operator import itemgetter
-from xml.sax.saxutils import escape
 
-from xl_linreg.errors import CellError
 from xl_linreg.presentation.plan import SheetPlan
 from xl_linreg.presentation.regions import Region
 from xl_linreg.workbooks.calculating.calculation import Calculation
-from xl_linreg.workbooks.calculating.our_calls import OurCaller
 from xl_linreg.workbooks.formulas.values import CellValue
 from xl_linreg.workbooks.reading.book import WorkbookFile
-from xl_linreg.workbooks.reading.package import encode_text
+from xl_linreg.workbooks.storing.sheet_edits import cell_xml
 from xl_linreg.workbooks.writer.draft import as_stored
 
 _ROWS_AT_ONCE = 5000
@@ -44,7 +41,7 @@ def withhold_results(calculation: Calculation, plan: SheetPlan) -> None:
         result = calculation.results[formula]
         above = result.grid[: plan.row + 1 - formula.cell.top]
         calculation.results[formula] = replace(result, grid=above, replies={})
-    calculation.our_caller = OurCaller(calculation.book)  # the old one keeps fits and whole results for reuse
+    calculation.forget_fits()
 
 
 def append_rows(calculation: Calculation, plan: SheetPlan) -> None:
@@ -82,24 +79,9 @@ def _rows_xml(numbers: range, columns: list[list[CellValue]], styles: Sequence[i
             fields.append(cells)
         else:
             pattern += "%s"
-            fields.append(list(map(_cell_xml, cells, repeat(style), repeat(index < constants))))
+            fields.append(list(map(cell_xml, repeat(f' s="{style}"'), cells, repeat(index < constants))))
     return "".join(map(f"{pattern}</row>".__mod__, zip(numbers, *fields)))
 
 
 def _all_numbers(cells: Sequence[object]) -> bool:
     return set(map(type, cells)) == {float}
-
-
-def _cell_xml(cell: CellValue, style: int, constant: bool) -> str:
-    if cell is None:
-        return f'<c s="{style}"/>'
-    if isinstance(cell, str):
-        text = cell and escape(encode_text(cell))
-        if constant:
-            return f'<c s="{style}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
-        return f'<c s="{style}" t="str"><v>{text}</v></c>'
-    if isinstance(cell, CellError):
-        return f'<c s="{style}" t="e"><v>{cell.code}</v></c>'
-    if isinstance(cell, bool):
-        return f'<c s="{style}" t="b"><v>{cell:d}</v></c>'
-    return f'<c s="{style}"><v>{cell!r}</v></c>'

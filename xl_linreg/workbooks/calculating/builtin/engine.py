@@ -35,8 +35,10 @@ class Engine:
             config=formualizer.WorkbookConfig(eval_config=settings, enable_changelog=False)
         )
         self._workbook.set_temporal_egress("serial")
-        self._workbook.register_function("ARRAY_ARGUMENT", self._array, min_args=1, max_args=1)
-        self._workbook.register_function("KEEP_RESULT", self._keep, min_args=1, max_args=1)
+        # These two must not refer to `self`: the collector cannot see a cycle that passes through formualizer.
+        arrays, results = self._arrays, self._results = dict[int, CellGrid](), list[Any]()
+        self._workbook.register_function("ARRAY_ARGUMENT", lambda index: _to_engine(arrays[index]), max_args=1)
+        self._workbook.register_function("KEEP_RESULT", results.append, max_args=1)  # so that an array need not spill
         self._state = state
         self._sheets = {name: f"Copy_{index}" for index, name in enumerate(state.book.sheets)}
         for name in ("Scratch", *self._sheets.values()):
@@ -44,16 +46,13 @@ class Engine:
         self._copied: dict[tuple[str, int], tuple[int, int]] = {}
         """The first and last row that the engine holds of each column."""
         self._settled_seen = 0
-        self._arguments: Sequence[Operand] = ()
-        self._results: list[Any] = []
 
     def apply(self, name: str, arguments: Sequence[Operand]) -> Value:
         """None is an omitted argument."""
-        self._arguments, self._results = arguments, []
         spelled = ",".join(self._spell(index, argument) for index, argument in enumerate(arguments))
         self._workbook.set_formula("Scratch", 1, 1, f"=KEEP_RESULT({name}({spelled}))")
         outcome = self._workbook.evaluate_cell("Scratch", 1, 1)
-        result = self._results[0] if self._results else outcome
+        result = self._results.pop() if self._results else outcome
         if not isinstance(result, list):
             return _from_engine(name, result)
         if not (result and result[0]):
@@ -65,17 +64,9 @@ class Engine:
             self._copy(argument)
             return f"{self._sheets[argument.sheet]}!{argument.ref}"
         if isinstance(argument, list | CellError):
+            self._arrays[index] = as_grid(argument)
             return f"ARRAY_ARGUMENT({index})"
         return "" if argument is None else literal(as_grid(argument))
-
-    def _array(self, index: float) -> list[list[Any]]:
-        argument = self._arguments[int(index)]
-        assert not isinstance(argument, Area)
-        return _to_engine(as_grid(argument))
-
-    def _keep(self, result: Any) -> int:
-        self._results.append(result)  # taken here, an array does not have to spill
-        return 0
 
     def _copy(self, area: Area) -> None:
         """Bring the engine's copy of the cells up to date. A cell is copied once, when it is first needed."""

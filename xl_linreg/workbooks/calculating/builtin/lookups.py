@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from xl_linreg.a1.addresses import Area
@@ -12,7 +12,6 @@ from xl_linreg.a1.syntax import OMITTED, Call, Node, Uncalculable
 from xl_linreg.errors import NA, REF, VALUE, CellError
 from xl_linreg.workbooks.calculating.builtin.ranges import range_or_array, top_left
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, FunctionEvaluator, Operand, arguments, part, shape
-from xl_linreg.workbooks.calculating.state import CalculationState
 from xl_linreg.workbooks.formulas.values import (
     CellGrid,
     CellValue,
@@ -89,18 +88,13 @@ def _found(position: int | None) -> int:
     return position
 
 
-@lru_cache(maxsize=16)
-def _line_of(state: CalculationState, area: Area) -> _Line:
-    return _Line(state.grid(area))
-
-
 def _line(evaluator: Evaluator, operand: Operand) -> _Line:
     if min(shape(operand)) > 1:
         raise FormulaError(NA)
     if not isinstance(operand, Area):
         return _Line(as_grid(operand))
     evaluator.state.require(operand)
-    return _line_of(evaluator.state, evaluator.state.in_use(operand))
+    return evaluator.state.derived(_Line, evaluator.state.in_use(operand))
 
 
 def _key(cell: CellValue) -> Key:
