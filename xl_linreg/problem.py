@@ -306,7 +306,7 @@ def build_problem(
     if not len(sample.y):
         raise no_rows(sample)
     _refuse_unsuited(sample, expressions, options.method)
-    if any(transform.learns_from_y for each in expressions for transform, _ in each.factors):
+    if any(each.lacks_number for each in expressions):
         return _with_numbers_found(sample, expressions, options)
     encoding = build_encoding(expressions, sample, options)
     _refuse_y_as_predictor(sample, encoding)

@@ -12,14 +12,7 @@ from xl_linreg.inputs.layout.alignment import Placed
 from xl_linreg.inputs.layout.heading_cells import VALUES, is_words
 from xl_linreg.inputs.layout.headings import Top, find_top, names_row
 from xl_linreg.inputs.layout.number_headings import may_be_heading, period_kind
-from xl_linreg.inputs.ranges import (
-    Block,
-    Column,
-    Rows,
-    filled_height,
-    to_block,
-    transposed,
-)
+from xl_linreg.inputs.ranges import Block, Column, Rows, filled_height, to_block, transposed
 from xl_linreg.inputs.values.cells import Kind, is_blank, kind_of, label
 from xl_linreg.wording import counted, quoted
 

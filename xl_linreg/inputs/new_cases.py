@@ -9,11 +9,11 @@ import numpy as np
 from xl_linreg.errors import REF, InputError
 from xl_linreg.inputs import limits
 from xl_linreg.inputs.column_names import column_names
-from xl_linreg.inputs.layout.merged_labels import filled_down
+from xl_linreg.inputs.layout.merged_labels import read_filled
 from xl_linreg.inputs.layout.tables import duplicate_heading
 from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.ranges import Block, Column, Rows, Source, as_rows, filled_height, to_block, transposed
-from xl_linreg.inputs.sample import Columns, Sample
+from xl_linreg.inputs.sample import ColumnKey, Columns, Sample
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.terms.encoding import Encoding
 from xl_linreg.inputs.terms.numeric import holds_flag
@@ -64,21 +64,26 @@ def read_new_cases(
     in_use = [block.columns[at] for at in places.values()] if used else block.columns
     blank = empty_rows(in_use, block.height) if block.matrix is None else np.zeros(block.height, bool)
     line = "cell" if grid_width else "column" if across else "row"
-    for use in encoding.keys:
-        known = sample.columns[use]
-        name, at = argument if len(block.columns) == 1 else known.source.name, places[use[0]]
+    for key in encoding.keys:
+        known = sample.columns[key]
+        name, at = argument if len(block.columns) == 1 else known.source.name, places[key[0]]
         source = Source(name, block.columns[at], block.top, line, block.matrix is not None, argument, at)
         if isinstance(known, Numbers):
             _refuse_another_heading(source, known.source.name)
-            cells = read_column(source, options, known.notation)
-            if use[0] in sample.calendar_columns:
-                columns[use] = reading.as_times(cells)
-            else:
-                columns[use] = reading.as_numbers(cells, flag=cells.kinds is not None and holds_flag(use, sample))
-        else:
-            cells = read_column(source, options)
-            columns[use] = reading.as_categories(filled_down(cells) if options.gaps == "fill down" else cells)
+        columns[key] = read_like(key, source, sample, options)
     return NewCases(columns, blank, places, block.top, bool(block.headings), across, grid_width, block, argument)
+
+
+def read_like(
+    key: ColumnKey, source: Source, sample: Sample, options: Options, set_aside: Mask | None = None
+) -> Numbers | Categories:
+    """New values of one of the sample's columns, read in the way that its own were."""
+    if isinstance(known := sample.columns[key], Categories):
+        return reading.as_categories(read_filled(source, options), set_aside)
+    cells = read_column(source, options, known.notation)
+    if key[0] in sample.calendar_columns:
+        return reading.as_times(cells, set_aside)
+    return reading.as_numbers(cells, set_aside, flag=cells.kinds is not None and holds_flag(key, sample))
 
 
 def rows_of(columns: Columns, rows: Ints) -> Columns:

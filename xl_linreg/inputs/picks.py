@@ -9,8 +9,8 @@ from xl_linreg.inputs.layout.merged_labels import read_categories, with_merged_y
 from xl_linreg.inputs.options import Options, split_outside, unbracketed
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.terms.arguments import typed_date
-from xl_linreg.inputs.terms.calendar import calendar_months
 from xl_linreg.inputs.time.columns import read_times
+from xl_linreg.inputs.time.step import months_of
 from xl_linreg.inputs.values.cells import category_key, label
 from xl_linreg.inputs.values.conversion import read_column
 from xl_linreg.inputs.values.dates import named_period
@@ -60,8 +60,8 @@ def _in_period(period: str, days: Floats) -> Mask:
     if not period.isdigit() and np.isnan(named_period(period)):
         return np.asarray(np.floor(days) == typed_date(period))
     if period.isdigit():
-        first, length = 12 * int(period), 12
+        first, length = 12 * (int(period) - 1970), 12
     else:
-        first, length = calendar_months(np.array([named_period(period)]))[0], 3 if "q" in period.lower() else 1
-    months = calendar_months(days)
-    return np.asarray((months >= first) & (months < first + length) & ~np.isnan(days))
+        first, length = months_of(np.array([named_period(period)]))[0], 3 if "q" in period.lower() else 1
+    months = months_of(days)
+    return np.asarray((months >= first) & (months < first + length))

@@ -135,13 +135,11 @@ class LogScale(LogLinkScale):
 
     def sum_remark(self, fit: Fit) -> str:
         factor = self.mean_factor(fit)
+        if not factor > 1 + 1e-9:
+            return ""
         return (
-            (
-                "The fit is on the log scale, so a prediction is a median. A sum of predictions runs low: "
-                f"multiply it by {figure(factor, max(3, digits_to_tell_from_one(factor) + 2))}."
-            )
-            if factor > 1 + 1e-9
-            else ""
+            "The fit is on the log scale, so a prediction is a median. A sum of predictions runs low: "
+            f"multiply it by {figure(factor, max(3, digits_to_tell_from_one(factor) + 2))}."
         )
 
 

@@ -10,13 +10,7 @@ from xl_linreg.inputs.column_names import ColumnIndex, column_names, no_such_hea
 from xl_linreg.inputs.layout.heading_cells import is_unit
 from xl_linreg.inputs.line_up import line_up_blocks, line_up_cells
 from xl_linreg.inputs.options import DEFAULTS, Options
-from xl_linreg.inputs.ranges import (
-    Block,
-    Rows,
-    Source,
-    as_rows,
-    number_block,
-)
+from xl_linreg.inputs.ranges import Block, Rows, Source, as_rows, number_block
 from xl_linreg.inputs.values.cells import Kind, is_blank, kind_of, label
 from xl_linreg.places import name_rows
 from xl_linreg.wording import capitalised, match_key, nearest, quoted, short

@@ -14,8 +14,8 @@ from xl_linreg.inputs.reasons import Cause, Reason
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.sheet import Sheet, read_sheet
 from xl_linreg.inputs.spec import AddTerms, Edit, LeaveOut, ModelSpec, SetOption, expressions_for
-from xl_linreg.inputs.terms.calendar import calendar_months
 from xl_linreg.inputs.terms.focus import focus_expression
+from xl_linreg.inputs.time.step import months_of
 from xl_linreg.inputs.values.cells import Kind
 from xl_linreg.inputs.values.columns import Numbers, is_numeric
 from xl_linreg.inputs.values.conversion import read_column
@@ -193,7 +193,7 @@ def _repeating_the_time(sample: Sample, roles: Roles, structure: list[int]) -> l
 
     def values(at: int) -> list[object]:
         if isinstance(column := sample.columns.get((at, False)), Numbers) and column.dates:
-            return list(calendar_months(sample.take(column.values)))
+            return list(months_of(sample.take(column.values)))
         return list(map(sheet.x[at].column.cell, sample.sheet_rows(np.arange(len(sample.y))).tolist()))
 
     dates = [at for (at, _), column in sample.columns.items() if isinstance(column, Numbers) and column.dates]

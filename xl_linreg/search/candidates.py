@@ -28,18 +28,8 @@ from xl_linreg.problem import build_problem
 from xl_linreg.search.auto import with_method_for_y
 
 _READING_COST = 5e-8  # of one cell, in units of the work budget
-_MODEL_KEYS = (
-    "terms",
-    "model",
-    "degree",
-    "log",
-    "intercept",
-    "fixed intercept",
-    "method",
-    "exposure",
-    "penalty",
-    "positive",
-)
+_BESIDES_TERMS = ("model", "degree", "log", "intercept", "fixed intercept", "method", "exposure", "penalty", "positive")
+"""The options that tell one candidate from another."""
 
 
 @dataclass
@@ -142,7 +132,7 @@ def baseline(base: Options, method: Estimator) -> Candidate:
 def variation(base: ModelSpec, change: SetOption, expressions: Sequence[Expression]) -> Candidate:
     """The formula's own model with one option changed. Its text names it whole, so that LINFIT needs nothing else."""
     spec = base.edit(change)
-    return Candidate(spec.to_text(_MODEL_KEYS), spec.options, expressions)
+    return Candidate(spec.to_text(["terms", *_BESIDES_TERMS]), spec.options, expressions)
 
 
 def curves_and_logs(sample: Sample, expressions: Sequence[Expression], base: Options) -> Iterator[Candidate]:
@@ -208,7 +198,7 @@ def best_subsets(
     for size in range(largest):
         overall, *per_split = ([expressions[at] for at in search[size]] for search in searches)
         terms = " + ".join(spelled(each, sample.sheet) for each in overall)
-        if len(f"terms={terms}; {spec.to_text(_MODEL_KEYS[1:])}".rstrip("; ")) > longest_text:
+        if len(f"terms={terms}; {spec.to_text(_BESIDES_TERMS)}".rstrip("; ")) > longest_text:
             terms = "+".join(each.text or f"#{each.factors[0][0].column + 1}" for each in overall)  # which is shorter
         candidate = variation(spec, SetOption("terms", terms), overall)
         candidate.per_split = list(per_split)

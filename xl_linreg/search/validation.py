@@ -49,7 +49,7 @@ def held_back(model: Model) -> HeldBack | None:
 def learns_from_its_rows(model: Model, expressions: Sequence[Expression]) -> bool:
     """The design itself depends on which rows are used, so a fold cannot take its rows from the whole design."""
     has_fills = any(model.sample.columns[key].missing is not None for key in model.encoding.gap_fills)
-    return has_fills or any(transform.learns_from_y for each in expressions for transform, _ in each.factors)
+    return has_fills or any(each.lacks_number for each in expressions)
 
 
 def predict_held_out(model: Model, expressions: Sequence[Expression], split: Split, budget: Budget) -> Floats:

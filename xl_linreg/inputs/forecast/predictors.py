@@ -7,14 +7,13 @@ import numpy as np
 from xl_linreg.errors import InputError
 from xl_linreg.inputs import limits
 from xl_linreg.inputs.forecast.future import FutureRows
-from xl_linreg.inputs.layout.merged_labels import filled_down
+from xl_linreg.inputs.new_cases import read_like
 from xl_linreg.inputs.options import Options
-from xl_linreg.inputs.sample import ColumnRequest, Columns, Sample
+from xl_linreg.inputs.sample import ColumnKey, ColumnRequest, Sample
 from xl_linreg.inputs.terms.encoding import build_encoding
 from xl_linreg.inputs.terms.lags import SeriesTransform
 from xl_linreg.inputs.terms.parser import Expression
-from xl_linreg.inputs.values.columns import Categories, Numbers, as_categories, as_numbers, as_times
-from xl_linreg.inputs.values.conversion import read_column
+from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.model.arrays import Floats
 from xl_linreg.wording import quoted
 
@@ -31,7 +30,7 @@ class Terms:
             text = f"LINFORECAST cannot use {quoted(expression.text)}"
             if any(each.reads_y for each in transforms):
                 raise InputError(f"{text}, because it follows y's own history by itself.", "Take it out of terms=.")
-            if any(each.learns_from_y for each in transforms):
+            if expression.lacks_number:
                 raise InputError(f"{text} with no number.", "Give the number, which LINFIT can estimate for you.")
             if looks_back and sum(power for _, power in expression.factors) > 1:
                 raise InputError(f"{text}.", "Write a lag or a carry-over as a term by itself.")
@@ -57,13 +56,13 @@ class Terms:
         """The terms' names, and groups × periods × terms. `averaged` takes the data's rows, then the future's."""
         encoding = build_encoding(self.plain, sample, options)
         limits.check_cells(shape[0] * shape[1], len(encoding.names) + len(self.lagged))
-        columns = _future_columns(sample, future, options, self.columns)
+        columns = {key: future_column(key, future, sample, options) for key in sample.columns if key[0] in self.columns}
         rows = [(sample.columns, sample.sheet.block.height), (columns, len(future.filled))]
         variables = np.vstack([encoding.encode(*each) for each in rows])
         values = [averaged(variables[:, list(monomial)].prod(axis=1)) for monomial in encoding.monomials[1:]]
         for term in self.lagged:
             column = term.numbers_in(sample)
-            series = averaged(np.concatenate([column.values, columns[term.key].values]))  # type: ignore[union-attr]
+            series = averaged(np.concatenate([column.values, term.numbers_among(columns).values]))
             values.append(np.array([_along(term, column, each) for each in series]))
         return [*encoding.names[1:], *(each.name for each in self.lagged)], np.stack(values, axis=-1)
 
@@ -80,24 +79,10 @@ def _along(term: SeriesTransform, column: Numbers, values: Floats) -> Floats:
     return np.where(np.isnan(values) & term.uses_own_row, np.nan, found)
 
 
-def _future_columns(sample: Sample, future: FutureRows, options: Options, used: list[int]) -> Columns:
+def future_column(key: ColumnKey, future: FutureRows, sample: Sample, options: Options) -> Numbers | Categories:
     """A column that the future lacks is all gaps."""
-    columns: Columns = {}
-    for key, known in sample.columns.items():
-        if key[0] not in used:
-            continue
-        if isinstance(known, Categories):
-            columns[key] = future_categories(future, key[0], known, options)
-        elif key[0] in future.sources:
-            read = as_times if key[0] in sample.calendar_columns else as_numbers
-            columns[key] = read(read_column(future.sources[key[0]], options, known.notation), ~future.filled)
-        else:
-            columns[key] = known._replace(values=np.full(len(future.filled), np.nan), missing=future.filled)
-    return columns
-
-
-def future_categories(future: FutureRows, at: int, known: Categories, options: Options) -> Categories:
-    if at not in future.sources:
+    if key[0] in future.sources:
+        return read_like(key, future.sources[key[0]], sample, options, ~future.filled)
+    if isinstance(known := sample.columns[key], Categories):
         return known._replace(codes=np.full(len(future.filled), -1), missing=future.filled)
-    reading = read_column(future.sources[at], options)
-    return as_categories(filled_down(reading) if options.gaps == "fill down" else reading, ~future.filled)
+    return known._replace(values=np.full(len(future.filled), np.nan), missing=future.filled)

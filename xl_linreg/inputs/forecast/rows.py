@@ -8,7 +8,7 @@ import numpy as np
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.forecast.calendar import Calendar, read_calendar, refuse_uneven, whole_periods
 from xl_linreg.inputs.forecast.future import FutureRows
-from xl_linreg.inputs.forecast.predictors import Terms, future_categories
+from xl_linreg.inputs.forecast.predictors import Terms, future_column
 from xl_linreg.inputs.options import Options, bracketed
 from xl_linreg.inputs.reasons import NOT_DATA, Cause
 from xl_linreg.inputs.sample import ColumnRequest, Sample
@@ -41,11 +41,12 @@ class Groups:
         self.cells = [tuple(each.cells[each.codes[row]] for each in self.columns.values()) for row in rows]
         self.codes = self._codes(numbers)
 
-    def of(self, future: FutureRows, options: Options) -> Ints:
+    def of(self, future: FutureRows, sample: Sample, options: Options) -> Ints:
         """Each row's group, or −1."""
         codes = []
         for at, known in self.columns.items():
-            given, places = future_categories(future, at, known, options), {key: n for n, key in enumerate(known.keys)}
+            given, places = future_column((at, True), future, sample, options), {k: n for n, k in enumerate(known.keys)}
+            assert isinstance(given, Categories)
             codes.append(np.array([*(places.get(key, -1) for key in given.keys), -1])[given.codes])
         return self._codes(self._numbers(codes, len(future.filled)))
 
@@ -92,7 +93,7 @@ def place_rows(sheet: Sheet, options: Options) -> PlacedTable:
     groups = Groups(sample, by, has_y)
     codes, lacks_y = groups.codes, is_data & ~has_y
     if by and lacks_y.any():  # the sample passes over the labels of the rows below the last y
-        codes = np.where(has_y, codes, groups.of(FutureRows(dict(enumerate(sheet.x)), lacks_y, None), options))
+        codes = np.where(has_y, codes, groups.of(FutureRows(dict(enumerate(sheet.x)), lacks_y, None), sample, options))
     has_y &= codes >= 0
 
     index = replace(sample.time_index, used=np.flatnonzero(has_y), groups=codes if by else None)

@@ -90,7 +90,7 @@ def _place_future(future: FutureRows, table: PlacedTable, lasts: Ints, options: 
     """Rows that name no group are for every group, and rows with no time are the next periods."""
     rows, calendar = np.flatnonzero(future.filled), table.calendar
     if table.groups.columns.keys() & future.sources.keys():
-        groups = table.groups.of(future, options)[rows]
+        groups = table.groups.of(future, table.sample, options)[rows]
         if (groups < 0).any():
             source = next(future.sources[at] for at in table.groups.columns if at in future.sources)
             raise InputError(f"{source.place(rows[groups.argmin()])} names no group of the data.", "Correct it.", NA)

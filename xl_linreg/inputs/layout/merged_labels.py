@@ -13,9 +13,10 @@ import numpy as np
 
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import Options
+from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.values.cells import Kind
 from xl_linreg.inputs.values.columns import Categories, as_categories
-from xl_linreg.inputs.values.conversion import Reading
+from xl_linreg.inputs.values.conversion import Reading, read_column
 from xl_linreg.model.arrays import Mask
 from xl_linreg.wording import short
 
@@ -23,7 +24,7 @@ from xl_linreg.wording import short
 def read_categories(reading: Reading, y: Reading, set_aside: Mask | None, options: Options) -> Categories:
     """Raises InputError if the blanks look like merged cells and `gaps=` does not say what they are."""
     if options.gaps == "fill down":
-        return as_categories(filled_down(reading), set_aside)
+        return as_categories(_filled_down(reading), set_aside)
     categories = as_categories(reading, set_aside)
     if options.gaps is None and categories.missing is not None:
         _refuse_merged_labels(reading, y, set_aside)
@@ -38,12 +39,18 @@ def with_merged_years(reading: Reading, y: Reading, set_aside: Mask | None, opti
     if not len(values) or values.min() < 1900 or values.max() > 2100 or (values % 1).any():
         return reading
     if options.gaps == "fill down":
-        return filled_down(reading)
+        return _filled_down(reading)
     _refuse_merged_labels(reading, y, set_aside)
     return reading
 
 
-def filled_down(reading: Reading) -> Reading:
+def read_filled(source: Source, options: Options) -> Reading:
+    """For a column of labels or times, which `gaps=fill down` fills."""
+    reading = read_column(source, options)
+    return _filled_down(reading) if options.gaps == "fill down" else reading
+
+
+def _filled_down(reading: Reading) -> Reading:
     """The column with each blank cell replaced by the nearest filled cell above it."""
     column, kinds = reading.source.column, reading.kinds_without(None)
     above = np.maximum.accumulate(np.where(kinds == Kind.BLANK, 0, np.arange(len(kinds))))

@@ -39,8 +39,9 @@ class Option(NamedTuple):
         return self.suits(method) or value in self.always_suits
 
 
-def _declare(default: object, option: Option) -> Any:
-    return field(default=default, metadata={"option": option})
+def _option(default: object, read: Callable[[str, str], object], values: str, meaning: str, **scope: Any) -> Any:
+    """A field of `Options`. `scope` is the other fields of `Option`."""
+    return field(default=default, metadata={"option": Option(read, values, meaning, **scope)})
 
 
 _ONLY_LEAST_SQUARES = {
@@ -51,283 +52,221 @@ _ONLY_LEAST_SQUARES = {
 _FORECASTS = ("LINFORECAST",)
 _VIEWS = {"LINFORECAST": ["history", "accuracy", "summary"], "LINEXPLAIN": ["summary", "curve"]}
 _PERIODS = ("day", "week", "month", "quarter", "year")
-SHARED_WITH_FORECASTS = (
-    "terms",
-    "level",
-    "headings",
-    "totals",
-    "doubts",
-    "missing",
-    "gaps",
-    "time",
-    "decimal",
-    "dates",
-    "show",
-)
+_READING = ("headings", "totals", "doubts", "missing", "gaps", "time", "decimal", "dates")
+SHARED_WITH_FORECASTS = ("terms", "level", *_READING, "show")
 _WITH_INTERVALS = ("LINPREDICT", "LINSOLVE")
 
 
 @dataclass(frozen=True)
 class Options:
     # The model
-    model: str = _declare(
+    model: str = _option(
         "plain",
-        Option(
-            readers.one_of("plain", "auto", automatic="auto"),
-            "`plain`, `auto`",
-            "`auto` [searches](methods.md#let-it-choose) for the scale, kinks and interactions that predict best.",
-            refused_by=_ONLY_LEAST_SQUARES | dict.fromkeys(("LINFITBY", "LINROLL"), "all its fits share one model"),
-        ),
+        readers.one_of("plain", "auto", automatic="auto"),
+        "`plain`, `auto`",
+        "`auto` [searches](methods.md#let-it-choose) for the scale, kinks and interactions that predict best.",
+        refused_by=_ONLY_LEAST_SQUARES | dict.fromkeys(("LINFITBY", "LINROLL"), "all its fits share one model"),
     )
-    terms: str | None = _declare(
-        None, Option(readers.as_text, "every column", "[Which columns to use](#terms), and how: `terms=Hours + Type`.")
+    terms: str | None = _option(
+        None, readers.as_text, "every column", "[Which columns to use](#terms), and how: `terms=Hours + Type`."
     )
-    degree: int = _declare(
-        1,
-        Option(readers.degree, "`1`, up to `20`", "`2` or more fits a curve to each numeric predictor but 0/1 flags."),
+    degree: int = _option(
+        1, readers.degree, "`1`, up to `20`", "`2` or more fits a curve to each numeric predictor but 0/1 flags."
     )
-    log: str = _declare(
+    log: str = _option(
         "none",
-        Option(
-            readers.one_of("none", "y", "x", "both", no="none"),
-            "`none`, `y`, `x`, `both`",
-            "[Effects in percent](#logs), by taking the log of y, or of each numeric predictor but 0/1 flags.",
-            suits=lambda method: method.family.is_additive,
-            unsuited="that method has a scale of its own for y, though log=x works",
-            always_suits=("x",),
-        ),
+        readers.one_of("none", "y", "x", "both", no="none"),
+        "`none`, `y`, `x`, `both`",
+        "[Effects in percent](#logs), by taking the log of y, or of each numeric predictor but 0/1 flags.",
+        suits=lambda method: method.family.is_additive,
+        unsuited="that method has a scale of its own for y, though log=x works",
+        always_suits=("x",),
     )
-    intercept: bool = _declare(
-        True,
-        Option(
-            readers.yes_or_no, "`yes`, `no`", "With `no` the line passes through zero, and R² is measured about zero."
-        ),
+    intercept: bool = _option(
+        True, readers.yes_or_no, "`yes`, `no`", "With `no` the line passes through zero, and R² is measured about zero."
     )
-    fixed_intercept: float | None = _declare(
+    fixed_intercept: float | None = _option(
         None,
-        Option(
-            readers.any_number,
-            "none; a number",
-            "Holds the line at this value of y where x is 0, like a chart trendline's Set Intercept.",
-            suits=lambda method: method.family.is_additive,
-            unsuited="that method fits a curve, and not a line in y's own units",
-        ),
+        readers.any_number,
+        "none; a number",
+        "Holds the line at this value of y where x is 0, like a chart trendline's Set Intercept.",
+        suits=lambda method: method.family.is_additive,
+        unsuited="that method fits a curve, and not a line in y's own units",
     )
-    method: Estimator = _declare(  # noqa: RUF009
+    method: Estimator = _option(  # noqa: RUF009
         LEAST_SQUARES,
-        Option(
-            readers.method,
-            ", ".join(f"`{name}`" for name in ESTIMATORS).replace("quantile", "quantile(90%)"),
-            "How the line is chosen: see [Which method?](methods.md)",
-            refused_by=_ONLY_LEAST_SQUARES,
-        ),
+        readers.method,
+        ", ".join(f"`{name}`" for name in ESTIMATORS).replace("quantile", "quantile(90%)"),
+        "How the line is chosen: see [Which method?](methods.md)",
+        refused_by=_ONLY_LEAST_SQUARES,
     )
-    penalty: float | None = _declare(
+    penalty: float | None = _option(
         None,
-        Option(
-            readers.penalty,
-            "chosen for you; a number",
-            "How hard the coefficients are pulled toward 0.",
-            suits=is_penalised,
-            unsuited="only ridge, lasso and elastic net have a penalty",
-        ),
+        readers.penalty,
+        "chosen for you; a number",
+        "How hard the coefficients are pulled toward 0.",
+        suits=is_penalised,
+        unsuited="only ridge, lasso and elastic net have a penalty",
     )
-    positive: tuple[str, ...] = _declare(
+    positive: tuple[str, ...] = _option(
         (),
-        Option(
-            readers.term_names,
-            "`none`, `all`; some terms",
-            "Coefficients that may not be negative: `positive=TV, Radio`. `all` is every numeric predictor.",
-            refused_by=_ONLY_LEAST_SQUARES,
-            suits=takes_signs,
-            unsuited="signs can be set only for least squares, ridge, lasso and elastic net",
-        ),
+        readers.term_names,
+        "`none`, `all`; some terms",
+        "Coefficients that may not be negative: `positive=TV, Radio`. `all` is every numeric predictor.",
+        refused_by=_ONLY_LEAST_SQUARES,
+        suits=takes_signs,
+        unsuited="signs can be set only for least squares, ridge, lasso and elastic net",
     )
-    event: str | None = _declare(
+    event: str | None = _option(
         None,
-        Option(
-            readers.as_name,
-            "1, TRUE or Yes; either value of y",
-            "The outcome whose chance is predicted: `event=Churned`.",
-            suits=lambda method: method.family.is_chance,
-            unsuited="only method=logistic models the chance of an outcome",
-        ),
+        readers.as_name,
+        "1, TRUE or Yes; either value of y",
+        "The outcome whose chance is predicted: `event=Churned`.",
+        suits=lambda method: method.family.is_chance,
+        unsuited="only method=logistic models the chance of an outcome",
     )
-    focus: str | None = _declare(
+    focus: str | None = _option(
         None,
-        Option(
-            readers.as_text,
-            "none; a column, or `After*Pilot`",
-            "The effect that LINEXPLAIN leads with. It is added to the terms if they lack it.",
-        ),
+        readers.as_text,
+        "none; a column, or `After*Pilot`",
+        "The effect that LINEXPLAIN leads with. It is added to the terms if they lack it.",
     )
-    exposure: str | None = _declare(
+    exposure: str | None = _option(
         None,
-        Option(
-            readers.as_name,
-            "none; a column",
-            "The column that y is [a rate of](methods.md#counts-and-rates): `exposure=Policies`. New cases need it.",
-            suits=lambda method: method.family.link is families.LOG,
-            unsuited="only method=poisson models a rate",
-        ),
+        readers.as_name,
+        "none; a column",
+        "The column that y is [a rate of](methods.md#counts-and-rates): `exposure=Policies`. New cases need it.",
+        suits=lambda method: method.family.link is families.LOG,
+        unsuited="only method=poisson models a rate",
     )
 
     # Forecasting
-    by: tuple[str, ...] = _declare(
-        (), Option(readers.as_list, "none; columns", "Forecasts each group: `by=Product`.", only_for=_FORECASTS)
+    by: tuple[str, ...] = _option(
+        (), readers.as_list, "none; columns", "Forecasts each group: `by=Product`.", only_for=_FORECASTS
     )
-    per: str | None = _declare(
+    per: str | None = _option(
         None,
-        Option(
-            readers.one_of(*_PERIODS, daily="day", **{f"{each}ly": each for each in _PERIODS[1:]}),
-            "none; " + ", ".join(f"`{each}`" for each in _PERIODS),
-            "Adds up a list of orders into periods first.",
-            only_for=_FORECASTS,
-        ),
+        readers.one_of(*_PERIODS, daily="day", **{f"{each}ly": each for each in _PERIODS[1:]}),
+        "none; " + ", ".join(f"`{each}`" for each in _PERIODS),
+        "Adds up a list of orders into periods first.",
+        only_for=_FORECASTS,
     )
-    season: tuple[float, ...] | None = _declare(
-        None,
-        Option(readers.cycles, "from the dates; `none`; a number", "The periods in a cycle.", only_for=_FORECASTS),
+    season: tuple[float, ...] | None = _option(
+        None, readers.cycles, "from the dates; `none`; a number", "The periods in a cycle.", only_for=_FORECASTS
     )
-    holidays: str | None = _declare(
-        None, Option(readers.as_text, "none; `US`, `GB-SCT`", "Allows for public holidays.", only_for=_FORECASTS)
+    holidays: str | None = _option(
+        None, readers.as_text, "none; `US`, `GB-SCT`", "Allows for public holidays.", only_for=_FORECASTS
     )
-    view: str = _declare(
+    view: str = _option(
         "forecast",
-        Option(
-            readers.one_of("forecast", "history", "accuracy", "summary", "curve"),
-            "`forecast`, `history`, `accuracy`, `summary`, `curve`",
-            "[What LINFORECAST shows](forecasting.md#can-i-trust-it). LINEXPLAIN takes `summary` and `curve`.",
-            only_for=(*_FORECASTS, "LINEXPLAIN"),
-        ),
+        readers.one_of("forecast", "history", "accuracy", "summary", "curve"),
+        "`forecast`, `history`, `accuracy`, `summary`, `curve`",
+        "[What LINFORECAST shows](forecasting.md#can-i-trust-it). LINEXPLAIN takes `summary` and `curve`.",
+        only_for=(*_FORECASTS, "LINEXPLAIN"),
     )
 
     # Uncertainty
-    level: float = _declare(
-        0.95, Option(readers.level, "`95%`", "How sure an interval is. `0.9`, `90` and `90%` are the same.")
-    )
-    se: StandardErrors = _declare(  # noqa: RUF009
+    level: float = _option(0.95, readers.level, "`95%`", "How sure an interval is. `0.9`, `90` and `90%` are the same.")
+    se: StandardErrors = _option(  # noqa: RUF009
         StandardErrors(),
-        Option(
-            readers.standard_errors,
-            "`classic`, `robust`, `hac`, `cluster(Store)`",
-            "How [the uncertainty of the effects](#standard-errors) is measured.",
-            refused_by={"LINRANK": "its intervals already allow for the rows of a group being alike"},
-            suits=lambda method: method.has_inference,
-            unsuited="that method has no standard errors of this kind",
-        ),
+        readers.standard_errors,
+        "`classic`, `robust`, `hac`, `cluster(Store)`",
+        "How [the uncertainty of the effects](#standard-errors) is measured.",
+        refused_by={"LINRANK": "its intervals already allow for the rows of a group being alike"},
+        suits=lambda method: method.has_inference,
+        unsuited="that method has no standard errors of this kind",
     )
-    lags: int | None = _declare(
-        None, Option(readers.whole_number(0), "from the data; a number", "How many rows back `se=hac` looks.")
+    lags: int | None = _option(
+        None, readers.whole_number(0), "from the data; a number", "How many rows back `se=hac` looks."
     )
 
     # Reading the cells
-    headings: int | None = _declare(
-        None,
-        Option(
-            readers.headings, "`auto`; a number", "How many rows at the top of the ranges are not data; `0` for none."
-        ),
+    headings: int | None = _option(
+        None, readers.headings, "`auto`; a number", "How many rows at the top of the ranges are not data; `0` for none."
     )
-    totals: str = _declare(
+    totals: str = _option(
         "auto",
-        Option(
-            readers.one_of("auto", "keep", "drop", "proven"),
-            "`auto`, `keep`, `drop`, `proven`",
-            "With `keep` every row is data. A row that may be a total is left out by `drop`, and fitted by `proven`.",
-        ),
+        readers.one_of("auto", "keep", "drop", "proven"),
+        "`auto`, `keep`, `drop`, `proven`",
+        "With `keep` every row is data. A row that may be a total is left out by `drop`, and fitted by `proven`.",
     )
-    doubts: str = _declare(
+    doubts: str = _option(
         "auto",
-        Option(
-            readers.one_of("auto", "keep", "drop"),
-            "`auto`, `keep`, `drop`",
-            "Fits or leaves out the other rows in doubt: closing zeros, and codes such as 9999.",
-        ),
+        readers.one_of("auto", "keep", "drop"),
+        "`auto`, `keep`, `drop`",
+        "Fits or leaves out the other rows in doubt: closing zeros, and codes such as 9999.",
     )
-    missing: tuple[str, ...] = _declare(
-        (), Option(readers.as_list, "none", "Further values that mark a gap: `missing=-200, TBC`.")
+    missing: tuple[str, ...] = _option(
+        (), readers.as_list, "none", "Further values that mark a gap: `missing=-200, TBC`."
     )
-    gaps: str | None = _declare(
+    gaps: str | None = _option(
         None,
-        Option(
-            readers.one_of("drop", "keep", "fill down"),
-            "`drop`, `keep`, `fill down`",
-            "What a gap in a predictor does. `drop` leaves its row out; [`keep`](#gaps) uses the row; "
-            "`fill down` repeats the category above.",
-        ),
+        readers.one_of("drop", "keep", "fill down"),
+        "`drop`, `keep`, `fill down`",
+        "What a gap in a predictor does. `drop` leaves its row out; [`keep`](#gaps) uses the row; "
+        "`fill down` repeats the category above.",
     )
-    time: str | None = _declare(
-        None, Option(readers.as_text, "from the data; a column; `rows`", "What puts the rows in time order.")
+    time: str | None = _option(
+        None, readers.as_text, "from the data; a column; `rows`", "What puts the rows in time order."
     )
-    decimal: str | None = _declare(
-        None, Option(readers.decimal, "from the cells; `.`, `,`", "The decimal mark of numbers stored as text.")
+    decimal: str | None = _option(
+        None, readers.decimal, "from the cells; `.`, `,`", "The decimal mark of numbers stored as text."
     )
-    dates: str | None = _declare(
+    dates: str | None = _option(
         None,
-        Option(
-            readers.one_of("dmy", "mdy", "ymd"),
-            "from the cells; `dmy`, `mdy`, `ymd`",
-            "The order of day, month and year in dates stored as text.",
-        ),
+        readers.one_of("dmy", "mdy", "ymd"),
+        "from the cells; `dmy`, `mdy`, `ymd`",
+        "The order of day, month and year in dates stored as text.",
     )
 
     # The shape of a result
-    show: str | None = _declare(
-        None, Option(readers.as_text, "every column", "Picks and orders a table's columns: `show=Lower, Upper`.")
+    show: str | None = _option(
+        None, readers.as_text, "every column", "Picks and orders a table's columns: `show=Lower, Upper`."
     )
-    interval: str = _declare(
+    interval: str = _option(
         "none",
-        Option(
-            readers.one_of("none", "prediction", "mean", no="none", confidence="mean"),
-            "`none`, `prediction`, `mean`",
-            "Adds [a likely range](#intervals): for one new case, or for the average of such cases.",
-            used_by=_WITH_INTERVALS,
-        ),
+        readers.one_of("none", "prediction", "mean", no="none", confidence="mean"),
+        "`none`, `prediction`, `mean`",
+        "Adds [a likely range](#intervals): for one new case, or for the average of such cases.",
+        used_by=_WITH_INTERVALS,
     )
-    total: bool = _declare(
+    total: bool = _option(
         False,
-        Option(
-            readers.yes_or_no,
-            "`no`, `yes`",
-            "Gives [the sum of the new cases](#totals-of-predictions) in one row, with its own interval.",
-            used_by=("LINPREDICT", "LINBRIDGE", *_FORECASTS),
-            suits=lambda method: method.loss.predicts_mean,
-            unsuited="a sum of medians or quantiles is not the median or quantile of the total",
-        ),
+        readers.yes_or_no,
+        "`no`, `yes`",
+        "Gives [the sum of the new cases](#totals-of-predictions) in one row, with its own interval.",
+        used_by=("LINPREDICT", "LINBRIDGE", *_FORECASTS),
+        suits=lambda method: method.loss.predicts_mean,
+        unsuited="a sum of medians or quantiles is not the median or quantile of the total",
     )
-    new_weight: float | None = _declare(
+    new_weight: float | None = _option(
         None,
-        Option(
-            readers.positive_number,
-            "none",
-            "The weight of a new case, which a prediction interval needs if there are [weights](#weights).",
-            used_by=_WITH_INTERVALS,
-        ),
+        readers.positive_number,
+        "none",
+        "The weight of a new case, which a prediction interval needs if there are [weights](#weights).",
+        used_by=_WITH_INTERVALS,
     )
-    validate: str = _declare(
+    validate: str = _option(
         "folds",
-        Option(
-            readers.one_of("folds", "time"),
-            "`folds`, `time`",
-            "Which rows are held back: each tenth in turn, or the later half, predicted from earlier rows.",
-            used_by=("LINCOMPARE",),
-        ),
+        readers.one_of("folds", "time"),
+        "`folds`, `time`",
+        "Which rows are held back: each tenth in turn, or the later half, predicted from earlier rows.",
+        used_by=("LINCOMPARE",),
     )
-    bands: int | None = _declare(
-        None, Option(readers.whole_number(2), "none; a number", "Gives a gains table of so many bands.", ("LINSCORE",))
+    bands: int | None = _option(
+        None, readers.whole_number(2), "none; a number", "Gives a gains table of so many bands.", used_by=("LINSCORE",)
     )
-    inputs: str | None = _declare(
-        None, Option(readers.as_text, "none", "The cells that `formula` refers to: `inputs=B2, C2`.", ("LINSTAT",))
+    inputs: str | None = _option(
+        None, readers.as_text, "none", "The cells that `formula` refers to: `inputs=B2, C2`.", used_by=("LINSTAT",)
     )
-    start: str | None = _declare(
-        None, Option(readers.as_text, "zeros", "The first guess, a number per term: `start=2, 0.5`.", ("LINDESCENT",))
+    start: str | None = _option(
+        None, readers.as_text, "zeros", "The first guess, a number per term: `start=2, 0.5`.", used_by=("LINDESCENT",)
     )
-    rate: float | None = _declare(
-        None,
-        Option(readers.positive_number, "from the data", "The size of each step.", ("LINDESCENT",)),
+    rate: float | None = _option(
+        None, readers.positive_number, "from the data", "The size of each step.", used_by=("LINDESCENT",)
     )
-    steps: int | None = _declare(
-        None, Option(readers.steps, "as many as it takes", "How many steps to take, up to 10,000.", ("LINDESCENT",))
+    steps: int | None = _option(
+        None, readers.steps, "as many as it takes", "How many steps to take, up to 10,000.", used_by=("LINDESCENT",)
     )
 
     given: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)

@@ -32,15 +32,11 @@ def one_of(*choices: str, **synonyms: str) -> Callable[[str, str], str]:
     def read(key: str, text: str) -> str:
         word = re.sub(r"[\s_-]", "", text).lower()
         if word not in spellings:
-            advice = nearest(text, choices)
-            raise wrong_value(key, text, f"{advice} {_use(choices)}" if closest(text, choices) else advice)
+            advice, every = nearest(text, choices), listing(choices, len(choices), "or")
+            raise wrong_value(key, text, f"{advice} Use {every}." if closest(text, choices) else advice)
         return spellings[word]
 
     return read
-
-
-def _use(choices: tuple[str, ...]) -> str:
-    return f"Use {listing(choices, len(choices), 'or')}."
 
 
 def yes_or_no(key: str, text: str) -> bool:
@@ -113,10 +109,14 @@ def term_names(_key: str, text: str) -> tuple[str, ...]:
     return words.get(text.lower(), tuple(filter(None, names)))
 
 
-def level(key: str, text: str) -> float:
+def _share(text: str) -> float:
+    """0.9, 90 and 90% are the same."""
     number = option_number(text.removesuffix("%"))
-    share = number / 100 if text.endswith("%") or number > 1 else number
-    if not 0 < share < 1:
+    return number / 100 if text.endswith("%") or number > 1 else number
+
+
+def level(key: str, text: str) -> float:
+    if not 0 < (share := _share(text)) < 1:
         raise wrong_value(key, text, "Use a level above 0% and below 100%, such as 90%.")
     return share
 
@@ -142,11 +142,8 @@ def _name_and_argument(text: str) -> tuple[str, str | None]:
 def method(key: str, text: str) -> Estimator:
     name, argument = _name_and_argument(text)
     estimator = ESTIMATORS[one_of(*ESTIMATORS, **_METHOD_SYNONYMS)(key, name)]
-    number = None if argument is None else option_number(argument.strip().removesuffix("%"))
-    if number is not None and argument is not None and (argument.strip().endswith("%") or number > 1):
-        number /= 100
     try:
-        return estimator.with_argument(number)
+        return estimator.with_argument(None if argument is None else _share(argument.strip()))
     except ValueError as advice:
         raise wrong_value(key, text, str(advice)) from None
 

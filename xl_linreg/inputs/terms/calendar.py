@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.terms.date_formulas import REAL_DATES, DateFormula
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, Transform
+from xl_linreg.inputs.time.step import months_of
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.inputs.values.dates import calendar_days
@@ -27,19 +28,9 @@ def are_dates(days: Floats, stored_as_dates: bool) -> Mask:
     return (days >= first) & (days < last)
 
 
-def _days(serials: Floats) -> Any:
-    return calendar_days(np.where(are_dates(serials, True), serials, 0))
-
-
-def calendar_months(serials: Floats) -> Ints:
-    """Calendar months since January of the year 0."""
-    return np.asarray(_days(serials).astype("datetime64[M]").astype(np.intp) + 1970 * 12)
-
-
 def dates_used(transform: Transform, sample: Sample, instead: str) -> Floats:
     """The column in the rows used. `instead` is the term to suggest if they are not dates."""
-    column = sample.columns[transform.key]
-    assert isinstance(column, Numbers)
+    column = transform.numbers_in(sample)
     values: Floats = sample.take(column.values)
     if (wrong := ~are_dates(values, column.dates)).any():
         row = int(wrong.argmax())
@@ -56,29 +47,24 @@ class Trend(NumericTransform):
     """Calendar months since the first date."""
 
     first_month: int = 0
+    """Counted from January 1970."""
     dates: DateFormula = REAL_DATES
 
     keyword = "trend"
     read_as = "dates"
 
-    @property
-    def driver(self) -> str:
-        return self.name
-
     def learn(self, sample: Sample) -> "Trend":
         dates = dates_used(self, sample, short(bracketed(self.heading)))
-        first_month = int(calendar_months(dates.min(keepdims=True))[0])
+        first_month = int(months_of(dates.min()))
         return replace(self, first_month=first_month, dates=DateFormula.of(self.numbers_in(sample)))
 
     def apply(self, column: Numbers) -> Floats:
-        return np.where(
-            are_dates(column.values, column.dates), calendar_months(column.values) - self.first_month, np.nan
-        )
+        return np.where(are_dates(column.values, column.dates), months_of(column.values) - self.first_month, np.nan)
 
     def formula(self, cell: str) -> str:
         year, month = divmod(self.first_month, 12)
         date = self.dates.date(cell)
-        return f"((YEAR({date})-{year})*12+MONTH({date})-{month + 1})"
+        return f"((YEAR({date})-{1970 + year})*12+MONTH({date})-{month + 1})"
 
     def usable_formula(self, cell: str) -> str:
         return self.dates.is_date(cell)
@@ -98,22 +84,16 @@ class Season(CategoricalTransform):
     def places(self, serials: Floats) -> Ints:
         raise NotImplementedError
 
-    @property
-    def driver(self) -> str:
-        return self.name
-
     def learn(self, sample: Sample) -> "Season":
         dates = dates_used(self, sample, f"category({short(bracketed(self.heading))})")
         present = tuple(np.flatnonzero(np.bincount(self.places(dates))).tolist())
-        column, labels = sample.columns[self.key], tuple(self.periods[at] for at in present)
-        assert isinstance(column, Numbers)
-        return replace(self, keys=present, labels=labels, dates=DateFormula.of(column))
+        labels = tuple(self.periods[at] for at in present)
+        return replace(self, keys=present, labels=labels, dates=DateFormula.of(self.numbers_in(sample)))
 
     def _classify(self, column: Numbers | Categories) -> tuple[Sequence[int], Ints]:
         assert isinstance(column, Numbers)
-        return range(len(self.periods)), np.where(
-            are_dates(column.values, column.dates), self.places(column.values), -1
-        )
+        places = np.where(are_dates(column.values, column.dates), self.places(column.values), -1)
+        return range(len(self.periods)), places
 
     def formula(self, category: int, cell: str) -> str:
         return f"{self.period_formula.format(self.dates.date(cell))}={self.keys[category] + 1}"
@@ -134,7 +114,7 @@ class Month(Season):
     period_formula = "MONTH({})"
 
     def places(self, serials: Floats) -> Ints:
-        return calendar_months(serials) % 12
+        return months_of(serials) % 12
 
 
 class Quarter(Season):
@@ -143,7 +123,7 @@ class Quarter(Season):
     period_formula = "INT((MONTH({})+2)/3)"
 
     def places(self, serials: Floats) -> Ints:
-        return calendar_months(serials) % 12 // 3
+        return months_of(serials) % 12 // 3
 
 
 class Weekday(Season):
@@ -152,4 +132,4 @@ class Weekday(Season):
     period_formula = "WEEKDAY({},2)"
 
     def places(self, serials: Floats) -> Ints:
-        return np.asarray((_days(serials).astype(np.intp) + 3) % 7)  # 1970 began on a Thursday
+        return np.asarray((calendar_days(serials).astype(np.intp) + 3) % 7)  # 1970 began on a Thursday

@@ -37,8 +37,7 @@ class Carryover(SeriesTransform, Searchable):
 
     @classmethod
     def parse(cls, inside: str, names: Names) -> "Carryover":
-        text, argument = names.column_and_argument(inside)
-        column, heading = names.column(text)
+        column, heading, argument = names.column_and_argument(inside)
         if not argument.strip():
             return cls(column, heading, lacks_number=True)
         if not 0 <= (rate := number_after_comma(argument)) < 1:
@@ -65,11 +64,11 @@ class Carryover(SeriesTransform, Searchable):
     def as_if(self, number: float, variables: Mapping[str, Floats]) -> Floats:
         """It is exact for steady spending, which builds up to x/(1 − rate)."""
         values = variables[self.name]
-        stock = values if self.log_shift is None else np.exp(values) - self.log_shift
+        stock = values if self.shift_in_log is None else np.exp(values) - self.shift_in_log
         return self.finished(stock * (1 - self.rate) / (1 - number))
 
     def nuisance_terms(self) -> tuple[NumericTransform, ...]:
-        logged = None if self.log_shift is None else self
+        logged = None if self.shift_in_log is None else self
         return (OpeningStock(self.column, self.heading, rate=self.rate, logged=logged),) if self.rate else ()
 
     def along(self, values: Floats, positions: Ints) -> Floats:

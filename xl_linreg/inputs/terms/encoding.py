@@ -8,10 +8,9 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations, groupby, product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from xl_linreg.errors import InputError
 from xl_linreg.inputs import limits
@@ -24,7 +23,7 @@ from xl_linreg.inputs.terms.parser import Expression
 from xl_linreg.inputs.terms.searchable import Searchable
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, Predictor, Transform
 from xl_linreg.inputs.values.columns import Numbers
-from xl_linreg.model.arrays import Floats
+from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.design import Design, Monomial
 from xl_linreg.wording import short
 
@@ -165,23 +164,19 @@ class Encoding(NamedTuple):
             assert isinstance(column, Numbers)
             return predictor.apply_to_each(column) if as_alternatives else predictor.apply(column)
 
-        return self._variables(values_of, columns, lambda values: values, count)
+        return self._variables(values_of, lambda each: each.codes(columns[each.key]), count)
 
     def _variables(
-        self,
-        values_of: Callable[[NumericTransform], Floats],
-        columns: Columns,
-        take: Callable[[NDArray[Any]], NDArray[Any]],
-        count: int,
+        self, numbers: Callable[[NumericTransform], Floats], coded: Callable[[CategoricalTransform], Ints], rows: int
     ) -> Floats:
-        variables = np.empty((len(self.variables), count))
+        variables = np.empty((len(self.variables), rows))
         codes, previous = np.empty(0, np.intp), None
         for values, (predictor, category) in zip(variables, self.variables):
             if isinstance(predictor, NumericTransform):
-                values[:] = values_of(predictor)
+                values[:] = numbers(predictor)
                 continue
             if predictor is not previous:
-                codes = take(predictor.codes(columns[predictor.key]))
+                codes = coded(predictor)
             np.equal(codes, category, out=values)
             if predictor.shares or predictor is not previous:
                 values[codes < 0] = predictor.shares[category] if predictor.shares else np.nan
@@ -192,17 +187,13 @@ class Encoding(NamedTuple):
         matrix = sample.sheet.block.matrix
         if matrix is not None and sample.used is None and self.variables and not self.gap_fills:
             first = self.predictors[0].column
-            if all(_is_column(each, at) for at, each in enumerate(self.predictors, first)):
+            if all(each.is_identity and each.column == at for at, each in enumerate(self.predictors, first)):
                 return Design(matrix[:, first : first + len(self.variables)], self.monomials)  # the cells, with no copy
         return Design(self.variables_in(sample), self.monomials)
 
     def variables_in(self, sample: Sample) -> Floats:
         """Rows in use × variables, worked out from the sample's columns."""
-        return self._variables(lambda each: each.in_sample(sample), sample.columns, sample.take, len(sample.y))
-
-
-def _is_column(predictor: Predictor, column: int) -> bool:
-    return predictor.is_identity and predictor.column == column
+        return self._variables(lambda each: each.in_sample(sample), lambda each: each.codes_in(sample), len(sample.y))
 
 
 def build_encoding(expressions: Sequence[Expression], sample: Sample, options: Options) -> Encoding:

@@ -22,7 +22,7 @@ from xl_linreg.wording import counted, figure, quoted, short
 class SeriesTransform(NumericTransform):
     """It runs along the sample's timeline, and new cases are the periods that follow."""
 
-    log_shift: float | None = None
+    shift_in_log: float | None = None
     """The term is ln(value + this). None for the value itself."""
     history: tuple[float, ...] = field(default=(), compare=False)
     """All that the first new cases need from the end of the data."""
@@ -52,21 +52,14 @@ class SeriesTransform(NumericTransform):
 
     @property
     def name(self) -> str:
-        return self.call if self.log_shift is None else f"ln({shifted(self.call, self.log_shift)})"
-
-    @property
-    def shift_in_log(self) -> float | None:
-        return self.log_shift
-
-    def in_logs(self) -> NumericTransform:
-        return self.log_of(0.0) or self
+        return self.call if self.shift_in_log is None else f"ln({shifted(self.call, self.shift_in_log)})"
 
     def log_of(self, shift: float) -> NumericTransform | None:
-        return replace(self, log_shift=shift) if self.log_shift is None else None
+        return replace(self, shift_in_log=shift) if self.shift_in_log is None else None
 
     def finished(self, values: Floats) -> Floats:
         """With the log taken, if it has one."""
-        return values if self.log_shift is None else log_or_nan(values + self.log_shift)
+        return values if self.shift_in_log is None else log_or_nan(values + self.shift_in_log)
 
     def before_log(self, sample: Sample) -> Floats:
         """For every row of the sheet."""
@@ -79,13 +72,13 @@ class SeriesTransform(NumericTransform):
         return np.isnan(self.before_log(sample))
 
     def learn(self, sample: Sample) -> Self:
-        if self.log_shift is not None:
+        if self.shift_in_log is not None:
             values = sample.take(self.before_log(sample))
-            if (wrong := values + self.log_shift <= 0).any():
+            if (wrong := values + self.shift_in_log <= 0).any():
                 row = int(wrong.argmax())
                 raise InputError(
                     f"In {sample.name_rows([sample.sheet_rows(row)])}, {short(self.call)} is {figure(values[row])}, "
-                    f"and its log needs a number above {figure(-self.log_shift)}.",
+                    f"and its log needs a number above {figure(-self.shift_in_log)}.",
                     f"Correct {short(self.heading)}, or add a number, as in ln({short(self.call)} + 1).",
                     NUM,
                 )
@@ -121,8 +114,7 @@ class Lag(SeriesTransform):
 
     @classmethod
     def parse(cls, inside: str, names: Names) -> "Lag":
-        text, argument = names.column_and_argument(inside)
-        column, heading = names.column(text, may_be_y=True)
+        column, heading, argument = names.column_and_argument(inside, may_be_y=True)
         periods = number_after_comma(argument) if argument.strip() else 1.0
         if not (periods >= 1 and periods.is_integer()):
             name = short(bracketed(heading))

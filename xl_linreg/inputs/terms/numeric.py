@@ -12,7 +12,6 @@ from xl_linreg.inputs.sample import ColumnKey, Sample
 from xl_linreg.inputs.terms.arguments import plain_number
 from xl_linreg.inputs.terms.categorical import Category
 from xl_linreg.inputs.terms.transform import Names, NumericTransform, Predictor, Transform
-from xl_linreg.inputs.terms.transform import is_flag as is_flag
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.model.arrays import Floats, Mask
@@ -38,9 +37,6 @@ class AsItIs(NumericTransform):
     def apply(self, column: Numbers) -> Floats:
         return column.values
 
-    def in_logs(self) -> NumericTransform:
-        return self.log_of(0.0)
-
     def log_of(self, shift: float) -> NumericTransform:
         return Log(self.column, self.heading, shift)
 
@@ -52,7 +48,7 @@ class AsItIs(NumericTransform):
 class Log(NumericTransform):
     """`ln(TV)`, or `ln(TV + 1)` for a column with zeros."""
 
-    shift: float = 0.0
+    shift_in_log: float = 0.0
 
     keyword = "ln"
 
@@ -69,29 +65,25 @@ class Log(NumericTransform):
 
     @property
     def name(self) -> str:
-        return f"ln({shifted(self.heading, self.shift)})"
-
-    @property
-    def shift_in_log(self) -> float:
-        return self.shift
+        return f"ln({shifted(self.heading, self.shift_in_log)})"
 
     def learn(self, sample: Sample) -> Predictor:
         column = self.numbers_in(sample)
         values = sample.take(column.values)
-        needs = f"{short(self.name) if self.shift else 'a log'} needs a number above {figure(-self.shift)}"
-        name = short(bracketed(self.heading))
-        instead = f"write {in_place_of(name, f'ln({name} + 1)')}" if values.min() == 0 == self.shift else ""
-        _refuse(values + self.shift <= 0, values, needs, column.source, sample, instead)
+        name, shift = short(bracketed(self.heading)), self.shift_in_log
+        needs = f"{short(self.name) if shift else 'a log'} needs a number above {figure(-shift)}"
+        instead = f"write {in_place_of(name, f'ln({name} + 1)')}" if values.min() == 0 == shift else ""
+        _refuse(values + shift <= 0, values, needs, column.source, sample, instead)
         return self
 
     def apply(self, column: Numbers) -> Floats:
-        return log_or_nan(column.values + self.shift)
+        return log_or_nan(column.values + self.shift_in_log)
 
     def formula(self, cell: str) -> str:
-        return f"LN({cell}{signed(self.shift)})"
+        return f"LN({cell}{signed(self.shift_in_log)})"
 
     def usable_formula(self, cell: str) -> str:
-        return f"ISNUMBER({cell}),{cell}>{label(0.0 - self.shift).upper()}"
+        return f"ISNUMBER({cell}),{cell}>{label(0.0 - self.shift_in_log).upper()}"
 
 
 def _split_off_shift(text: str, names: Names) -> tuple[str, float]:

@@ -28,7 +28,7 @@ def with_opening_stocks(encoding: Encoding, sample: Sample, estimator: Estimator
         for predictor, power in term.factors
         if isinstance(predictor, Carryover)
         and predictor.rate
-        and (predictor.log_shift is not None or power * len(term.factors) > 1)
+        and (predictor.shift_in_log is not None or power * len(term.factors) > 1)
     }
     if not curved:
         return encoding, data

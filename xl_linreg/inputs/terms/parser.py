@@ -15,6 +15,7 @@ from xl_linreg.inputs.terms.categorical import Category
 from xl_linreg.inputs.terms.habits import habit_error
 from xl_linreg.inputs.terms.lags import Lag
 from xl_linreg.inputs.terms.numeric import AsItIs, Log, SquareRoot
+from xl_linreg.inputs.terms.searchable import Searchable
 from xl_linreg.inputs.terms.thresholds import Kink, Step
 from xl_linreg.inputs.terms.transform import Y_COLUMN, Transform
 from xl_linreg.wording import closest, listing, match_key, quoted, short
@@ -56,6 +57,10 @@ class Expression(NamedTuple):
     @property
     def columns(self) -> set[int]:
         return {transform.column for transform, _ in self.factors}
+
+    @property
+    def lacks_number(self) -> bool:
+        return any(isinstance(each, Searchable) and each.lacks_number for each, _ in self.factors)
 
     @property
     def is_plain(self) -> bool:
@@ -176,13 +181,13 @@ class _Names(NamedTuple):
     def split(self, text: str, separator: str) -> list[str]:
         return [text] if self.is_heading(text) else split_outside(text, separator, _QUOTED)
 
-    def column_and_argument(self, text: str) -> tuple[str, str]:
+    def column_and_argument(self, text: str, may_be_y: bool = False) -> tuple[int, str, str]:
         text = text.strip()
         before_last, _, last = text.rpartition(",")
         if not self.is_heading(text) and before_last and self.is_heading(before_last):  # a heading may hold a comma
-            return before_last, last
+            return *self.column(before_last, may_be_y), last
         column = self.split(text, ",")[0]
-        return column, text[len(column) :].lstrip().removeprefix(",")
+        return *self.column(column, may_be_y), text[len(column) :].lstrip().removeprefix(",")
 
     def transform(self, text: str) -> Transform:
         call = _CALL.fullmatch(text)

@@ -17,13 +17,10 @@ from xl_linreg.wording import short
 @dataclass(frozen=True)
 class Searchable(NumericTransform):
     lacks_number: bool = field(default=False, kw_only=True)
+    """Its number is still to be found, so every fold must find that anew."""
 
     statistic: ClassVar[str]
     """What LINSTAT calls its number."""
-
-    @property
-    def learns_from_y(self) -> bool:
-        return self.lacks_number
 
     @property
     def number(self) -> float:

@@ -37,8 +37,7 @@ class Threshold(Searchable):
 
     @classmethod
     def parse(cls, inside: str, names: Names) -> Self:
-        text, argument = names.column_and_argument(inside)
-        column, heading = names.column(text)
+        column, heading, argument = names.column_and_argument(inside)
         if not argument.strip():
             return cls(column, heading, lacks_number=True)
         if not math.isnan(day := typed_date(argument)):

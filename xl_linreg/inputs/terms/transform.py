@@ -30,8 +30,8 @@ class Names(Protocol):
     def split(self, text: str, separator: str) -> list[str]:
         """Split at a pattern, but not inside brackets or a heading."""
 
-    def column_and_argument(self, text: str) -> tuple[str, str]:
-        """The texts before and after the first comma. The second starts with any space that was typed."""
+    def column_and_argument(self, text: str, may_be_y: bool = False) -> tuple[int, str, str]:
+        """The column before the first comma, and the text after it, which starts with any space that was typed."""
 
     def transform(self, text: str) -> "Transform": ...
 
@@ -55,11 +55,6 @@ class Transform:
     """It says where a value is missing, and nothing about its size."""
     is_nuisance: ClassVar[bool] = False
     """It is in the model only so that other terms are measured truly. It is no driver, and no sentence names it."""
-
-    @property
-    def learns_from_y(self) -> bool:
-        """It has a number to estimate, so every fold must estimate that anew."""
-        return False
 
     @classmethod
     def parse(cls, inside: str, names: Names) -> "Transform":
@@ -85,7 +80,7 @@ class Transform:
     @property
     def driver(self) -> str:
         """What LINDRIVERS ranks it under: its column, unless it measures something else, as a calendar term does."""
-        return self.heading
+        return self.name if self.read_as == "dates" else self.heading
 
     @property
     def delay(self) -> int:
@@ -108,6 +103,14 @@ class Transform:
     def learn(self, sample: Sample) -> "NumericTransform | CategoricalTransform":
         """Raises InputError if the sample's values do not suit it."""
         raise NotImplementedError
+
+    def numbers_in(self, sample: Sample) -> Numbers:
+        return self.numbers_among(sample.columns)
+
+    def numbers_among(self, columns: Columns) -> Numbers:
+        column = columns[self.key]
+        assert isinstance(column, Numbers)
+        return column
 
     def usable_formula(self, cell: str) -> str:
         """Excel tests, separated by commas, that all hold where the cell can be transformed."""
@@ -153,7 +156,7 @@ class NumericTransform(Transform):
 
     def in_logs(self) -> "NumericTransform":
         """What `log=x` makes of it."""
-        return self
+        return self.log_of(0.0) or self
 
     def log_of(self, shift: float) -> "NumericTransform | None":
         """ln(it + shift), if that may be written."""
@@ -169,14 +172,6 @@ class NumericTransform(Transform):
     def cell_or_mean(self, cell: str, mean: float) -> str:
         """Under `gaps=keep`: what its formulas are given in place of the cell."""
         return f'IF({cell}="",{label(mean).upper()},{cell})'
-
-    def numbers_in(self, sample: Sample) -> Numbers:
-        return self.numbers_among(sample.columns)
-
-    def numbers_among(self, columns: Columns) -> Numbers:
-        column = columns[self.key]
-        assert isinstance(column, Numbers)
-        return column
 
 
 class GapMarker(NumericTransform):
@@ -210,7 +205,7 @@ def gaps_in(column: Numbers) -> Floats:
 
 
 def is_flag(values: Floats) -> bool:
-    return bool(len(values) and values[0] in (0, 1) and ((values == 0) | (values == 1)).all())
+    return bool(len(values) and values.item(0) in (0, 1) and ((values == 0) | (values == 1)).all())
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.errors import InputError
-from xl_linreg.inputs.layout.merged_labels import filled_down
+from xl_linreg.inputs.layout.merged_labels import read_filled
 from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.sheet import Sheet
@@ -55,8 +55,7 @@ class TimeColumn(NamedTuple):
 
 def read_times(sheet: Sheet, at: int, options: Options, set_aside: Mask | None) -> TimeColumn:
     """A column that is known to hold times. Raises InputError for a cell that is none."""
-    reading = read_column(sheet.x[at], options)
-    column = as_times(filled_down(reading) if options.gaps == "fill down" else reading, set_aside)
+    column = as_times(read_filled(sheet.x[at], options), set_aside)
     dates = column.dates or _all_within(of_data(column.values, set_aside), SERIAL_DAYS)
     return TimeColumn(column.source, column.values, dates, at, column.dates)
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.ranges import Source
-from xl_linreg.inputs.terms.calendar import are_dates, calendar_months
+from xl_linreg.inputs.terms.calendar import are_dates
 from xl_linreg.inputs.time.index import TimeIndex
+from xl_linreg.inputs.time.step import months_of
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.dates import from_serial_day
 from xl_linreg.model import diagnostics
@@ -122,7 +123,7 @@ def _seasons(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
         return
     cycles, used = {}, {each.keyword for each in advisor.model.encoding.categorical}
     if np.ptp(days) >= 630 and "month" not in used:
-        months = calendar_months(days) % 12
+        months = months_of(days) % 12
         is_quarterly = np.count_nonzero(np.bincount(months)) <= 4
         cycles["quarter" if is_quarterly else "month"] = months // 3 if is_quarterly else months
     if "weekday" not in used and np.ptp(days) >= 13 and np.median(np.diff(np.unique(days))) < 7:

@@ -237,7 +237,7 @@ class NumberAxis(Axis):
 
     def _lasting_multiple(self, form: SeriesTransform) -> float:
         """What a lag or a carry-over holds, before any log, when its column has long been 1."""
-        return float(replace(form, log_shift=None).after_long_at(1.0).apply(self._cells(np.ones(1)))[0])
+        return float(replace(form, shift_in_log=None).after_long_at(1.0).apply(self._cells(np.ones(1)))[0])
 
     def _cells(self, values: Floats) -> Numbers:
         return self.column._replace(values=values, missing=None)
