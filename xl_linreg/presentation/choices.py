@@ -107,8 +107,7 @@ def choose_options(rows: Rows, y_heading: str, given: str | None) -> Choices:
     structure = [*series.time, *series.by] if series else []
     roles |= {at: ColumnRole.LABELS for at in structure if roles.get(at, _IN_USE[0]) not in _IN_USE}
     roles |= dict.fromkeys(_repeating_the_time(sample, roles, structure), ColumnRole.REPEATS_TIME)
-    rules = _leave_out_parts_of_y(choices, roles, structure)
-    choices, sample = choices._replace(rules=rules, series=series), _sample(choices, roles)
+    choices = choices._replace(rules=_leave_out_parts_of_y(choices, sample, roles, structure), series=series)
     choices = _naming_the_event(_with_chosen_terms(choices, sample, roles), sample)
     used = {at for each in choices.spec.expressions for at in each.columns} - {*structure, sheet.y_column}
     return _naming_the_dates(choices._replace(others=sorted(used)), sample)
@@ -206,7 +205,7 @@ def _follows_from(coarse: list[object], fine: list[object]) -> bool:
     return len(set(coarse)) < len(set(fine)) == len(set(zip(coarse, fine))) < len(fine)
 
 
-def _leave_out_parts_of_y(choices: Choices, roles: Roles, structure: list[int]) -> list[str]:
+def _leave_out_parts_of_y(choices: Choices, sample: Sample, roles: Roles, structure: list[int]) -> list[str]:
     """Changes their roles, as long as some other column is left. Gives a sentence for each rule that was found."""
     sheet, rules = choices.spec.sheet, []
     y = short(sheet.y.name)
@@ -222,7 +221,12 @@ def _leave_out_parts_of_y(choices: Choices, roles: Roles, structure: list[int]) 
 
     made = [at for at, role in roles.items() if role in _IN_USE and sheet.y_column in _inputs_of(sheet, at)]
     leave_out(made, f"The sheet calculates {listing([sheet.x[at].name for at in made], 4)} from {y}.")
-    while relation := exact_relation(_sample(choices, roles)):
+
+    def in_use() -> Sample:
+        kept = {key: each for key, each in sample.columns.items() if roles.get(key[0], _IN_USE[0]) in _IN_USE}
+        return sample._replace(columns=kept)
+
+    while relation := exact_relation(in_use()):
         is_sum = len(relation.columns) > 1 and not relation.logs_x and np.allclose(np.abs(relation.amounts), 1, 0.001)
         is_set_by_formula = not is_sum and _inputs_of(sheet, sheet.y_column) >= set(relation.columns)
         if is_set_by_formula or not leave_out(relation.columns, relation.sentence(sheet)):

@@ -9,7 +9,7 @@ from xl_linreg.inputs.options import DECLARED, bracketed, read_options
 from xl_linreg.inputs.options.declarations import SHARED_WITH_FORECASTS
 from xl_linreg.inputs.ranges import Rows
 from xl_linreg.inputs.sheet import read_sheet
-from xl_linreg.inputs.spec import SetOption
+from xl_linreg.inputs.spec import LeaveOut
 from xl_linreg.pipeline import options_for
 from xl_linreg.presentation.best_model import with_best_model
 from xl_linreg.presentation.choices import Choices, choose_options
@@ -98,11 +98,6 @@ def _forecast_options(choices: Choices, keys: list[str]) -> str:
 
 
 def _reading(choices: Choices, found: Outlooks) -> str:
-    """The columns that a forecast uses, as plain terms."""
-    sheet = choices.spec.sheet
-    names = [
-        bracketed(sheet.x[at].name)
-        for at in sorted(found.table.columns - {*found.table.groups.columns, sheet.y_column})
-    ]
-    spec = choices.spec.edit(SetOption("terms", " + ".join(names) or "none"))
-    return spec.to_text(SHARED_WITH_FORECASTS)
+    """With only the columns that the forecast uses. Its groups may be too many for a category."""
+    unused = {*range(len(choices.spec.sheet.x))} - found.table.columns | {*found.table.groups.columns}
+    return choices.spec.edit(*map(LeaveOut, unused)).to_text(SHARED_WITH_FORECASTS)

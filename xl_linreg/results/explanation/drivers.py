@@ -1,6 +1,7 @@
 """The drivers in order of importance: a paragraph for each of the first few, and shared sentences for the rest."""
 
 import math
+import re
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +25,7 @@ _MOST_DESCRIBED = 6
 _MOST_NAMED_NEXT = 3
 _CLOSE_SHARES = 0.9  # a second driver with this much of the first's share is about as important
 
+_SEASON = re.compile(r"(?i)(month|quarter|weekday)\b")
 _SMALL = "Smaller, but with a clear effect: {}."
 _UNTESTED = "Also in the model: {}."
 _UNCLEAR = "No clear effect, once the others are allowed for: {}."
@@ -58,16 +60,22 @@ class Drivers:
         leading = [name for name in self.names[:_MOST_DESCRIBED] if name not in (*self._described, *self.focus)]
         return next(iter(self._shared([name for name in leading if self._group(name) == _HIDDEN])), [])
 
-    def effects(self, most_each: int | None = None) -> list[list[str]]:
-        """The first is the finding. Empty for a model with no predictors."""
+    def effects(self, in_brief: bool = False) -> list[list[str]]:
+        """The first is the finding. Empty for a model with no predictors.
+
+        `in_brief` gives each driver one paragraph, and a series' season none unless it leads: with drivers that follow
+        the season held equal, its highest month is not the peak that a reader knows.
+        """
         if not self.names:
             return []
         described, paragraphs = self._described, []
+        if in_brief and self.model.options.validate == "time":
+            described = described[:1] + [name for name in described[1:] if not _SEASON.match(name)]
         for name in described:
             sentences = EffectSentences(axis_of(self.scenarios, name), self.wording)
             if name not in self.focus or not sentences.is_one_figure:
                 paragraphs += sentences.paragraphs(self._doubt(name), told=described[: described.index(name)])[
-                    :most_each
+                    : 1 if in_brief else None
                 ]
         if not described:
             paragraphs = [[f"No predictor moves {self.wording.prediction}: every effect in it is 0."]]

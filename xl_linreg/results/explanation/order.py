@@ -11,7 +11,7 @@ from xl_linreg.model.importance import cost_of_parts, cost_of_sample, reduce_to_
 from xl_linreg.model.ordering import ranking
 from xl_linreg.model.work import TooMuchWork
 from xl_linreg.problem import Model
-from xl_linreg.results.drivers import drivers_of_columns, rank_drivers
+from xl_linreg.results.drivers import drivers_of_columns, rank_drivers, terms_by_driver
 from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.methods import method_of
 
@@ -47,6 +47,13 @@ def order_drivers(model: Model, terms: dict[str, list[Term]], scenarios: Scenari
     if np.ptp(model.fit.linear_predictor) <= scenarios.rounding:
         return DriverOrder(names, [])
     return DriverOrder([names[at] for at in ranking(sizes)], [])
+
+
+def by_spread(model: Model, scenarios: Scenarios) -> list[str]:
+    """The quickest order: by how much each driver moves the predictions."""
+    terms = terms_by_driver(model.encoding)
+    sizes = _spreads(model, drivers_of_columns(model, terms), scenarios)
+    return [list(terms)[at] for at in ranking(sizes) if sizes[at] > scenarios.rounding] if terms else []
 
 
 def _parts_of_predictions(model: Model, needs: Mask) -> Floats:

@@ -10,9 +10,11 @@ from xl_linreg.problem import Model
 from xl_linreg.results.checks.findings import Finding, worst_first
 from xl_linreg.results.effects.axes import NumberAxis, axis_of
 from xl_linreg.results.effects.curves import effect_curve
+from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.explanation import in_rows, whole_model
 from xl_linreg.results.explanation.drivers import Drivers
 from xl_linreg.results.explanation.focus import focus_paragraphs
+from xl_linreg.results.explanation.order import by_spread
 from xl_linreg.results.found_numbers import found_remark
 from xl_linreg.results.methods import findings_of, method_of
 from xl_linreg.results.table import LONGEST_TEXT, Table
@@ -68,7 +70,7 @@ def _answer(model: Model) -> list[str]:
     wording = method_of(model)
     drivers = Drivers(model, wording, in_full=True)
     focus = [row for paragraph in focus_paragraphs(model, wording) for row in in_rows(paragraph)]
-    effects = drivers.effects(most_each=1) or ([] if focus else [whole_model.fixed_part(model, wording)])
+    effects = drivers.effects(in_brief=True) or ([] if focus else [whole_model.fixed_part(model, wording)])
     lead = [*(found_remark(model, each) for each in model.found), *([] if focus else effects.pop(0))]
     paragraphs = [drivers.next_in_order(), drivers.hidden_by_overlap(), *effects]
     if not model.family.is_chance:
@@ -162,9 +164,9 @@ def _label(model: Model, row: int) -> str:
 
 def curve_table(model: Model) -> Table:
     """The average prediction along the leading driver whose effect bends."""
-    drivers = Drivers(model, method_of(model), in_full=True)
-    for driver in drivers.in_use[:_LEADING_DRIVERS]:
-        axis = axis_of(drivers.scenarios, driver)
+    scenarios = Scenarios(model)
+    for driver in by_spread(model, scenarios)[:_LEADING_DRIVERS]:
+        axis = axis_of(scenarios, driver)
         if (
             isinstance(axis, NumberAxis)
             and not (axis.is_straight or axis.is_flag)

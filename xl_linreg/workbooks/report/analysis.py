@@ -18,9 +18,6 @@ from xl_linreg.wording import listing, nearest, quoted
 from xl_linreg.workbooks.data_file import DataFile
 from xl_linreg.workbooks.data_file.rows import FileRows
 
-HEADING_ROW = 2
-"""Of the Data sheet, from zero. The formulas' range starts at its first row, so that its rows are the range's."""
-
 
 @dataclass(frozen=True)
 class TidyFile:
@@ -57,7 +54,7 @@ class Analysis:
 
     @cached_property
     def _data_sheet(self) -> FileRows:
-        return [*[[None] * len(self.headings)] * HEADING_ROW, list(self.headings), *self.rows]
+        return [list(self.headings), *self.rows]
 
     @cached_property
     def facts(self) -> ModelFacts:
@@ -69,7 +66,7 @@ class Analysis:
 
     def used(self, column: int) -> list[object]:
         """A column's cells in the rows that the charts draw, which are all in the fit."""
-        return [self.rows[row - HEADING_ROW - 1][column] for row in sorted(self.facts.drawn)]
+        return [self.rows[row - 1][column] for row in sorted(self.facts.drawn)]
 
 
 def tidy_file(data: DataFile, y_heading: str, given: str | None) -> TidyFile:
@@ -132,8 +129,7 @@ def analyse(tidy: TidyFile) -> Analysis:
 
     found = tidy.judgement
     regression, forecast = (
-        each and re.sub(r"(?i)\bheadings\s*=\s*\d+", f"headings={HEADING_ROW + 1}", each)
-        for each in (found.regression, found.forecast)
+        each and re.sub(r"(?i)\bheadings\s*=\s*\d+", "headings=1", each) for each in (found.regression, found.forecast)
     )
     found = found._replace(regression=regression, forecast=forecast)
     analysis = Analysis(table.headings, list(kept.values()), table.y_index, table.categories, found, remarks)

@@ -15,7 +15,7 @@ _CHART_ROWS = 15
 
 
 def residuals_sheet(analysis: Analysis, data: Region) -> tuple[SheetPlan, Region]:
-    """The sheet, and LINRESID's cells on it from the first row, as far down as the Data sheet has room."""
+    """The sheet, and LINRESID's cells on it from their headings, as far down as the Data sheet has room."""
     amount, width = analysis.facts.amount, amount_width(analysis)
     actual, actual_width = column_look("Actual", analysis.used(analysis.y_column))
     if amount == WHOLE and actual.number_format == "0":  # y is an amount, where another column might hold years
@@ -30,10 +30,10 @@ def residuals_sheet(analysis: Analysis, data: Region) -> tuple[SheetPlan, Region
     sheet.long_rows = numbers
     y = Region(data.sheet, data.top, analysis.y_column, len(analysis.rows))
     sheet.spill(f'=IF({y}="","",{y})', [actual], rows=1, beside=labels.column(0), headed=False)
-    table = sheet.spill(f"=LINRESID({MODEL.y}, {data.headed}, {MODEL.options})", looks, rows=1, beside=labels)
+    table = sheet.spill(f"=LINRESID({MODEL.arguments})", looks, rows=1, beside=labels)
     sheet.keep_headings_in_view(table)
     print_first_rows(sheet, table, len(analysis.rows), "rows")
-    residuals = Region(sheet.name, data.top, table.left, data.height, len(looks)).from_row_one
+    residuals = Region(sheet.name, data.top, table.left, data.height, len(looks)).headed
     sheet.define("Residuals", residuals)
     return sheet, residuals
 

@@ -82,7 +82,7 @@ def data_sheet(analysis: Analysis) -> tuple[SheetPlan, Region]:
     columns = [(heading, style) for heading, (style, _) in zip(analysis.headings, looks)]
     table = tables.growing_table(sheet, columns, analysis.rows[:1], len(analysis.rows) + _SPARE_ROWS, "rows")
     sheet.long_rows = analysis.rows[1:]
-    sheet.define(MODEL.table, table.from_row_one)
+    sheet.define(MODEL.table, table.headed)
     sheet.define(MODEL.y, table.headed.cell(0, analysis.y_column))
     print_first_rows(sheet, table, len(analysis.rows), "rows")
     return sheet, table
