@@ -101,8 +101,14 @@ def test_findings_are_printed_with_the_rows_of_the_data_sheet(run):
     _, printed = run("report", "jobs.csv", "--y", "Cost", "-o", "out.xlsx")
     book = sheets("out.xlsx")
     assert book["Data"][7][1] == 9000
-    for text in (printed.out, text_of(book["Findings"]), text_of(book["Summary"])):
+    for text in (printed.out, text_of(book["Findings"])):
         assert set(re.findall(r"[Rr]ow (\d+)", text)) == {"8"}
+
+
+def test_a_focus_leads_the_report(run):
+    Path("jobs.csv").write_text(jobs().drop(columns="Date").to_csv(index=False))
+    run("report", "jobs.csv", "--y", "Cost", "--focus", "Type", "-o", "out.xlsx")
+    assert beside(sheets("out.xlsx")["Summary"], "The answer")[0].startswith("Where Type is ")
 
 
 def test_slow_work_logs_its_stages(run, tmp_path, monkeypatch):

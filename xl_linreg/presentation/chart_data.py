@@ -134,7 +134,7 @@ class ChartData:
         points = plan.rows([NUMBER, self.facts.amount], rows)
         series = [Series("Average prediction", points.column(0), points.column(1), charts.LINE)]
         title = f"The effect of {short(name)}, other things equal"
-        return Chart(title, short(name), self.y_name, series, y_format=self.y_format)
+        return Chart(title, short(name), self.y_name, series, "[>=3000]#,##0;General", self.y_format)
 
     def _predicted(self, title: str, x: Axis, places: list[str]) -> tuple[Region, Region]:
         """A column of values of the only predictor, and the Prediction, Lower and Upper of each."""

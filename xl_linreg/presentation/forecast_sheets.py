@@ -17,6 +17,7 @@ from xl_linreg.presentation.styles import (
     NUMBER,
     SENTENCE,
     TEXT,
+    WHOLE,
     Style,
     axis_format,
     style_for_amounts,
@@ -26,7 +27,7 @@ from xl_linreg.results.forecast.summary import summary_of, summary_of_all
 from xl_linreg.wording import capitalised, joined, short
 
 FORECAST_OPTIONS = "ForecastOptions"
-_PAGE_WIDTHS = (19, *[11.5] * 7)
+_PAGE_WIDTHS, _WIDTHS_WITH_GROUPS = (15, *[17] * 5), (22, *[12] * 7)
 _CHANGE = Style("+0.0%;-0.0%;0.0%")
 _TOP, _GAP_WIDTH, _CHART_ROWS = 6, 3, 15
 _MOST_ROWS_SHOWN, _MOST_PERIODS_DRAWN, _PERIODS_OF_GROWTH = 14, 120, 500
@@ -44,7 +45,8 @@ class Forecast:
         self._by = [each.source.name for each in found.table.groups.columns.values()]
         self._longest = max(len(each.places) for each in self._outlooks)
         self._largest = max(float(np.nanmax(np.abs(each.group.actual))) for each in self._outlooks)
-        self._amount = style_for_amounts(self._largest)
+        smallest = min(float(np.nanmax(np.abs(each.group.actual))) for each in self._outlooks)
+        self._amount = WHOLE if 100 <= smallest <= self._largest < 1e14 else style_for_amounts(self._largest)
         sheet.title("The forecast in figures")
         sheet.rows([TEXT.playing("remark")], [[remark]])
         # Never blank, since LibreOffice can pass a blank cell as 0.
@@ -76,7 +78,7 @@ class Forecast:
         }.get(options)
         more = [options, shown and f"show={', '.join([*map(bracketed, self._by), shown])}"]
         formula = f"=LINFORECAST({self._known}, , {self.options.local}&{literal('; '.join(['', *filter(None, more)]))})"
-        left, styles = len(sheet.widths), [*[TEXT] * by, *styles]
+        left, styles = len(sheet.widths), [*[TEXT] * by, *styles[:-1], Style(align="indented")]
         sheet.put(_TOP - 1, left, label, TEXT.playing("section"))
         styled = sheet.spill(formula, styles, min(rows, 200), Region(sheet.name, _TOP + 1, left, 1, 0))
         body = replace(styled, height=rows)
@@ -92,7 +94,7 @@ class Forecast:
         return [*sentences, joined(self._judgement.assumption, "The forecast has a page of its own.")]
 
     def plan_page(self, page: SheetPlan, workings: SheetPlan, notice: FormulaText | None = None) -> None:
-        page.widths = _PAGE_WIDTHS
+        page.widths = _WIDTHS_WITH_GROUPS if self._by else _PAGE_WIDTHS
         page.title(FormulaText(f'={self._y}&": the forecast"'))
         page.paragraph("It follows the trend and the season of the past, and knows nothing of new events.", "remark")
         if notice:
@@ -113,7 +115,8 @@ class Forecast:
         passage(page, "Notes", [*filter(None, [self._judgement.assumption]), *notes])
         page.skip()
         page.chart(self._chart(workings), rows=_CHART_ROWS)
-        self._plan_groups(page) if self._by else self._plan_periods(page)
+        page.skip()
+        (self._plan_groups if self._by else self._plan_periods)(page)
         page.printed, page.one_page = Region(page.name, 0, 0, page.row, len(page.widths)), True
 
     def _figures(self, table: Region, row: int, line: int) -> list[FormulaText]:
@@ -155,7 +158,7 @@ class Forecast:
             rows.append([label, *self._figures(self._totals, at, line), *map(FormulaText, checked)])
         rival = f"Miss of last {found.comparison.name}'s figure"
         headings = [*self._headings(", ".join(self._by)), ("Miss of this method", FINE_PERCENT), (rival, FINE_PERCENT)]
-        page.row_heights[page.row] = 46
+        page.row_heights[page.row] = 32
         page.table(headings, rows)
 
     def _chart(self, workings: SheetPlan) -> Chart:
@@ -184,7 +187,7 @@ class Forecast:
     def _sums(self, workings: SheetPlan, title: str, times: Region, columns: list[Region], count: int) -> Region:
         """The `count` latest times, the latest first, each with the sum of every column at that time."""
         workings.section(title)
-        rows = []
+        rows: list[list[FormulaText]] = []
         for line in range(workings.row + 1, workings.row + 1 + count):
             later = f'COUNTIF({times},">"&(A{line - 1}-0.000001))' if rows else "0"
             sums = [f"SUMIF({times},A{line},{column})" for column in columns]

@@ -43,11 +43,11 @@ def judge(rows: Rows, y_heading: str, given: str | None) -> Judgement:
     choices = choose_options(rows, y_heading, given)
     rules = list(choices.rules)
     if options.given.keys() & _OF_FORECASTS:
-        forecast = _forecast_options(choices, [*options.given])
-        return Judgement(None, forecast, _reading(choices, outlooks_of(rows, y_heading, forecast)), [], [])
+        asked = _forecast_options(choices, [*options.given])
+        return Judgement(None, asked, _reading(choices, outlooks_of(rows, y_heading, asked)), [], [])
     forecast, assumption, found = None, "", None
     has_drivers = bool(choices.others or choices.lists_terms or options.given.keys() - {*SHARED_WITH_FORECASTS})
-    if choices.series:
+    if choices.series and any(choices.series.time[0] in each.columns for each in choices.spec.expressions):
         try:
             forecast, assumption, found = _forecast(choices, rows)
         except InputError as error:

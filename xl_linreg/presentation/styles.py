@@ -92,7 +92,7 @@ def style_for_estimates(values: Iterable[object]) -> Style:
 
 def style_for_amounts(largest: float) -> Style:
     """For figures in y's units."""
-    return WHOLE if 1e3 <= largest < 1e14 else style_for_estimates([largest, largest / 10])
+    return WHOLE if 1e4 <= largest < 1e14 else style_for_estimates([largest, largest / 100])
 
 
 def axis_format(least: float, most: float) -> str:

@@ -36,7 +36,7 @@ def waterfall(
         old = table.cell(row - 1, 1).local if is_step else new
         if row <= named:
             has_row = f"{filled}>{row + 1}"
-            name, level = names.cell(row), f"IF({has_row},{amounts.cell(row)},0)" + f"+{old}" * is_step
+            name, level = str(names.cell(row)), f"IF({has_row},{amounts.cell(row)},0)" + f"+{old}" * is_step
         else:
             has_row, name, level = f"{filled}>0", '"All others"' if is_step else '"End"', f"IF({filled}>0,{end},0)"
         size = _as_text(f"({new}-{old})" if is_step else new, amount)

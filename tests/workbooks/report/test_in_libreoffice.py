@@ -4,6 +4,7 @@ from datetime import date
 from itertools import chain
 
 import openpyxl
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from openpyxl.utils.datetime import to_excel
@@ -30,6 +31,15 @@ def test_a_report_recalculates_to_its_stored_values(terms, calc, tmp_path):  # n
     path = reported(tmp_path, with_totals(jobs()), options=f"terms={terms}")
     with calc.open(path) as book:
         assert_recalculates(book, path)
+
+
+def test_a_forecast_of_groups_recalculates_and_follows_a_new_month(calc, tmp_path):  # noqa: F811
+    table = sales_in_runs()[:36].merge(pd.DataFrame({"Shop": ["North", "South"]}), "cross")
+    path = reported(tmp_path, table.to_csv(index=False), "Sales")
+    with calc.open(path) as book:
+        assert_recalculates(book, path)
+        book.write("Data!A76", [[to_excel(date(2018, 1, 1)), 570, shop] for shop in ("North", "South")])
+        assert beside(book.read("Summary!A1:B9"), "The forecast")[0].startswith("From 2018-02 to 2019-01")
 
 
 def test_a_logistic_summary_recalculates_and_follows_its_options(calc, tmp_path):  # noqa: F811
@@ -69,7 +79,7 @@ def test_page_one_and_its_charts_need_no_extension(new_profile, tmp_path):  # no
     sources = [part for series in chain(*drawn) for part in (series.cat, series.val, series.xVal, series.yVal) if part]
     with driver.Calc(new_profile()) as bare, bare.open(path) as book:
         assert_same_cells({"Summary": sheets(path)["Summary"]}, lambda sheet, cells: book.read(f"{sheet}!{cells}"))
-        assert len(sources) == 12
+        assert len(sources) == 8
         for source in sources:
             cells = (source.numRef or source.strRef).f.split("!")[1].replace("$", "")
             wanted = [cell.value or "" for [cell] in stored["Chart data"][cells]]

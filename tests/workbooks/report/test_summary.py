@@ -1,6 +1,5 @@
 """The first sheet. Expected numbers come from statsmodels and numpy."""
 
-import itertools
 import re
 
 import numpy as np
@@ -8,15 +7,12 @@ import openpyxl
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from openpyxl.utils.datetime import to_excel
 from pytest import approx
 from scipy.linalg import hadamard
 
 from tests.workbooks.books import parts, patch
 from tests.workbooks.generated import assert_sound, beside, chart_bars, chart_series, sheets, text_of
 from tests.workbooks.report.exports import jobs, reported
-from xl_linreg.inputs.time.step import Step
-from xl_linreg.presentation.plan import FormulaText
 from xl_linreg.presentation.styles import NUMBER, TEXT
 from xl_linreg.presentation.waterfall import waterfall
 from xl_linreg.results.explanation import order
@@ -166,17 +162,3 @@ def test_a_table_of_nothing_but_text_keeps_all_of_its_rows(tmp_path):
 def test_a_method_whose_drivers_cannot_be_ranked_has_no_bars(tmp_path):
     path = reported(tmp_path, jobs().to_csv(index=False), options="terms=Hours + Type; method=ridge")
     assert chart_bars(path) == {} and "it missed Cost by" in text_of(sheets(path)["Summary"])
-
-
-def test_the_next_periods_keep_the_rhythm_across_a_gap(tmp_path):
-    frequencies = ["MS", "ME", "QE", "YS", "W", "14D", "D", "B", "h"]
-    days = [list(map(to_excel, pd.date_range("2023-01-01", periods=26, freq=each))) for each in frequencies]
-    with writing(tmp_path / "out.xlsx") as book:
-        sheet = book.sheet("S", "Title", "", [10] * 7)
-        for row, known in enumerate(days, 2):
-            rhythm = Step.among(np.array([*known[5:20], *known[:4]]), dates=True)
-            ahead = (FormulaText(rhythm.formula_after(f"A{row}", periods)) for periods in range(1, 7))
-            sheet.rows([NUMBER] * 7, [[known[19], *ahead]])
-        sheet.field("", 0, NUMBER.playing("input"))
-    found = itertools.chain.from_iterable(sheets(tmp_path / "out.xlsx")["S"][1:-1])
-    assert list(found) == approx([day for known in days for day in known[19:]], abs=1e-8)

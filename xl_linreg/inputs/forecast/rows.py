@@ -75,7 +75,8 @@ class PlacedTable(NamedTuple):
     @property
     def columns(self) -> set[int]:
         """Those of known_x that the forecast reads."""
-        return {*self.sample.readings, *self.calendar.columns(self.sample.sheet), *self.groups.columns}
+        read = (at for at in self.sample.readings if at is not None)
+        return {*read, *self.calendar.columns(self.sample.sheet), *self.groups.columns}
 
 
 def place_rows(sheet: Sheet, options: Options) -> PlacedTable:

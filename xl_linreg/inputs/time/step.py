@@ -114,13 +114,6 @@ class Step(NamedTuple):
             return serial_days(np.busday_offset(day, distances.astype(np.intp), "backward", self.weekdays))
         return time + distances
 
-    def formula_after(self, cell: str, periods: int) -> str:
-        """`after`, as a sheet's formula."""
-        distance = f"{self.size * periods:.15g}"
-        if self.unit == "month":
-            return f"={'EOMONTH' if self.month_ends else 'EDATE'}({cell},{distance})"
-        return f"=WORKDAY({cell},{distance})" if self.weekdays == WORKING_DAYS else f"={cell}+{distance}"
-
     def labels(self, times: Floats) -> list[str]:
         """As in 2027, 2027 Q1, 2027-01, 2027-01-31 or 2027-01-31 14:00."""
         if not self.dates:

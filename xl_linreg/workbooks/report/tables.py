@@ -5,6 +5,8 @@ from datetime import date, datetime, time, timedelta
 from itertools import accumulate, zip_longest
 from operator import itemgetter
 
+import numpy as np
+
 from xl_linreg.inputs.options import read_options
 from xl_linreg.inputs.time.step import Step
 from xl_linreg.presentation import styles, tables
@@ -165,9 +167,10 @@ def prediction_sheets(analysis: Analysis, data: Region, chart_data: ChartData) -
     example = [analysis.used(column)[0] for column in facts.predictors]
     filled, given = [example], "The first is an example from the data."
     if facts.lagged and facts.time and facts.time.column in facts.predictors:
-        rhythm = Step.among(facts.time.values, facts.time.dates)
-        after_the_data = rhythm.formula_after(str(chart_data.ends("Time").cell(1)), 1)
-        example[facts.predictors.index(facts.time.column)] = FormulaText(after_the_data)
+        step = Step.among(facts.time.values, facts.time.dates)
+        example[facts.predictors.index(facts.time.column)] = float(
+            step.after(facts.time.values.max(), np.array([1]))[0]
+        )
     if facts.lagged:
         given = "The cases follow on from the last row of data, in order. The first is an example."
     if sum(sheet.widths) > _PRINTED_WIDTH:
