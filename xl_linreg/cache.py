@@ -15,7 +15,7 @@ from typing import Generic, TypeVar
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.ranges import KeyedRange
-from xl_linreg.inputs.values.dates import day_zero
+from xl_linreg.inputs.values.dates import calendar_key
 from xl_linreg.model.work import TooMuchWork
 from xl_linreg.places import origin_of
 from xl_linreg.problem import Model
@@ -74,7 +74,11 @@ class FitCache:
         """What `fit` gives or raises. It must depend only on `data`, `options`, their origins and the date system."""
         if not all(each is None or isinstance(each, KeyedRange) for each in data):
             return fit()
-        key = (*[each.key if isinstance(each, KeyedRange) else None for each in data], options.model_key, day_zero())
+        key = (
+            *[each.key if isinstance(each, KeyedRange) else None for each in data],
+            options.model_key,
+            calendar_key(),
+        )
         key += tuple(origin and origin.key for origin in map(origin_of, ("known_y", "known_x", "weights")))
         if (fitted := self._fits.get(key)) is None:
             self._fits.make_room()

@@ -73,7 +73,7 @@ def test_formulas_on_the_same_ranges_fit_once(host, options, monkeypatch):
     calls = [("LINFIT", (y, x, options)), ("RSQUARED", (y, x, options)), ("LINSTAT", (y, x, "rmse", options))]
     calls += [("LINPREDICT", (y, x, float(case), options)) for case in range(5)]
     found = host([(*each, False) for each in calls])
-    assert len(fits) == (2 if host is web else 1)  # which also tries the other date system
+    assert len(fits) == 1
     assert list(map(numbers, found)) == [numbers(call(name, *arguments)) for name, arguments in calls]
 
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from xl_linreg import dispatch
 from xl_linreg.hosts.calling_formula import cannot_hold_blanks
 from xl_linreg.hosts.web import bridge, cells
 
@@ -85,6 +86,18 @@ def test_excel_is_asked_for_its_date_system_only_where_that_changes_the_answer(m
     assert calculate("LINFIT", Y, days, [["terms=weekday(X1)"]])["dated"]
     monkeypatch.setattr(cells, "_SECONDS_WORTH_REPEATING", -1)
     assert calculate("RSQUARED", Y, days)["dated"]
+
+
+def test_a_call_with_no_date_in_sight_is_made_once(monkeypatch):
+    made, call = [], dispatch.call_with_reason
+    monkeypatch.setattr(dispatch, "call_with_reason", lambda *given, **more: made.append(1) or call(*given, **more))
+    assert not calculate("LINFIT", [[3.5], [5.5], [8.5], [20.5]], [[1.5], [2.5], [3.5], [7]])["dated"]
+    assert len(made) == 1
+
+
+def test_a_model_that_is_reused_still_depends_on_the_date_system():
+    data = [[4], [6], [5], [9]], [[45292], [45293], [45299], [45300]], [["terms=weekday(X1)"]]
+    assert calculate("RSQUARED", *data) and calculate("LINFIT", *data)["dated"]
 
 
 def test_explain_says_when_excel_never_called_the_function():

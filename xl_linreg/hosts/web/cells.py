@@ -59,7 +59,9 @@ def calculate(
     cells, reason = outcome = _calls.call(name, arguments, date1904, origins)
     # Asking Excel for its date system can cost the user their Undo, so a quick call is tried in the other one first.
     is_slow = time.perf_counter() - start > _SECONDS_WORTH_REPEATING
-    dated = date1904 or is_slow or _calls.call(name, arguments, True, origins) != outcome
+    dated = _calls.may_involve_dates(arguments) and (
+        date1904 or is_slow or _calls.call(name, arguments, True, origins) != outcome
+    )
     return {"cells": cells, "reason": reason, "dated": dated}
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from datetime import date, datetime, time, timedelta
@@ -16,6 +16,7 @@ from xl_linreg.model.arrays import Floats
 _DAY = timedelta(days=1)
 _DAY_ZERO_1900, _DAY_ZERO_1904 = datetime(1899, 12, 30), datetime(1904, 1, 1)
 _day_zero = ContextVar("day_zero", default=_DAY_ZERO_1900)
+_calendar_uses = 0
 
 _MONTH_NAMES = "january february march april may june july august september october november december".split()  # noqa: SIM905
 MONTHS = {spelling: at for at, name in enumerate(_MONTH_NAMES, 1) for spelling in (name, name[:3])} | {"sept": 9}
@@ -51,8 +52,20 @@ def counting_from(day: datetime) -> Iterator[None]:
 
 
 def day_zero() -> datetime:
-    """The date whose serial day is 0. Anything that is cached between calls depends on it."""
+    """The date whose serial day is 0. Every use of the calendar starts here."""
+    global _calendar_uses
+    _calendar_uses += 1
     return _day_zero.get()
+
+
+def calendar_key() -> Hashable:
+    """Anything that is cached between calls depends on this."""
+    return _day_zero.get()
+
+
+def calendar_uses() -> int:
+    """Work that leaves this count as it was comes out the same in every date system."""
+    return _calendar_uses
 
 
 def serial_day(moment: date | time | timedelta) -> float:
