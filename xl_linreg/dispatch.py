@@ -128,10 +128,10 @@ def _column_cells(values: Values, gap: Cell) -> list[Any]:
 
 def _table_cells(table: Table) -> CellRows:
     gap = "" if table.gaps_are_blank else NA
-    cells = np.array([_column_cells(values, gap) for values in table.columns], object).T
+    rows: CellRows = list(map(list, zip(*[_column_cells(values, gap) for values in table.columns], strict=True)))
     if table.beside is not None and table.beside.blank is not None:
-        cells[table.beside.blank] = ""
-    rows: CellRows = cells.tolist()
+        for row in np.flatnonzero(table.beside.blank).tolist():
+            rows[row] = [""] * len(table.columns)
     headings: list[Any] = list(map(truncate, table.headings))
     if table.footnote:
         rows.append([table.footnote, *[""] * (len(headings) - 1)])

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 
+from xl_linreg.building import build_problem
 from xl_linreg.cache import FitCache
 from xl_linreg.inputs.options import Options, read_options, refuse_meaningless_pairs
 from xl_linreg.inputs.sheet import read_sheet
 from xl_linreg.inputs.spec import ModelSpec
 from xl_linreg.model.work import Budget
-from xl_linreg.problem import Model, Problem, build_problem
+from xl_linreg.problem import Model, Problem
 from xl_linreg.search.auto import fit_as_asked, with_method_for_y
 from xl_linreg.wording import match_key
 

@@ -90,6 +90,16 @@ class Sample(NamedTuple):
         weights = None if self.weights is None else self.weights[rows]
         return self._replace(y=self.y[rows], weights=weights, used=self.sheet_rows(rows))
 
+    def in_time_order(self) -> Ints:
+        """Places among the rows in use, earliest first."""
+        order = self.time_index.order
+        return np.arange(len(self.y)) if order is None else np.argsort(self.take(np.argsort(order)))
+
+    def require_rows(self) -> None:
+        if not len(self.y):
+            problem = f"No {self.sheet.y.line} can be used. {self.describe_left_out() or 'The ranges hold no data.'}"
+            raise InputError(problem, "Fill in the gaps, or leave out a column that is empty.", NUM)
+
     def name_rows(self, sheet_rows: Ints | list[int], most: int = 5) -> str:
         return self.sheet.y.name_rows(sheet_rows, most)
 
@@ -151,7 +161,7 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
             columns[request.key] = _read_predictor(readings[request.column], request.read_as, y, set_aside, options)
     weights = _read_weights(weights_read, set_aside) if weights_read else None
     groups = read_categories(read(sheet.groups), y, set_aside, options) if sheet.groups else None
-    needed = [columns[key] for key in dict.fromkeys(each.key for each in requests if not each.allows_gaps)]
+    needed = [columns[each.key] for each in requests if not each.allows_gaps]
     in_use = [column for column in (y_numbers, *needed, weights, groups) if column]
     if totals.doubtful and options.totals == "auto":
         refuse_doubtful_totals(totals, y.values, in_use)
@@ -174,9 +184,9 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
     time_index = TimeIndex(
         sheet, options, next(iter(calendar), None), used, set_aside, groups.codes if groups else None
     )
-    for key, column in columns.items():
-        if options.time and isinstance(column, Numbers) and key[0] == sheet.find(unbracketed(options.time)):
-            columns[key] = column._replace(dates=column.dates or time_index.dates)  # so sentences show them as dates
+    at = sheet.find(unbracketed(options.time)) if options.time else None
+    if at is not None and isinstance(times := columns.get((at, False)), Numbers):
+        columns[at, False] = times._replace(dates=times.dates or time_index.dates)  # so sentences show them as dates
     return Sample(
         sheet,
         y_numbers.values[rows],

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xl_linreg.building import build_problem
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import DEFAULTS, Options
 from xl_linreg.inputs.sample import Sample
@@ -20,7 +21,7 @@ from xl_linreg.model.losses import RMSE, Loss
 from xl_linreg.model.resampling import Split
 from xl_linreg.model.work import Budget, TooMuchWork
 from xl_linreg.pipeline import options_for
-from xl_linreg.problem import NO_INTERCEPT, Model, beyond_float, build_problem
+from xl_linreg.problem import NO_INTERCEPT, Model, beyond_float
 from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import LONGEST_TEXT, Table
 from xl_linreg.search.auto import fit_as_asked, with_method_for_y

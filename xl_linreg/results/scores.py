@@ -18,7 +18,6 @@ from xl_linreg.model.arrays import Floats, mean, norm, ratio, root_mean_square, 
 from xl_linreg.model.estimators.glm import Logistic
 from xl_linreg.model.losses import LOG_LOSS, area_under_curve
 from xl_linreg.model.ordering import equal_bands
-from xl_linreg.problem import no_rows
 from xl_linreg.results.table import Table
 
 GAINS_HEADINGS = ("Band", "Rows", "Lowest score", "Actual", "Predicted", "Lift", "Captured")
@@ -50,8 +49,7 @@ def _read(actual: object, predicted: object, options: Options) -> tuple[Floats, 
         options = replace(options, method=Logistic())
     sample = read_sample(sheet, [ColumnRequest(at, "numbers")], options)
     require_event(sample.sheet.y.name, sample.outcomes, options.event)
-    if not len(sample.y):
-        raise no_rows(sample)
+    sample.require_rows()
     guesses = sample.columns[at, False]
     assert isinstance(guesses, Numbers)
     return sample.y, sample.take(guesses.values)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from xl_linreg.building import build_problem
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.spec import ModelSpec, SetOption, expressions_for
@@ -20,7 +21,7 @@ from xl_linreg.model.families import Family
 from xl_linreg.model.resampling import Split
 from xl_linreg.model.stepwise.band import Band
 from xl_linreg.model.work import Budget
-from xl_linreg.problem import Model, Problem, build_problem
+from xl_linreg.problem import Model, Problem
 from xl_linreg.search.folds import predict_rows, training_sample
 from xl_linreg.search.stepwise import Stepwise, is_shrinkable
 
@@ -35,9 +36,10 @@ _ROOM_FOR_PRODUCTS, _ROOM_FOR_LOGS = 3.0, 1.0  # beyond y's range, in multiples 
 
 def with_method_for_y(spec: ModelSpec) -> ModelSpec:
     """Under `model=auto`, a y of two values is logistic, unless the options say otherwise."""
-    options, numbers = spec.options, spec.sheet.y.column.numbers[:100]
+    options = spec.options
     if not options.is_auto or "method" in options.given or options.refused_by(_LOGISTIC):
         return spec
+    numbers = spec.sheet.y.column.numbers[:100]
     if len(np.unique(numbers)) <= 10:  # a few totals or gaps may stand among the two
         logistic = spec.edit(SetOption("method", _LOGISTIC.name))
         with suppress(InputError):

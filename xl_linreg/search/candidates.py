@@ -7,6 +7,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from xl_linreg.building import build_problem
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs import limits
 from xl_linreg.inputs.options import DEFAULTS, Options, read_options, refuse_meaningless_pairs
@@ -24,7 +25,6 @@ from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.resampling import Split
 from xl_linreg.model.selection import search_cost, search_subsets
 from xl_linreg.model.work import Budget
-from xl_linreg.problem import build_problem
 from xl_linreg.search.auto import with_method_for_y
 
 _READING_COST = 5e-8  # of one cell, in units of the work budget

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from xl_linreg.building import build_problem
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.sample import Sample
@@ -15,21 +16,20 @@ from xl_linreg.model.estimators.searched import HeldBack
 from xl_linreg.model.failures import FitFailure
 from xl_linreg.model.resampling import Split
 from xl_linreg.model.work import Budget, TooMuchWork
-from xl_linreg.problem import Model, build_problem, no_rows, rows_in_time_order
+from xl_linreg.problem import Model
 from xl_linreg.search.auto import fit_as_asked
 from xl_linreg.search.folds import predict_rows, training_sample
 
 
 def splits_for(sample: Sample, options: Options) -> list[Split]:
     """Those that `validate=` asks for."""
-    if not len(sample.y):
-        raise no_rows(sample)
+    sample.require_rows()
     if len(sample.y) < 3:
         raise InputError(f"There are too few usable {sample.sheet.y.line}s to hold any back.", "Add more data.", NUM)
     if options.validate == "folds":
         return resampling.folds(len(sample.y))
     sample.time_index.require_order()
-    return resampling.later_half(rows_in_time_order(sample))
+    return resampling.later_half(sample.in_time_order())
 
 
 def held_back(model: Model) -> HeldBack | None:
