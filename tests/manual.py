@@ -23,7 +23,7 @@ from xl_linreg.presentation.questions.catalogue import FORMULA_QUESTIONS
 from xl_linreg.workbooks.calculate import calculate
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted({*ROOT.glob("docs/*.md"), ROOT / "docs/functions.md"})]
+PAGES = [ROOT / "README.md", *sorted({*ROOT.glob("docs/**/*.md"), ROOT / "docs/functions.md"})]
 JOBS = table(
     Hours=HOURS,
     Cost=COSTS,
@@ -76,7 +76,7 @@ def _code_list(names):
 _INTRODUCTION = """\
 LINFIT gives the line and LINPREDICT uses it. Those two are enough for most work, and neither needs any options.
 Every function but LINSCORE starts with the same two ranges: y, which you want to explain, and then x.
-[Words and figures](words.md) explains the columns of each result."""
+[Reading the answer](answers.md) explains the columns of each result."""
 
 
 def _table(headings, rows):

@@ -1,4 +1,4 @@
-"""What docs/architecture.md promises: a new estimator, family or covariance is one definition and one line."""
+"""What docs/maintainers/architecture.md promises: a new estimator, family or covariance is one definition and one line."""
 
 import ast
 import re

@@ -28,7 +28,9 @@ def test_the_results_shown_are_those_that_the_code_gives(page):
     assert page.read_text(encoding="utf-8") == refreshed(page), "run: python -m tests.manual"
 
 
-@pytest.mark.parametrize("name", ["../README.md", "cells.md", "from-linest.md", "jobs.md", "architecture.md"])
+@pytest.mark.parametrize(
+    "name", ["../README.md", "cells.md", "from-linest.md", "jobs.md", "maintainers/architecture.md"]
+)
 def test_formulas_in_the_text_calculate(name):
     formulas = re.findall(rf"`(=(?:{'|'.join(FUNCTIONS)})\([^`]*)`", read(name))
     assert formulas
@@ -53,7 +55,7 @@ def test_the_commands_of_the_everyday_jobs_run(tmp_path, monkeypatch):
 
 
 def test_each_of_linstats_names_is_explained():
-    rows = re.findall(r"(?m)^\| (`.*?`) \|", read("words.md").partition("## LINSTAT's names")[2])
+    rows = re.findall(r"(?m)^\| (`.*?`) \|", read("answers.md").partition("## LINSTAT's names")[2])
     explained = set(re.findall("`([^`:]*:?)[^`]*`", "".join(rows)))
     assert explained == {*WHOLE_MODEL, *(f"{name}:" for name in (*PER_TERM, *STATISTICS, *PER_DRIVER))}
 
@@ -66,7 +68,7 @@ def test_the_python_examples_run():
 
 
 def test_the_architectures_new_term_works_once_it_is_registered(monkeypatch):
-    code = re.search(r"(?s)```python\n(.*?)```", read("architecture.md"))[1]
+    code = re.search(r"(?s)```python\n(.*?)```", read("maintainers/architecture.md"))[1]
     names = dict(vars(numeric))
     exec(code, names)
     monkeypatch.setitem(parser.TRANSFORMS, "inverse", names["Reciprocal"])
@@ -87,5 +89,5 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 def test_the_architecture_names_files_that_exist():
-    paths = re.findall(r"`([\w/]+(?:\.py|/))`", read("architecture.md"))
+    paths = re.findall(r"`([\w/]+(?:\.py|/))`", read("maintainers/architecture.md"))
     assert [path for path in paths if not (ROOT / "xl_linreg" / path).exists() and not (ROOT / path).exists()] == []

@@ -141,7 +141,7 @@ def linstat(
 
     `formula` is the prediction in plain Excel functions, as text. It needs `inputs=`, which names one cell for each
     predictor in sheet order, as in `"inputs=F2"`. A text of over 255 characters needs a LINSTAT of its own. [Words and
-    figures](words.md#linstats-names) says what each name means.
+    figures](answers.md#linstats-names) says what each name means.
     """
     from xl_linreg.results.statistics import statistic_grid
 
