@@ -1,4 +1,4 @@
-"""What docs/maintainers/architecture.md promises: a new estimator, family or covariance is one definition and one line."""
+"""What the architecture page promises: a new estimator, family or covariance is one definition and one line."""
 
 import ast
 import re
