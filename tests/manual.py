@@ -19,7 +19,6 @@ from xl_linreg.cli.display import print_table
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.inputs.options import DECLARED
 from xl_linreg.model.estimators import ESTIMATORS
-from xl_linreg.presentation.questions.catalogue import FORMULA_QUESTIONS
 from xl_linreg.workbooks.calculate import calculate
 
 ROOT = Path(__file__).parent.parent
@@ -75,8 +74,7 @@ def _code_list(names):
 
 _INTRODUCTION = """\
 LINFIT gives the line and LINPREDICT uses it. Those two are enough for most work, and neither needs any options.
-Every function but LINSCORE starts with the same two ranges: y, which you want to explain, and then x.
-[Reading the answer](answers.md) explains the columns of each result."""
+[Arguments](#arguments) are at the foot of this page, and [Reading the answer](answers.md) explains the results."""
 
 
 def _table(headings, rows):
@@ -93,10 +91,10 @@ def _reference():
         "# Functions",
         "<!-- Generated from xl_linreg/functions.py by `python -m tests.manual`. -->",
         _INTRODUCTION,
-        " · ".join(f"[{name}](#{name.lower()})" for name in FUNCTIONS) + " · [Arguments](#arguments)",
+        ", ".join(f"[{name}](#{name.lower()})" for name in FUNCTIONS),
         "## The data in the examples",
-        "Twelve repair jobs lie in A1:D13, as a table named Jobs. They are constructed, so that the line is exactly\n"
-        "cost = (6637 + 51577 × hours) / 526. The manual rounds each result, and the functions never do.",
+        "Twelve repair jobs lie in A1:D13, as a table named Jobs. They are constructed.\n"
+        "The manual rounds each result, and the functions never do.",
         f"```\n{printed('', JOBS)}\n```",
     ]
     for function in FUNCTIONS.values():
@@ -104,8 +102,7 @@ def _reference():
         parts += [f"```excel\n{function.example}\n```", function.details]
     parts += [
         "## Arguments",
-        "An argument in square brackets may be left out. The same cells always give the same result. See also\n"
-        "[Options](options.md) and [How cells are read](cells.md).",
+        "An argument in square brackets may be left out. The same cells always give the same result.",
         _table(["Argument", "Holds"], [(f"`{name}`", text) for name, text in arguments.items()]),
     ]
     return "\n\n".join(parts) + "\n"
@@ -114,7 +111,7 @@ def _reference():
 def _applies_to(option):
     limits = [", ".join(functions)] if (functions := option.used_by or option.only_for) else []
     if option.refused_by:
-        limits.append(f"not {' or '.join(option.refused_by)}")
+        limits.append(f"not {', '.join(option.refused_by)}")
     suited = [name for name, method in ESTIMATORS.items() if option.suits(method)]
     unsuited = [name for name in ESTIMATORS if name not in suited]
     if unsuited:
@@ -129,15 +126,10 @@ def _options_table():
     return _table(["Key", "Values, the default first", "Meaning", "Applies to"], rows)
 
 
-def _questions_table():
-    return _table(["Question", "Formula"], [(each.text, f"`{each.example_formula}`") for each in FORMULA_QUESTIONS])
-
-
 def refreshed(page):
     """The page, with each `excel` block showing its formula's result."""
     text = _reference() if page.name == "functions.md" else page.read_text(encoding="utf-8")
     text = re.sub(r"(?s)(?<=<!-- options -->\n).*?(?=\n<!-- end -->)", lambda _: _options_table(), text)
-    text = re.sub(r"(?s)(?<=<!-- questions -->\n).*?(?=\n<!-- end -->)", lambda _: _questions_table(), text)
     return re.sub(
         r"(?s)```excel\n(=[^\n]*)\n.*?```",
         lambda block: f"```excel\n{block[1]}\n{printed('', result_of(block[1]))}\n```",

@@ -46,10 +46,7 @@ def linfit(known_y: KnownY, known_x: KnownX, options: OptionCells = None, weight
     """Fits a line to your data, and gives each predictor's effect with a measure of how sure it is.
 
     Here a job costs 12.62, plus 98.06 for each hour. The true hourly rate very likely lies between `Lower` and `Upper`.
-    Its tiny `p-value` says that an effect this clear is no accident.
-
-    The first note says how many rows were left out. A term that only repeats what earlier ones hold keeps its row, with
-    `#N/A` and a note that names them.
+    The first note says how many rows were left out.
     """
     return coefficient_table(fit_model("LINFIT", known_y, known_x, options, weights))
 
@@ -64,14 +61,10 @@ def linpredict(
     """Predicts y for new cases. If you ask for an interval, it also notes a case that is unlike the data.
 
     A job of 4.5 hours is predicted to cost 453.87, and 95% of such jobs should cost between 407.76 and 499.97. With no
-    `interval=` or `show=`, you get the predictions alone, as TREND gives them. `total=yes` gives
-    [their sum](options.md#totals-of-predictions).
+    `interval=` or `show=`, you get the predictions alone, as TREND gives them.
 
-    - The result lines up beside `new_x`, and has headings only if `new_x` has.
-    - A blank row gives `""`. A row gives `#N/A` if it has a gap, a category that the data lacks, or values that the fit
-      cannot determine.
-    - `show=Lower` or `show=Upper` alone gives that edge of the prediction interval.
-    - To forecast a series, use [LINFORECAST](forecasting.md). A trend line's intervals are far too narrow for that.
+    The result lines up beside `new_x`. A blank row gives `""`, and a row with a gap or a new category gives `#N/A`. To
+    forecast a series, use LINFORECAST, because a trend line's intervals are far too narrow.
     """
     model = fit_model("LINPREDICT", known_y, known_x, options, weights)
     return prediction_table(model, new_cases_for(model, new_x))
@@ -81,8 +74,7 @@ def linpredict(
 def linforecast(known_y: KnownY, known_x: Times, ahead: Ahead = None, options: OptionCells = None) -> Table:
     """Forecasts a series from its own history, following its trend and season, with a likely range for each period.
 
-    95% of months should fall between `Lower` and `Upper`. [Forecasting](forecasting.md) covers totals, products, lists
-    of orders, prices and holidays, and how to tell whether to trust it.
+    [Forecasting](forecasting.md) covers totals, products, prices and holidays, and how to tell whether to trust it.
     """
     from xl_linreg.results.forecast.outlook import Outlooks
     from xl_linreg.results.forecast.tables import forecast_table
@@ -105,15 +97,12 @@ def linsolve(
 ) -> Table:
     """Finds the input at which the prediction equals a target, such as the hours that a budget buys.
 
-    A budget of 500 buys 4.97 hours on average. The next two figures are the inputs at which the edges of the interval
-    meet the target: a job of 4.50 hours very likely costs under 500, and one of 5.44 hours very likely costs more. An
-    edge that never meets it is `#N/A`. With no `interval=` or `show=`, you get the solutions alone.
+    A budget of 500 buys 4.97 hours on average. A job of 4.50 hours very likely costs under 500, and one of 5.44 hours
+    very likely costs more.
 
-    - With several predictors, `others` gives the values of all but one, with their headings on top or on the left.
-    - A curve can meet the target twice. You get the solution inside or nearest the data, and the note names the rest.
-      With two inside the data, or with none at all, a solution alone is `#NUM!`.
+    - A curve can meet the target twice. You get the solution inside or nearest the data. With two inside the data, or
+      with none at all, a solution alone is `#NUM!`.
     - A target of `"max"` or `"min"` gives the input at which a curve turns, or `#NUM!` if it does not inside the data.
-    - Solving for `trend(Date)` gives a date, so format the cell as one.
     - With a lag or a carry-over, each target is solved for the first period after the data.
     """
     from xl_linreg.results.solutions import solution_table
@@ -125,8 +114,7 @@ def linsolve(
 def rsquared(known_y: KnownY, known_x: KnownX, options: OptionCells = None, weights: Weights = None) -> float:
     """Gives R², the share of the variation in y that the predictors explain, from 0 for none to 1 for all.
 
-    The hours explain 99.4% of the differences in cost between jobs. Unlike RSQ, it takes any number of predictors. With
-    `intercept=no` the variation is measured about zero, as LINEST measures it, so the two kinds do not compare.
+    The hours explain 99.4% of the differences in cost between jobs. Unlike RSQ, it takes any number of predictors.
     """
     from xl_linreg.results.statistics import r_squared
 
@@ -139,9 +127,8 @@ def linstat(
 ) -> Grid:
     """Gives one statistic of the fit by name, or a range of them for a range of names.
 
-    `formula` is the prediction in plain Excel functions, as text. It needs `inputs=`, which names one cell for each
-    predictor in sheet order, as in `"inputs=F2"`. A text of over 255 characters needs a LINSTAT of its own. [Words and
-    figures](answers.md#linstats-names) says what each name means.
+    [Reading the answer](answers.md#linstats-names) lists the names. `formula` is the prediction in plain Excel
+    functions, as text. It needs one cell for each predictor, in sheet order, as in `"inputs=F2"`.
     """
     from xl_linreg.results.statistics import statistic_grid
 
@@ -152,8 +139,8 @@ def linstat(
 def linsummary(known_y: KnownY, known_x: KnownX, options: OptionCells = None, weights: Weights = None) -> Grid:
     """Gives the Analysis ToolPak's regression report, cell for cell, but live.
 
-    It has no limit of 16 predictors, and can [take the place of a pasted report](from-linest.md#the-toolpaks-report).
-    Its second row, which the ToolPak leaves empty, reports rows left out and anything else that a reader must know.
+    It [takes the place of a pasted report](from-linest.md#the-toolpaks-report). Its second row reports any rows left
+    out.
     """
     from xl_linreg.results.summary import summary_grid
 
@@ -164,9 +151,8 @@ def linsummary(known_y: KnownY, known_x: KnownX, options: OptionCells = None, we
 def linresid(known_y: KnownY, known_x: KnownX, options: OptionCells = None, weights: Weights = None) -> Table:
     """Gives each row's prediction, how far that misses, and how much the row sways the fit, beside the data.
 
-    The first job cost 9.08 more than the 110.67 that the line gives it. Look again at a row whose `Studentized` is
-    beyond 3 either way, or whose `Cook's D` is above 1. A row that was left out keeps its place, with `#N/A` and the
-    reason.
+    The first job cost 9.08 more than the 110.67 that the line gives it. A row that was left out keeps its place, with
+    `#N/A` and the reason.
     """
     from xl_linreg.results.residuals import residual_table
 
@@ -177,9 +163,8 @@ def linresid(known_y: KnownY, known_x: KnownX, options: OptionCells = None, weig
 def lincheck(known_y: KnownY, known_x: KnownX, options: OptionCells = None, weights: Weights = None) -> Table:
     """Checks the data and the model, and says what it finds and what to do, worst first.
 
-    Without `show=`, it also has the columns `What to do`, `Statistic` and `p-value`. [Can I trust it?](checks.md)
-    explains each check. When another function shows a bare error, LINCHECK on the same ranges gives the reason. It
-    never drops a row for being unusual.
+    Without `show=`, it also has the columns `What to do`, `Statistic` and `p-value`. [Reading the
+    answer](answers.md#can-i-trust-it) says how to use them.
     """
     from xl_linreg.results.checks.findings import findings_table, reason_as_finding
     from xl_linreg.results.methods import findings_of
@@ -196,13 +181,9 @@ def lincheck(known_y: KnownY, known_x: KnownX, options: OptionCells = None, weig
 def linexplain(known_y: KnownY, known_x: KnownX, options: OptionCells = None, weights: Weights = None) -> Table:
     """Explains the model in sentences that can be pasted into an email.
 
-    The first rows stand alone as the answer: the driver that matters most, the next drivers if there are any, how much
-    is explained, the typical error, and the data that it rests on. Each other driver's effect follows. Effects are
-    percentages with `log=y`, and percentage points with `method=logistic`. The equation is written out if it has up to
-    six terms; LINSTAT's `equation` gives a longer one.
-
-    `view=summary` gives the seven rows of [a report's first page](reports.md#the-summary), with no technical words.
-    `view=curve` gives the average prediction along the leading driver whose effect bends, for a chart.
+    Effects are percentages with `log=y`, and percentage points with `method=logistic`. `view=summary` gives the rows of
+    [a report's first page](reports.md#the-summary). `view=curve` gives the average prediction along the leading driver
+    whose effect bends, for a chart.
     """
     from xl_linreg.results.explanation import explanation_table
     from xl_linreg.results.explanation.summary import curve_table, summary_table
@@ -224,12 +205,10 @@ def linbridge(
 
     The amounts add up exactly from `Start` to `End`. Here the longer hours of cooling jobs explain nearly all of their
     higher cost. `From` and `To` are a driver's averages, and `Per unit` is its amount over its change.
-    [Everyday jobs](jobs.md#why-did-sales-move) has more examples.
 
-    - A side is a table of cases, as `new_x` is, or all the rows, or those that `"Zone=A; Year=2025"` picks. A year, a
-      quarter or a month also picks by a column of dates.
-    - One row is applied to each row on the other side, and takes from it any predictor that it lacks. With a lag or a
-      carry-over, a row with no date changes the whole of history.
+    - Each side is a table of cases, or the rows that a text such as `"Zone=A; Year=2025"` picks.
+    - A single case, such as a price of 5, is applied to every row on the other side. Those rows keep their other
+      predictors.
     - `Start` and `End` are average predictions, or sums with `total=yes`. Where both sides have their y, they are the
       actual figures, and `Unexplained` holds what the drivers leave.
     """
@@ -242,17 +221,12 @@ def linbridge(
 def lindrivers(known_y: KnownY, known_x: KnownX, options: OptionCells = None, weights: Weights = None) -> Table:
     """Ranks the predictors by their share of what the model explains, and tests whether each one matters at all.
 
-    The hours have 99.5% of the credit, and the type of job has the rest. The `Share` column adds up to 1, and `R² part`
-    adds up to R². A `p-value` below 0.05 says that the driver adds something that the others lack, which Type does not.
-    A share shows what goes with y in this data, and is no proof of a cause.
+    The hours have 99.5% of the credit. A `p-value` below 0.05 says that the driver adds something that the others lack,
+    which Type does not.
 
-    - A driver is a column with all of its terms: a whole category, or a number with its powers, kinks and lags. A
-      calendar term such as `month(Date)` is a driver of its own, and so are the lags of y, named like `Earlier Sales`.
-    - Two drivers can overlap, as a house's area and its number of rooms do, and the note then says so. They share the
-      credit, so both can have a large share. Either can be dropped while the other stays, so both can have a large
-      p-value too. Their directions can surprise, since each is the effect with the other held still.
-    - For one figure in one cell, ask LINSTAT for `share:Type`, `f:Type` or `p:Type`.
-    - It takes least squares, `logistic` or `poisson`, and no `positive=`, because the other fits do not aim at R².
+    Two drivers can overlap, as a house's area and its number of rooms do, and the note then says so. They share the
+    credit, so both can have a large share. Either can be dropped while the other stays, so both can have a large
+    p-value too.
     """
     from xl_linreg.results.drivers import driver_table
 
@@ -266,12 +240,10 @@ def lincompare(
     """Ranks candidate models by how well they predict rows that were held back from their fit.
 
     `Validation RMSE` is the size of the error on those rows, and smaller is better. The curve, `degree=3`, fits the
-    twelve jobs more closely than the line but predicts them worse, so the line is recommended. Where both errors are
-    high, the model is missing something.
+    twelve jobs more closely than the line but predicts them worse.
 
-    With no `models` it tries the line, curves, the logs that the data allows, and the best set of predictors of each
-    size. All candidates use the same rows, and guessing the average is always one of them. For a forecast, add
-    `validate=time`, so that each row is predicted only from earlier ones. `Terms` does not count the intercept.
+    With no `models` it tries the line, curves, logs, and the best set of predictors of each size. For a series, add
+    `validate=time`, so that each row is predicted only from earlier ones.
     """
     from xl_linreg.results.comparison import comparison_table
 
@@ -300,31 +272,24 @@ def linrank(
 
     For their hours, neither type of job costs clearly more. `Raw difference` is a group's average `Actual` less its
     `Expected`. `Difference` pulls that toward 0, and further for a small group, whose figure is mostly luck. It decides
-    the `Rank`, and very likely lies between `Lower` and `Upper`. Each group needs several rows, so that luck can be
-    measured. With `log=y` the differences are shares.
+    the `Rank`. Each group needs several rows, so that luck can be measured.
     """
     from xl_linreg.results.ranking import rank_table
 
     return rank_table(read_problem("LINRANK", known_y, known_x, options, weights, groups))
 
 
-@worksheet_function(example='=LINROLL(B1:B13, A1:A13, 9, "show=Rows, R², Hours, Std error: Hours")')
+@worksheet_function(example='=LINROLL(B1:B13, A1:A13, 9, "show=Rows, Hours")')
 def linroll(
     known_y: KnownY, known_x: KnownX, window: Window, options: OptionCells = None, weights: Weights = None
 ) -> Table:
     """Shows how the fit changes over time: beside each row, the fit of the window of rows that ends there.
 
     The hourly rate was 100.60 over the first nine jobs, and 95.09 over the last nine. Put the formula beside the top
-    row of the data. The rows before the first full window are `#N/A`, which a chart leaves out. Without `show=`, it has
-    LINFITBY's columns, from `Rows` to `Note`.
+    row of the data. Without `show=`, it has LINFITBY's columns.
 
-    - With `"expanding"` as the window, each fit uses all the rows so far.
-    - Rows are taken in [time order](cells.md#time-order). If the newest row is first, include the dates in `known_x`,
-      and each result still lies beside its own row. Dates in no order are an error that asks for `time=`.
-    - A row with a gap or a weight of 0 counts toward the window, but not toward `Rows`. A total counts toward neither.
-    - A window that cannot be fitted spoils only its own row, and a term that does not vary in a window is `#N/A` there.
-      The note says why.
-    - A window with fewer rows than the model has coefficients, or more than the data has, is `#NUM!`.
+    Rows are taken in [time order](cells.md#time-order), so include the dates in `known_x`. A row with a gap counts
+    toward the window, but not toward `Rows`. A window that cannot be fitted spoils only its own row.
     """
     from xl_linreg.results.rolling import read_window, rolling_table
 
@@ -336,12 +301,9 @@ def linroll(
 def linscore(actual: Actual, predicted: Predicted, options: OptionCells = None) -> Table:
     """Scores any set of predictions against what happened, wherever the predictions came from.
 
-    A rule of 100 an hour misses by 14.60 on average (`MAE`), or by 4.2% (`MAPE`, which is `#N/A` if an actual value is
-    0). `Bias` is the average of actual less predicted, so this rule runs 2.81 too low. R² is negative for predictions
-    that do worse than the average would.
-
-    - If `actual` is Yes and No, or 1 and 0, it adds `AUC` and `Log loss`. Any other two outcomes need `event=`.
-    - `bands=10` gives [a gains table](jobs.md#where-should-the-cut-off-be) instead, with the highest scores first.
+    A rule of 100 an hour misses by 14.60 on average (`MAE`), or by 4.2% (`MAPE`). `Bias` is the average of actual less
+    predicted, so this rule runs 2.81 too low. If `actual` has two outcomes, you also get `AUC` and `Log loss`.
+    `bands=10` gives [a gains table](jobs.md#where-should-the-cut-off-be) instead.
     """
     from xl_linreg.results.scores import score_table
 
@@ -353,8 +315,7 @@ def lindescent(known_y: KnownY, known_x: KnownX, options: OptionCells = None, we
     """Shows gradient descent, step by step, from a first guess to the least-squares answer.
 
     This is for teaching how a computer can search for the best line: each step makes the squared errors (`RSS`)
-    smaller. Without `steps=`, it ends at LINFIT's answer, or after 10,000 steps with a last row that says why. A long
-    run is thinned to 200 rows. The columns' units need no tuning, and the coefficients are in the data's own units.
+    smaller. Without `steps=`, it ends at LINFIT's answer, or after 10,000 steps. A long run is thinned to 200 rows.
     """
     from xl_linreg.results.descent import descent_table
 
