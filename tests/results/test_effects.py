@@ -268,3 +268,10 @@ def test_a_constant_that_stands_in_for_the_intercept_has_no_effect():
     assert "For each 1 more in k" not in str(xl.call("LINEXPLAIN", "y", cells_of(frame), "intercept=no"))
     assert "For each 1 more in x" in str(xl.call("LINEXPLAIN", "y", cells_of(frame), "intercept=no"))
     assert xl.call("LINSTAT", "y", cells_of(frame), "effect:k", "intercept=no") == [[xl.CellError("#N/A")]]
+
+
+def test_beside_a_quantile_the_raw_difference_is_said_to_be_of_averages():
+    frame = pd.DataFrame({"g": [0, 1] * 10, "x": np.arange(20.0) % 7, "y": np.arange(20.0) ** 2 % 23})
+    raw = frame.y[frame.g == 1].mean() - frame.y[frame.g == 0].mean()
+    said = xl.call("LINEXPLAIN", "y", cells_of(frame), "focus=g; method=median")
+    assert f"anything else, the average is {raw:.4g} higher." in str(said)

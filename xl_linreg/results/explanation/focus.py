@@ -45,4 +45,5 @@ def _paragraph(model: Model, wording: Method, effect: FocusEffect) -> list[str]:
         both = " and ".join(phrases.new_value(*each) for each in compared)
         finding = f"By the difference in differences, {wording.subject} {size} where {both}."
     doubt = NO_EFFECT if effect.change.could_be_zero else ""
-    return [finding, doubt, raw and f"Before allowing for anything else, it is {raw}."]
+    compared_raw = "it" if model.estimator.loss.predicts_mean else "the average"
+    return [finding, doubt, raw and f"Before allowing for anything else, {compared_raw} is {raw}."]
