@@ -106,8 +106,11 @@ def _judge(versions: list[Figures], categories: list[Ints]) -> Totals:
 
     if outline.evidence >= IN_DOUBT:
         is_sure = outline.evidence >= SURE and any(each.is_clear for each in outline.summaries)
-        for summary in (*outline.summaries, *audit.brought_forward(figures, outline.summaries)):
+        for summary in outline.summaries:
             record(summary, is_sure)
+        copies = list(audit.brought_forward(figures, outline.summaries))
+        for copy in copies:  # among round figures, one row may well equal the total above it
+            record(copy, is_sure and (len(copies) > 1 or len(copy.agreeing) > 1 or copy.row in figures.labels))
     rows = kept()
     counted = {row for each in found for row in each.parts.tolist()}  # as data, by the sheet's own totals
     strays = [
