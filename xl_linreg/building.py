@@ -9,6 +9,7 @@ from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.scales import fixed_intercept_on, scale_for
+from xl_linreg.inputs.terms.carryover import Carryover
 from xl_linreg.inputs.terms.encoding import Encoding, build_encoding
 from xl_linreg.inputs.terms.found_numbers import find_numbers
 from xl_linreg.inputs.terms.named_columns import cluster_column
@@ -73,7 +74,9 @@ def _with_numbers_found(sample: Sample, expressions: Sequence[Expression], optio
                 "A term's number is found by least squares or likelihood, which this model does not use.",
                 "Let LINFIT find it without method= or positive=, and then type it after a comma.",
             )
-        cost = 2 * problem.estimator.cost(len(sample.y), len(problem.encoding.names))
+        stocks = sum(isinstance(each, Carryover) and bool(each.stocks) for each in problem.encoding.predictors)
+        fits = 2 + 30 * stocks**2  # each opening stock has a search of its own
+        cost = fits * problem.estimator.cost(len(sample.y), len(problem.encoding.names))
         Budget().require(_FITS_IN_A_SEARCH * cost)
         budget.spend(cost)
         try:
