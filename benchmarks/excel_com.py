@@ -24,7 +24,7 @@ import numpy as np
 
 from benchmarks import repeats
 from benchmarks.timing import Race, race, seconds_and_answer
-from xl_linreg.hosts.excel import com
+from tests.hosts.excel import com
 from xl_linreg.hosts.excel.launch import CLASS_ID, this_python
 
 _OURS = "xl_linreg.hosts.excel.services"

@@ -10,7 +10,7 @@ import typer
 from xl_linreg import __version__
 from xl_linreg.cli import hosts, questions, reports, workbooks
 from xl_linreg.errors import InputError
-from xl_linreg.hosts.threads import hold_to_one_thread
+from xl_linreg.hosts.process import hold_to_one_thread
 
 app = typer.Typer(
     help="Linear regression as live worksheet functions.",

@@ -12,7 +12,6 @@ from typing import Annotated
 import typer
 
 from xl_linreg import __version__
-from xl_linreg.cli import web
 from xl_linreg.errors import InputError
 from xl_linreg.hosts.checks import Check
 
@@ -48,7 +47,7 @@ def install(
 ) -> None:
     """Add the functions to Excel or LibreOffice Calc and check them, or build the add-in for Mac and the web."""
     if application is Application.Web:
-        web.install(to, url)
+        _install_web(to, url)
         return
     if url is not None:
         raise InputError("--url applies only to the web add-in.", "Write xl-linreg install web, or leave it out.")
@@ -137,3 +136,20 @@ def _report(title: str, checks: Iterable[Check]) -> bool:
             broken.append(check)
     print(f"What to do first ({broken[0].name}): {broken[0].fix}" if broken else "Every check passed.")
     return not broken
+
+
+def _install_web(folder: Path | None, url: str | None) -> None:
+    from xl_linreg.hosts.web import declarations, installation
+
+    if folder is None or url is None:
+        raise InputError(
+            "The web add-in needs a folder to be written in, and the https address that the folder will have.",
+            "For example: xl-linreg install web --to site --url https://example.com/xl-linreg",
+        )
+    address = declarations.folder_address(url)
+    print("Fetching Pyodide and numpy with npm and pip. This can take a minute.", flush=True)
+    manifest = installation.write(folder, address)
+    print(f"Wrote the add-in in {folder}. Next:")
+    print(f"  1. Publish that folder, and check it with: xl-linreg doctor web {address}")
+    print(f"  2. Add {manifest} to Excel. On the web, choose Add-ins > More Add-ins > My Add-ins > Upload My Add-in.")
+    print("     For a Mac, for Windows or for a whole company, see docs/web.md.")

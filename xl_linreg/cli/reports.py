@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xl_linreg.cli.display import print_table, printable
-from xl_linreg.cli.workbooks import ForAddin, garbage_collector_paused
+from xl_linreg.cli.workbooks import ForAddin
 from xl_linreg.errors import InputError
+from xl_linreg.hosts.process import garbage_collector_paused
 
 if TYPE_CHECKING:
     from xl_linreg.presentation.judgement import Judgement

@@ -1,8 +1,6 @@
 """The commands that work on an existing workbook: calc and share."""
 
-import gc
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +8,7 @@ import typer
 
 from xl_linreg.cli.display import printable
 from xl_linreg.errors import InputError
+from xl_linreg.hosts.process import garbage_collector_paused
 from xl_linreg.wording import listing
 from xl_linreg.workbooks.addins import AddinKind
 
@@ -88,16 +87,6 @@ def share(
     _print_what_travels(shared, keep_columns)
     for part in shared.traces:
         print(printable(f"Text of your own in {part} still gives the add-in's folder. Search for xl-linreg.xlam."))
-
-
-@contextmanager
-def garbage_collector_paused() -> Iterator[None]:
-    """It would search millions of live cells again and again, which is a fifth of a big workbook's time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def _check_format(book: Path, output: Path) -> None:

@@ -22,9 +22,8 @@ from xl_linreg.errors import InputError
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.hosts import totals_rows
 from xl_linreg.hosts.expressions import calls, is_arithmetic, let_variables, name_key, padded, read, without_plus
-from xl_linreg.hosts.intersection import AGGREGATES, gives_a_range, intersected
+from xl_linreg.hosts.intersection import AGGREGATES, intersected, is_range
 
-_ONE_ROW_OF_A_TABLE = re.compile(r"\[(@|#This Row|#Headers\](?!, *\[#Data)|#Totals)", re.IGNORECASE)
 _DOWN_TO_THE_TOTALS = re.compile(r"\[#All\]|\[#Data\], *\[#Totals\]", re.IGNORECASE)
 _COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
 
@@ -44,13 +43,7 @@ def intersections(function: str, formula: str, arrived_as_array: Sequence[bool])
     arguments = (pair for call in found for pair in zip(call.arguments, arrived_as_array))
     cut = [node for argument, as_array in arguments for node in intersected(argument, as_array)]
     names = {f"{quoted(node.owner)}!{node.name}" if node.owner else node.name for node in cut if isinstance(node, Name)}
-    return Intersections(any(map(_is_range, cut)), sorted(names))
-
-
-def _is_range(node: Node) -> bool:
-    if isinstance(node, TableReference):
-        return not _ONE_ROW_OF_A_TABLE.search(node.text)
-    return not node.area("").is_cell if isinstance(node, Reference) else gives_a_range(node)
+    return Intersections(any(map(is_range, cut)), sorted(names))
 
 
 def is_one_call(function: str, formula: str) -> bool:
@@ -127,7 +120,7 @@ class CallingFormula:
     def _stands_for_a_range(self, node: Node) -> bool:
         for _ in self._definitions:  # and no further, since names may go round in a circle
             node = self._definitions.get(name_key(node), node) if isinstance(node, Name) else node
-        return _is_range(without_plus(node))
+        return is_range(without_plus(node))
 
     def totals_to_blank(self, calculated: Collection[int]) -> dict[int, frozenset[int]]:
         """For the arguments at these positions, the rows that come from a totals row. -1 is the last row."""

@@ -7,9 +7,10 @@ Calc works this way, and so does Excel 2016 or 2019, and any Excel with a formul
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
-from ..a1.syntax import Call, Constant, Node, Operation, children, walk
+from ..a1.syntax import Call, Constant, Node, Operation, Reference, TableReference, children, walk
 from .expressions import is_arithmetic, is_one_of, padded
 
 # Functions that work cell by cell, and so take a single cell from a range unless the formula is an array.
@@ -20,6 +21,7 @@ CELL_BY_CELL = frozenset(
 )
 # These take a range whole, but do not make an array formula of a calculation inside them.
 AGGREGATES = frozenset({"AVERAGE", "COUNT", "MAX", "MEDIAN", "MIN", "SUM"})
+_ONE_ROW_OF_A_TABLE = re.compile(r"\[(@|#This Row|#Headers\](?!, *\[#Data)|#Totals)", re.IGNORECASE)
 
 
 def refusal(application: str, formula: str) -> str:
@@ -45,6 +47,13 @@ def intersected(node: Node, as_array: bool = False, wants_one_cell: bool = False
             yield from intersected(child, as_array, wants_one_cell or (is_arithmetic(node) and not as_array))
         elif name in CELL_BY_CELL or name in AGGREGATES:
             yield from intersected(child, as_array, name in CELL_BY_CELL and not as_array)
+
+
+def is_range(node: Node) -> bool:
+    """Whether it is several cells, as far as its text shows."""
+    if isinstance(node, TableReference):
+        return not _ONE_ROW_OF_A_TABLE.search(node.text)
+    return not node.area("").is_cell if isinstance(node, Reference) else gives_a_range(node)
 
 
 def gives_a_range(node: Node) -> bool:

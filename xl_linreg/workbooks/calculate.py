@@ -8,12 +8,11 @@ from xl_linreg.workbooks.calculating.calculation import Calculation
 from xl_linreg.workbooks.formulas.spelling import WEB_PREFIX
 from xl_linreg.workbooks.reading.book import CellFormula, WorkbookFile
 from xl_linreg.workbooks.reading.package import reading
-from xl_linreg.workbooks.storing.cell_changes import NewText, Replacement
 from xl_linreg.workbooks.storing.formula_parts import edit_formulas
 from xl_linreg.workbooks.storing.links import STARTUP_ADDIN, link_to_addin, remove_addin_links
-from xl_linreg.workbooks.storing.results import store
+from xl_linreg.workbooks.storing.results import NewText, Replacement, store
 from xl_linreg.workbooks.storing.settings import mark_as_calculated
-from xl_linreg.workbooks.storing.web_addin import name_web_addin, remove_web_addin
+from xl_linreg.workbooks.web_addins import name_web_addin, remove_web_addin
 
 __all__ = ["Calculation", "calculate", "store_calculation", "store_results"]
 

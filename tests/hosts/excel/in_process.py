@@ -9,7 +9,7 @@ from datetime import datetime
 from functools import cache
 from unittest import mock
 
-from xl_linreg.hosts.excel import com
+from tests.hosts.excel import com
 
 E_FAIL = 0x80004005 - 2**32
 _PYWIN32 = """pythoncom pywintypes win32api win32con win32event win32gui win32process win32timezone win32com

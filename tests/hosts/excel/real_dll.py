@@ -3,7 +3,7 @@
 import ctypes
 from pathlib import Path
 
-from xl_linreg.hosts.excel import com
+from tests.hosts.excel import com
 
 
 class RealDll:

@@ -21,9 +21,9 @@ from pyopenvba.interpreter import EMPTY, MISSING, NOTHING, VBAArray, VBAErrorVal
 from pyopenvba.interpreter._inventory import member_exists
 from pyopenvba.interpreter._objects import MemberSpec
 
+from tests.hosts.excel import com
 from xl_linreg import CellError
 from xl_linreg.functions import FUNCTIONS
-from xl_linreg.hosts.excel import com
 
 _ERROR_CODES = {number: code for code, number in ERROR_NUMBERS.items()}
 _DECLARE = re.compile(r'^Private Declare PtrSafe Function (\w+) Lib "(.+?)" (.+?)\r?$', re.MULTILINE)

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 import pytest
 
 from tests.hosts.excel import jobs
+from tests.hosts.excel.com import ComError
 from tests.hosts.excel.in_process import E_FAIL
 from xl_linreg import CellError
-from xl_linreg.hosts.excel.com import ComError
 
 EXITED = ComError(E_FAIL, "Python process exited before it was possible to create the interface object.")
 UNAVAILABLE, CALL_FAILED = (ComError(code - 2**32, "") for code in (0x800706BA, 0x800706BE))

@@ -11,12 +11,12 @@ from pyopenvba.exceptions import VBARuntimeError
 from pyopenvba.interpreter._objects import MemberSpec
 
 from tests.hosts.excel import jobs
+from tests.hosts.excel.com import ComError
 from tests.hosts.excel.in_process import E_FAIL
 from tests.hosts.excel.simulator import Recorder, recorded
 from tests.workbooks.books import R_SQUARED, quote
 from xl_linreg import CellError
 from xl_linreg.functions import FUNCTIONS
-from xl_linreg.hosts.excel.com import ComError
 from xl_linreg.presentation.questions.catalogue import FORMULA_QUESTIONS
 
 CANCEL, YES, NO = 2, 6, 7

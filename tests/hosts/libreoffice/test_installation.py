@@ -86,10 +86,10 @@ def test_install_doctor_and_uninstall(new_profile):
 
     status, said = xl_linreg(profile, "install")
     [extension] = profile.folder.glob(f"**/uno_packages/*/{package.FILE_NAME}")
-    assert (status, f"LibreOffice: installed {extension}." in said) == (0, True), said
+    assert (status, f"LibreOffice: installed {extension.name}." in said) == (0, True), said
     assert "Calc calculated LINPREDICT correctly." in said
 
-    assert xl_linreg(profile, "uninstall", "libreoffice") == (0, f"LibreOffice: removed {extension}.\n")
+    assert xl_linreg(profile, "uninstall", "libreoffice") == (0, f"LibreOffice: removed {extension.name}.\n")
     assert package.IDENTIFIER not in profile.run(programs.unopkg("list"))
     assert xl_linreg(profile, "uninstall", "libreoffice") == (0, "There was nothing to remove.\n")
 

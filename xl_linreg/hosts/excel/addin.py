@@ -30,7 +30,7 @@ _RIBBON_LINK = (
 
 def build(launch: Launch) -> bytes:
     parts = _parts_with(macros.modules(launch))
-    parts[_VBA] = _without_compiled_code(_with_project_name(parts[_VBA]))
+    parts[_VBA] = _finished_project(parts[_VBA])
     parts[_RIBBON] = _ribbon()
     categories = f'builtInGroupCount="{macros.BUILT_IN_CATEGORIES}"'
     for part, pattern, replacement in [
@@ -68,21 +68,15 @@ def _parts_with(modules: dict[str, str]) -> dict[str, bytes]:
             return {name: package.read(name) for name in package.namelist()}
 
 
-def _with_project_name(project: bytes) -> bytes:
-    """Every new project is called VBAProject, and a user's macros cannot refer to one that shares their own name."""
+def _finished_project(project: bytes) -> bytes:
     storage = CFB.from_bytes(project)
-    old, new = (
-        struct.pack("<HI", 4, len(name)) + name for name in (b"VBAProject", _PROJECT_NAME)
-    )  # MS-OVBA 2.3.4.2.1.6
+    # Every new project is called VBAProject, and a user's macros cannot refer to one that shares their own name.
+    # The name's record is in MS-OVBA 2.3.4.2.1.6.
+    old, new = (struct.pack("<HI", 4, len(name)) + name for name in (b"VBAProject", _PROJECT_NAME))
     directory = decompress(storage.get_stream_in_storage("VBA", "dir"))
     storage.write_stream_in_storage("VBA", "dir", compress(directory.replace(old, new, 1)))
     storage.write_stream("PROJECT", storage.get_stream("PROJECT").replace(b'"VBAProject"', b'"%s"' % _PROJECT_NAME))
-    return bytes(storage.to_bytes())
-
-
-def _without_compiled_code(project: bytes) -> bytes:
-    """Office runs the compiled cache, not the source, if the version matches its own. 0xFFFF matches none."""
-    storage = CFB.from_bytes(project)
+    # Office runs the compiled cache, not the source, if the version matches its own. 0xFFFF matches none.
     header = struct.pack("<HHBH", 0x61CC, 0xFFFF, 0, 0)  # MS-OVBA 2.3.4.1: a fixed mark, the version, and two reserved
     storage.write_stream_in_storage("VBA", "_VBA_PROJECT", header)
     return bytes(storage.to_bytes())

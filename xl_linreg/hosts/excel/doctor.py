@@ -1,5 +1,6 @@
 """Checks each step from Excel to Python, as far as can be done without starting Excel."""
 
+import ctypes
 import importlib.metadata
 import math
 import subprocess
@@ -13,10 +14,11 @@ from pyopenvba.exceptions import PyOpenVBAError
 
 from xl_linreg.errors import InputError
 from xl_linreg.hosts.checks import Check
-from xl_linreg.hosts.excel import com, installation, macros, office
+from xl_linreg.hosts.excel import installation, macros, office
 from xl_linreg.hosts.excel.launch import CLASS_ID, Launch, this_python
 
 _TIMEOUT_SECONDS = 120
+_START, _STOP = 1, -1
 _FROM_PYTHON_ORG = "Get the Python install manager from python.org, run py install 3-64, then install xl-linreg again."
 _ASK_FOR_HELP = "Ask your IT department; docs/excel.md says what the add-in needs."
 
@@ -120,16 +122,24 @@ def _addin(launch: Launch) -> Check:
 
 
 def _call(launch: Launch) -> Check:
-    name = "Call through the DLL"
+    """Start the server and call it, as the add-in's VBA does."""
+    import pythoncom
+    from win32com.client import Dispatch
+
+    name, advice = "Call through the DLL", f"Security software may be blocking it. {_ASK_FOR_HELP}"
+    command = launch.command.encode("mbcs", "replace")
+    variant = (ctypes.c_void_p * 3)()  # its second word gets the address of the server, or of a message
     try:
-        server = com.activate(launch.dll, launch.command, com.START)
-        assert server is not None
+        activate = ctypes.CDLL(str(launch.dll)).XLPyDLLActivateAuto
+        if activate(variant, command, _START):
+            return Check(name, False, ctypes.wstring_at(variant[1]) if variant[1] else "It gave no reason.", advice)
+        server = Dispatch(pythoncom.ObjectFromAddress(variant[1], pythoncom.IID_IDispatch))
         # By hand: Sxy = 3, Sxx = 2 and Syy = 14/3, so R² = 27/28.
         y, x = [[1.0], [2.0], [4.0]], [[1.0], [2.0], [3.0]]
-        answer = server.call("xl_linreg.hosts.excel.services", "calculate", ("RSQUARED", (y, x), (False,)))
-        com.activate(launch.dll, launch.command, com.STOP)
-    except (OSError, com.ComError) as error:
-        return Check(name, False, str(error), f"Security software may be blocking it. {_ASK_FOR_HELP}")
+        answer = server.CallUDF("xl_linreg.hosts.excel.services", "calculate", ("RSQUARED", (y, x), (False,)))
+        activate(variant, command, _STOP)
+    except (OSError, pythoncom.com_error) as error:
+        return Check(name, False, str(error), advice)
     if not (isinstance(answer, float) and math.isclose(answer, 27 / 28)):
         return Check(name, False, f"RSQUARED gave {answer!r} where 27/28 is right.", "Please report this.")
     return Check(name, True, "RSQUARED gave the right answer.")

@@ -5,7 +5,7 @@ import importlib
 import sys
 
 import xl_linreg
-from xl_linreg.hosts.threads import hold_to_one_thread
+from xl_linreg.hosts.process import hold_to_one_thread
 
 # xlwings imports each of these if it is installed. No worksheet function needs them, and they are most of the wait.
 _OPTIONAL_FOR_XLWINGS = ("pandas", "polars", "matplotlib", "plotly", "PIL", "jinja2")

@@ -14,19 +14,19 @@ from typing import Any
 
 import openpyxl
 
-from xl_linreg.hosts.checks import Check
-from xl_linreg.hosts.excel import installation
-from xl_linreg.hosts.excel.cells import ERROR_BASE, ERROR_CODES
-from xl_linreg.hosts.trial_formulas import (
+from xl_linreg.hosts.checks import (
     ANALYSING,
     CATCHING_ERRORS,
     REPORT_IT,
     SKIPPING_TOTALS,
     TABLE_TO_ANALYSE,
+    Check,
     Trial,
     line,
     mismatch,
 )
+from xl_linreg.hosts.excel import installation
+from xl_linreg.hosts.excel.cells import ERROR_BASE, ERROR_CODES
 from xl_linreg.workbooks.templates import write_template
 
 _TIMEOUT_SECONDS = 600

@@ -33,12 +33,12 @@ def diagnose() -> Iterator[Check]:
 
 
 def _check_extension() -> str:
-    found = installation.installed()
+    found = installation.installed_version()
     if found is None:
         raise InputError("It is not installed.", INSTALL_AGAIN)
-    if found.version != package.version():
+    if found != package.version():
         raise InputError("It was installed from another Python, or by another version of xl-linreg.", INSTALL_AGAIN)
-    return str(found.path)
+    return f"Version {found}"
 
 
 def _check_worker() -> str:

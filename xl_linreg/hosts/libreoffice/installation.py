@@ -2,18 +2,11 @@
 
 import re
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from xl_linreg.errors import InputError
 from xl_linreg.hosts.libreoffice import package, programs
 from xl_linreg.workbooks.saving import replacing
-
-
-@dataclass(frozen=True)
-class Installed:
-    path: Path
-    version: str
 
 
 def is_present() -> bool:
@@ -28,23 +21,21 @@ def write(directory: Path) -> Path:
     return path
 
 
-def install() -> Path:
-    """Install the extension in place of any earlier one, and say where it is. Root installs it for every user."""
+def install() -> str:
+    """Install the extension in place of any earlier one, and give its name. Root installs it for every user."""
     check_application()
     with tempfile.TemporaryDirectory() as folder:
         programs.run(programs.unopkg("add", "--force", str(write(Path(folder)))))
-    found = installed()
-    if found is None:
+    if installed_version() is None:
         raise InputError("LibreOffice did not keep the extension.", "Close LibreOffice and try again.")
-    return found.path
+    return package.FILE_NAME
 
 
-def uninstall() -> list[Path]:
-    found = installed() if is_present() else None
-    if found is None:
+def uninstall() -> list[str]:
+    if not (is_present() and installed_version()):
         return []
     programs.run(programs.unopkg("remove", package.IDENTIFIER))
-    return [found.path]
+    return [package.FILE_NAME]
 
 
 def check_application() -> str:
@@ -58,8 +49,6 @@ def check_application() -> str:
     return named
 
 
-def installed() -> Installed | None:
-    listing = programs.run(programs.unopkg("list"))
-    entry = rf"Identifier: {re.escape(package.IDENTIFIER)}\s+Version: (\S+)\s+URL: \S+?/(uno_packages/\S+)"
-    found = re.search(entry, listing)
-    return Installed(programs.extension_store() / found[2], found[1]) if found else None
+def installed_version() -> str | None:
+    entry = rf"Identifier: {re.escape(package.IDENTIFIER)}\s+Version: (\S+)"
+    return found[1] if (found := re.search(entry, programs.run(programs.unopkg("list")))) else None

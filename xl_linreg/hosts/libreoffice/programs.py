@@ -7,8 +7,6 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from xl_linreg.errors import InputError
 
@@ -31,24 +29,14 @@ def has_python_support() -> bool:
     return any(_home().parent.glob("*/pythonloader.py"))  # beside the programs, or in Resources on macOS
 
 
-def extension_store() -> Path:
-    """Where unopkg keeps this user's extensions. It reports that only as the name of a setting."""
-    if _is_root():
-        return _folder_setting("UNO_SHARED_PACKAGES_CACHE", _home().parent / "share" / "uno_packages" / "cache")
-    usual = {
-        "win32": Path(os.environ.get("APPDATA", ""), "LibreOffice"),
-        "darwin": Path.home() / "Library" / "Application Support" / "LibreOffice",
-    }.get(sys.platform, Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "libreoffice"))
-    return _folder_setting("UserInstallation", usual / "4") / "user" / "uno_packages" / "cache"
-
-
 def soffice(*arguments: str) -> list[str]:
     return [_program("soffice"), "--headless", "--norestore", *arguments]
 
 
 def unopkg(action: str, *arguments: str) -> list[str]:
     """unopkg lets root manage only the extensions that all users share."""
-    return [_program("unopkg"), action, *(["--shared"] if _is_root() else []), *arguments]
+    is_root = sys.platform != "win32" and os.geteuid() == 0
+    return [_program("unopkg"), action, *(["--shared"] if is_root else []), *arguments]
 
 
 def desktop_environment() -> dict[str, str]:
@@ -97,15 +85,6 @@ def _home() -> Path:
 
 def _program(name: str) -> str:
     return str(_home() / (f"{name}.com" if sys.platform == "win32" else name))  # the .exe prints nothing
-
-
-def _is_root() -> bool:
-    return sys.platform != "win32" and os.geteuid() == 0
-
-
-def _folder_setting(name: str, usual: Path) -> Path:
-    """An environment variable overrides any of LibreOffice's start-up settings, and gives a folder as a URL."""
-    return Path(url2pathname(urlsplit(os.environ[name]).path)) if name in os.environ else usual
 
 
 def _text(output: bytes) -> str:

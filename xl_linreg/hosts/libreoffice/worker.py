@@ -1,13 +1,12 @@
 """The process that the extension starts. It passes each request to `call`, and ends when LibreOffice's pipe closes."""
 
-import gc
 import os
 import sys
 from datetime import datetime
 from functools import partial
 from typing import IO
 
-from xl_linreg.hosts.threads import hold_to_one_thread
+from xl_linreg.hosts.process import garbage_collector_paused, hold_to_one_thread
 
 if __name__ == "__main__":
     hold_to_one_thread()  # before the imports below load numpy
@@ -22,27 +21,18 @@ from xl_linreg.inputs.values.dates import counting_from
 def serve(requests: IO[bytes], answers: IO[bytes]) -> None:
     answers.write(protocol.GREETING)
     answers.flush()
-    calls = RepeatedCalls()
+    calls, decoded = RepeatedCalls(), garbage_collector_paused()(protocol.decoded)
     while True:
         try:
             name, contents, null_date, known = protocol.receive(requests)
         except EOFError:
             return
+        arguments = [each and Received(each, partial(decoded, each)) for each in contents]
         origins = [origin_from(*known[at]) if at in known else None for at in range(len(contents))]
         with counting_from(datetime(*null_date)):
-            cells, _ = calls.call(
-                name, [each and Received(each, partial(_decoded, each)) for each in contents], origins=origins
-            )
+            cells, _ = calls.call(name, arguments, origins=origins)
         protocol.send(answers, tuple(tuple(map(_for_calc, row)) for row in cells))
-        del contents, cells  # an idle worker holds only what its caches allow
-
-
-def _decoded(content: bytes) -> object:
-    gc.disable()  # the collector would search a big range's rows again and again as they are made
-    try:
-        return protocol.decoded(content)
-    finally:
-        gc.enable()
+        del contents, arguments, cells  # an idle worker holds only what its caches allow
 
 
 def _for_calc(cell: float | str | bool | CellError) -> float | str:

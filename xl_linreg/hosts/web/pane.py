@@ -6,8 +6,7 @@ from typing import Any
 
 from xl_linreg.a1.addresses import Area
 from xl_linreg.hosts import error_advice
-from xl_linreg.hosts.origins import origin_from
-from xl_linreg.hosts.trial_formulas import (
+from xl_linreg.hosts.checks import (
     ANALYSING,
     CATCHING_ERRORS,
     SKIPPING_TOTALS,
@@ -16,6 +15,8 @@ from xl_linreg.hosts.trial_formulas import (
     line,
     mismatch,
 )
+from xl_linreg.hosts.error_advice import calls_ours  # the scripts ask for it too
+from xl_linreg.hosts.origins import origin_from
 from xl_linreg.hosts.web.cells import cells_at
 from xl_linreg.inputs.values.dates import date_system
 from xl_linreg.places import origins_known
@@ -88,10 +89,6 @@ def steps(values: str, *, taken: list[str], used: str | None, **asked: Any) -> l
     """For scripts/draw.js."""
     with _form(values, **asked) as form:
         return [(*step, step.need) for step in steps_to_insert(form, taken, Area.of(used) if used else None)]
-
-
-def calls_ours(formula: str) -> bool:
-    return error_advice.calls_ours(formula)
 
 
 def advice(error: str | None, formula: str, was_called: bool) -> str:

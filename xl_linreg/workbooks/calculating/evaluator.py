@@ -7,8 +7,8 @@ from xl_linreg.a1.addresses import LAST_ROW, Area
 from xl_linreg.a1.syntax import Call, Constant, Name, Node, Operation, Reference, Uncalculable, parse
 from xl_linreg.errors import REF, VALUE, CellError
 from xl_linreg.workbooks.calculating.state import CalculationState
-from xl_linreg.workbooks.calculating.tables import table_area, totals_covered, with_totals_marked
 from xl_linreg.workbooks.formulas.values import (
+    IN_TOTALS_ROW,
     OPERATORS,
     CellGrid,
     CellValue,
@@ -60,7 +60,7 @@ class Evaluator:
                 return self._name(node)
             if node.owner:
                 self._sheet(node.owner)
-            return table_area(self.state.book, node.text, self.cell)
+            return self._table(node.text)
         except FormulaError as failure:
             return failure.error
 
@@ -89,11 +89,21 @@ class Evaluator:
         if area.bottom == LAST_ROW:  # cut on every sheet alike, so that lengths still agree
             self.state.require(area)
             area = area._replace(bottom=max(area.top, *self.state.last_rows.values()))
-        return with_totals_marked(self.state.book, area, self.state.grid(area))
+        return self.with_totals_marked(area)
+
+    def with_totals_marked(self, area: Area) -> CellGrid:
+        """The cells, with IN_TOTALS_ROW for each that lies in a Table's totals row."""
+        grid = self.state.grid(area)
+        for totals in filter(area.runs_into, self.state.book.totals_rows):
+            grid = list(grid)
+            for row in range(totals.top - area.top, min(totals.bottom, area.bottom) - area.top + 1):
+                cells = enumerate(grid[row], area.left)
+                grid[row] = [IN_TOTALS_ROW if totals.left <= column <= totals.right else cell for column, cell in cells]
+        return grid
 
     def to_rearrange(self, operand: Operand) -> Operand:
         """For a function that moves cells about. A range stays a range unless a totals row must be followed."""
-        if self.for_us and isinstance(operand, Area) and totals_covered(self.state.book, operand):
+        if self.for_us and isinstance(operand, Area) and any(map(operand.runs_into, self.state.book.totals_rows)):
             return self.grid_for_us(operand)
         return operand
 
@@ -142,8 +152,15 @@ class Evaluator:
             evaluator, tree = definition
             return evaluator.operand(tree)
         if name in book.tables:
-            return table_area(book, name, self.cell)
+            return self._table(name)
         raise Uncalculable(f"uses the name {node.name}, which the workbook does not define")
+
+    def _table(self, reference: str) -> Operand:
+        tables, name = self.state.book.tables, reference.partition("[")[0]
+        around = (table for table in tables.values() if table.area.overlaps(self.cell))
+        if (table := tables.get(name.upper()) if name else next(around, None)) is None:
+            raise Uncalculable(f"refers to {reference}, and the workbook has no such Table")
+        return table.resolve(reference, self.cell.top)
 
     def _operation(self, node: Operation) -> Operand:
         if node.symbol in OPERATORS:

@@ -15,15 +15,7 @@ from xl_linreg.catalog import Role
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, Operand, shape
 from xl_linreg.workbooks.calculating.state import InputsPending
-from xl_linreg.workbooks.calculating.tables import with_totals_marked
-from xl_linreg.workbooks.formulas.values import (
-    OPERATORS,
-    FormulaError,
-    Value,
-    as_grid,
-    simplest,
-    without_totals,
-)
+from xl_linreg.workbooks.formulas.values import OPERATORS, FormulaError, Value, as_grid, simplest, without_totals
 
 _DEPENDING_ON_THE_CALLER = ("ROW", "COLUMN", "SINGLE", "INDIRECT")
 
@@ -42,13 +34,12 @@ def build_argument(evaluator: Evaluator, node: Node) -> Argument:
         return Argument(node.value, node.value, [])
     evaluator = evaluator.for_our_argument([])
     operand = evaluator.operand(node)
-    state = evaluator.state
     if isinstance(operand, Area):
         operand = _trimmed(evaluator, operand)
-        grid = with_totals_marked(state.book, operand, state.grid(operand))
+        grid = evaluator.with_totals_marked(operand)
     else:
         grid = as_grid(operand)
-    value = simplest(without_totals(grid) if state.book.totals_rows else grid)
+    value = simplest(without_totals(grid) if evaluator.state.book.totals_rows else grid)
     # None alone would mean that the argument was omitted.
     return Argument(operand, [[None]] if value is None else value, evaluator.whole_ranges)
 

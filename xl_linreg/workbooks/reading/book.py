@@ -14,6 +14,7 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900, fr
 
 from xl_linreg.a1.addresses import LAST_COLUMN, LAST_ROW, Area, column_number
 from xl_linreg.a1.summaries import SheetFormulas
+from xl_linreg.a1.tables import ExcelTable
 from xl_linreg.a1.tokens import FilledDown, copied
 from xl_linreg.errors import CellError
 from xl_linreg.places import Origin
@@ -21,7 +22,7 @@ from xl_linreg.workbooks.formulas.spelling import OurFunctions
 from xl_linreg.workbooks.formulas.values import MAX_ARRAY_CELLS, CellGrid, CellValue
 from xl_linreg.workbooks.reading.package import Element, Package, decode_text, reading, relationship_id
 from xl_linreg.workbooks.reading.pivot_tables import pivot_totals
-from xl_linreg.workbooks.reading.web_addins import other_addins_functions
+from xl_linreg.workbooks.web_addins import other_addins_functions
 
 ValuesByColumn = defaultdict[int, dict[int, CellValue]]
 """Values by column, then by row. A blank cell is absent."""
@@ -51,14 +52,6 @@ class CellFormula:
     @property
     def text(self) -> str:
         return copied(self.source, *self.shift)
-
-
-@dataclass(frozen=True)
-class ExcelTable:
-    area: Area
-    headings: list[str]
-    header_rows: int
-    totals_rows: int
 
 
 @dataclass

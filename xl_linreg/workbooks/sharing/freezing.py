@@ -1,6 +1,6 @@
 """Taking our functions out of a formula."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -30,6 +30,7 @@ from xl_linreg.workbooks.formulas.acceptance import excel_accepts
 from xl_linreg.workbooks.formulas.spelling import literal
 from xl_linreg.workbooks.formulas.values import as_grid, blanks_as_zeros, stretched
 from xl_linreg.workbooks.reading.book import CellFormula, FormulaKind
+from xl_linreg.workbooks.reading.package import encode_text
 from xl_linreg.workbooks.sharing.predictions import (
     CASE_PARAMETERS,
     Addresses,
@@ -38,7 +39,7 @@ from xl_linreg.workbooks.sharing.predictions import (
     agree,
     as_formulas,
 )
-from xl_linreg.workbooks.storing.cell_changes import NewText, Replacement
+from xl_linreg.workbooks.storing.results import NewText, Replacement
 
 _MOST_CHOICES = 254
 _MOST_SETTINGS = 40
@@ -225,3 +226,35 @@ def _reads_cells(freezer: Freezer, node: Node) -> bool:
     if isinstance(node, Call) and node.name in ("TODAY", "NOW", "INDIRECT"):
         return True
     return not freezer.is_ours(node) and any(_reads_cells(freezer, child) for child in children(node))
+
+
+def freeze_table_formulas(
+    calculation: Calculation, replacements: Mapping[CellFormula, Replacement]
+) -> dict[CellFormula, Replacement]:
+    """Take our functions out of the formulas that a Table keeps for new rows and totals. Gives the totals' new ones.
+
+    A total stays a formula even where it is frozen: Excel repairs a Table whose record and cell disagree.
+    """
+    book = calculation.book
+    totals: dict[CellFormula, Replacement] = {}
+    for part in book.table_parts:
+        with book.package.editing(part) as root:
+            area = book.tables[root.get("displayName", "").upper()].area
+            for number, column in enumerate(root.iter("{*}tableColumn"), area.left):
+                total = book.sheets[area.sheet].formulas.get((area.bottom, number))
+                for record in [each for each in column if book.our_functions.used_in(each.text or "")]:
+                    is_total = record.tag.endswith("totalsRowFormula")
+                    if is_total and root.get("totalsRowCount") == "1" and total and total in replacements:
+                        totals[total] = new = _as_formula(calculation, total, replacements[total])
+                        record.text = encode_text(new.text)
+                    else:
+                        column.remove(record)
+                        if is_total:  # of a totals row that is switched off
+                            column.attrib.pop("totalsRowFunction", "")
+    return totals
+
+
+def _as_formula(calculation: Calculation, formula: CellFormula, replacement: Replacement) -> NewText:
+    if isinstance(replacement, NewText):
+        return replacement
+    return NewText(replacement[0][0] or literal(calculation.results[formula].grid))

@@ -17,16 +17,14 @@ from xl_linreg.workbooks.calculating.our_calls import OurCall
 from xl_linreg.workbooks.formulas.acceptance import excel_accepts, has_array_constant
 from xl_linreg.workbooks.reading.book import CellFormula, WorkbookFile
 from xl_linreg.workbooks.reading.package import Package, reading
-from xl_linreg.workbooks.sharing.freezing import Freezer, Treatment, freeze, splice
+from xl_linreg.workbooks.sharing.freezing import Freezer, Treatment, freeze, freeze_table_formulas, splice
 from xl_linreg.workbooks.sharing.report_data import SpareColumns, hidden_in_the_source, is_report, trim_report
-from xl_linreg.workbooks.sharing.tables import freeze_table_formulas
 from xl_linreg.workbooks.sharing.unseen import unseen_contents
-from xl_linreg.workbooks.storing.cell_changes import NewText
 from xl_linreg.workbooks.storing.chart_caches import refresh_chart_caches
 from xl_linreg.workbooks.storing.formula_parts import edit_formulas
 from xl_linreg.workbooks.storing.links import remove_addin_links
-from xl_linreg.workbooks.storing.results import store
-from xl_linreg.workbooks.storing.web_addin import remove_web_addin
+from xl_linreg.workbooks.storing.results import NewText, store
+from xl_linreg.workbooks.web_addins import remove_web_addin
 
 _ADDIN_PATH = re.compile(rb"(?i)[\\/]xl-linreg\.xlam")
 

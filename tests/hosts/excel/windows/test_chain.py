@@ -3,12 +3,11 @@
 import pytest
 
 from tests.cases import every_case
-from tests.hosts.excel import jobs
+from tests.hosts.excel import com, jobs
 from tests.hosts.excel.real_dll import RealDll
 from tests.hosts.excel.simulator import Simulator
 from tests.hosts.excel.windows.users import User
 from xl_linreg import CellError, call
-from xl_linreg.hosts.excel import com
 
 pytestmark = pytest.mark.application
 

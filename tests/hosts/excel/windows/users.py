@@ -8,7 +8,7 @@ import sysconfig
 import zipfile
 from pathlib import Path
 
-from xl_linreg.hosts.excel import com
+from tests.hosts.excel import com
 
 PROBE = """
 import os, xlwings, xl_linreg.dispatch

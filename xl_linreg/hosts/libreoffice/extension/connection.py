@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO, Any, cast
 
+from ....errors import InputError
 from . import protocol
 
 # Calls that follow each other this closely belong to one recalculation.
@@ -18,13 +19,8 @@ INSTALL_AGAIN = "Run xl-linreg install libreoffice, then start LibreOffice afres
 _RETRY = "Press Ctrl+Shift+F9 to try again; if that does not help, run xl-linreg doctor."
 
 
-class WorkerError(Exception):
+class WorkerError(InputError):
     """The worker gave no answer. The text is the reason that a cell shows."""
-
-    def __init__(self, problem: str, fix: str) -> None:
-        super().__init__(f"{problem} {fix}")
-        self.problem = problem
-        self.fix = fix
 
 
 class Connection:

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ....a1.addresses import LAST_ROW, Area
-from ....a1.syntax import OMITTED, Call, Constant, Node, Operation, Reference
+from ....a1.syntax import OMITTED, Call, Constant, Node, Operation
 from ... import intersection, totals_rows
 from ...expressions import calls, is_arithmetic
 from .caching import cached_method
@@ -164,7 +164,8 @@ class CallAnalyser:
             written = caller.arguments + (OMITTED,) * (len(summaries) - len(caller.arguments))
             if not all(self._could_give(caller, expression, value) for expression, value in zip(written, summaries)):
                 continue
-            if not caller.is_array and any(_needs_array(expression) for expression in written):
+            cut_to_one_cell = (node for expression in written for node in intersection.intersected(expression))
+            if not caller.is_array and any(map(intersection.is_range, cut_to_one_cell)):
                 return Ambiguities(caller.place, {position: {} for position in zeros}, [], {}, {})
             meanings = {position: self._meaning_of_zero(caller, written[position]) for position in zeros}
             if None in meanings.values():
@@ -243,14 +244,6 @@ def _summary(value: Any) -> Any:
     if isinstance(value, tuple):
         return Shape(len(value), len(value[0]))
     return float(value != 0) if isinstance(value, float) else value
-
-
-def _needs_array(expression: Node) -> bool:
-    """Whether a range stands where, outside an array formula, Calc takes one cell of it."""
-    cut = intersection.intersected(expression)
-    return any(
-        not each.area("").is_cell if isinstance(each, Reference) else intersection.gives_a_range(each) for each in cut
-    )
 
 
 def _spells_false(expression: Node) -> bool:

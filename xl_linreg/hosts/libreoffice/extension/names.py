@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from ....a1.addresses import Area
-from ....a1.syntax import Reference
+from ....a1.syntax import Reference, Uncalculable
+from ....a1.tables import ExcelTable
 from ....a1.tokens import Token, rewrite
 from ...expressions import read
 from .caching import cached_method
 from .formulas import area_of, as_in_excel
 
 _DEEPEST_NAME = 8
-_TABLE_PART = re.compile(r"\[((?:'.|[^]['])+)\]")
 
 
 class DefinedNames:
@@ -47,30 +46,18 @@ class DefinedNames:
         return None if moves else definition
 
     def _table_reference(self, token: str, row: int | None) -> str | None:
-        name, bracket, rest = token.partition("[")
-        whole, headings, has_totals = self._table(self._table_names[name.upper()])
-        first, last = whole.top + bool(headings), whole.bottom - has_totals
-        spans = {"#ALL": (whole.top, whole.bottom), "#DATA": (first, last), "#HEADERS": (whole.top,)}
-        spans |= {"#TOTALS": (whole.bottom,)} | ({} if row is None else {"#THIS ROW": (row,)})
-        rows: list[int] = []
-        columns: list[int] = []
-        for part in map(str.upper, _TABLE_PART.findall(bracket + rest)):
-            heading = re.sub("'(.)", r"\1", part)
-            if part in spans:
-                rows += spans[part]
-            elif heading in headings:
-                columns.append(whole.left + headings.index(heading))
-            else:
-                return None
-        rows = rows or list((first, last) if bracket else spans["#ALL"])
-        columns = columns or [whole.left, whole.right]
-        return str(Area(whole.sheet, min(rows), min(columns), max(rows), max(columns)))
+        table = self._table(self._table_names[token.partition("[")[0].upper()])
+        try:
+            area = table.resolve(token, row or 0) if "[" in token else table.area  # in Calc a bare name is all of it
+        except Uncalculable:
+            return None
+        return str(area) if isinstance(area, Area) else None
 
     @cached_method
-    def _table(self, name: str) -> tuple[Area, list[str], bool]:
+    def _table(self, name: str) -> ExcelTable:
         table = self._document.DatabaseRanges.getByName(name)
         cells = table.getReferredCells()
         whole = area_of(cells.Spreadsheet.Name, cells.RangeAddress)
         top_row = cells.getCellRangeByPosition(0, 0, whole.right - whole.left, 0).getFormulaArray()[0]
-        headings = [entry.removeprefix("'").upper() for entry in top_row] if table.ContainsHeader else []
-        return whole, headings, table.TotalsRow
+        headings = [entry.removeprefix("'") for entry in top_row] if table.ContainsHeader else []
+        return ExcelTable(whole, headings, table.ContainsHeader, table.TotalsRow)

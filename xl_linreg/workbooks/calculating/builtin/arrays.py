@@ -2,13 +2,13 @@
 
 import math
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 
 from xl_linreg.a1.addresses import Area
 from xl_linreg.a1.syntax import Call, Uncalculable
 from xl_linreg.errors import NA, NUM, VALUE, CellError
-from xl_linreg.workbooks.calculating.builtin.cash_flows import internal_rate
 from xl_linreg.workbooks.calculating.builtin.ranges import range_or_array
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, FunctionEvaluator, Operand, arguments, shape
 from xl_linreg.workbooks.formulas.values import (
@@ -22,6 +22,10 @@ from xl_linreg.workbooks.formulas.values import (
     to_truth,
 )
 
+OF_NUMBERS = ("IRR", "MODE", "MODE.SNGL")
+_LOWEST_RATE, _HIGHEST_RATE = -0.75, 10.0
+"""Excel takes 20 steps from its guess and then gives #NUM!, so a rate that is far from any guess is not certain."""
+
 
 def only_numbers(grid: CellGrid) -> CellGrid:
     for cell in (cell for row in grid for cell in row if not isinstance(cell, float)):
@@ -29,15 +33,40 @@ def only_numbers(grid: CellGrid) -> CellGrid:
     return grid
 
 
-OF_NUMBERS = ("IRR", "MODE", "MODE.SNGL")
-
-
 def of_numbers(evaluator: Evaluator, name: str, given: list[Operand]) -> CellValue:
-    """Of several numbers that are equally common, MODE gives the first. formualizer would give the smallest."""
+    """formualizer counts a blank as a period in IRR, and in a tie its MODE is the smallest and not the first."""
     if name == "IRR":
-        return internal_rate(_numbers_in(evaluator, given[0]), *[each for each in given[1:] if isinstance(each, float)])
+        return _internal_rate(
+            _numbers_in(evaluator, given[0]), *[each for each in given[1:] if isinstance(each, float)]
+        )
     counts = Counter(number for operand in given for number in _numbers_in(evaluator, operand))
     return next((number for number, count in counts.most_common(1) if count > 1), NA)
+
+
+def _internal_rate(flows: list[float], guess: float | None = None) -> CellValue:
+    """The rate r at which Σ flows[t] / (1 + r)ᵗ is 0.
+
+    By Descartes' rule of signs there is exactly one if the flows change sign once. If they do so more often there may
+    be several, and which of them Excel finds depends on its steps.
+    """
+    from scipy.optimize import brentq
+
+    if guess is not None and guess <= -1:
+        return VALUE
+    sign_changes = sum(one != other for one, other in pairwise(flow > 0 for flow in flows if flow))
+    if sign_changes == 0:
+        return NUM
+    if sign_changes > 1:
+        raise Uncalculable("gives IRR cash flows that change sign more than once, so several rates may fit")
+
+    def value_at(rate: float) -> float:
+        """At the start for a positive rate and at the end for a negative one, so that no power overflows."""
+        origin = 0 if rate >= 0 else len(flows) - 1
+        return sum(flow * (1 + rate) ** (origin - period) for period, flow in enumerate(flows))
+
+    if not value_at(_LOWEST_RATE) * value_at(_HIGHEST_RATE) < 0:
+        raise Uncalculable("has an IRR so extreme that Excel may not find it")
+    return round(float(brentq(value_at, _LOWEST_RATE, _HIGHEST_RATE, xtol=1e-16, maxiter=500)), 15)
 
 
 def _numbers_in(evaluator: Evaluator, operand: Operand) -> list[float]:

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from xl_linreg.a1.addresses import Area
 from xl_linreg.a1.syntax import OMITTED, Call, Node, Uncalculable
@@ -94,7 +94,7 @@ def _line(evaluator: Evaluator, operand: Operand) -> _Line:
     if not isinstance(operand, Area):
         return _Line(as_grid(operand))
     evaluator.state.require(operand)
-    return evaluator.state.derived(_Line, evaluator.state.in_use(operand))
+    return cast(_Line, evaluator.state.derived(_Line, evaluator.state.in_use(operand)))
 
 
 def _key(cell: CellValue) -> Key:

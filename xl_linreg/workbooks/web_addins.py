@@ -1,4 +1,4 @@
-"""The record by which Excel finds the add-in for Mac and the web when it opens a workbook ([MS-OWEXML])."""
+"""The records in xl/webextensions/ by which Excel finds a workbook's add-ins for Mac and the web ([MS-OWEXML])."""
 
 from lxml import etree
 
@@ -6,7 +6,6 @@ from xl_linreg.functions import FUNCTIONS
 from xl_linreg.workbooks.addins import ADDIN_ID, ADDIN_VERSION
 from xl_linreg.workbooks.formulas.spelling import WEB_PREFIX
 from xl_linreg.workbooks.reading.package import OFFICE_RELATIONSHIPS, Package, PartKind, relationship_id, sibling_tag
-from xl_linreg.workbooks.reading.web_addins import task_panes_part, web_addin_parts
 
 _SCHEMAS = "http://schemas.microsoft.com/office"
 _PANES = PartKind(
@@ -35,9 +34,9 @@ _RECORD = (
 
 def name_web_addin(package: Package) -> None:
     """A record that is there already stays, because Excel noted in it where this user's add-in came from."""
-    if web_addin_parts(package, ours=True):
+    if _web_addin_parts(package, ours=True):
         return
-    panes = task_panes_part(package)
+    panes = _task_panes_part(package)
     if panes is None:
         package.add("", _PANES, panes := _PANES_PART, _NO_PANES)
     record_id = package.add(panes, _EXTENSION, package.unused_name("webextension{}.xml"), _RECORD)
@@ -49,7 +48,7 @@ def name_web_addin(package: Package) -> None:
 
 def remove_web_addin(package: Package) -> None:
     """Excel would otherwise ask whoever opens the file to install it. Other add-ins stay."""
-    panes, ours = task_panes_part(package), web_addin_parts(package, ours=True)
+    panes, ours = _task_panes_part(package), _web_addin_parts(package, ours=True)
     if not (panes and ours):
         return
     ids = {link.id for link in package.relationships(panes) if link.target in ours}
@@ -61,3 +60,24 @@ def remove_web_addin(package: Package) -> None:
         package.remove(panes, part)
     if len(root) == 0:
         package.remove("", panes)
+
+
+def _task_panes_part(package: Package) -> str | None:
+    return next(iter(package.related("", "webextensiontaskpanes")), None)
+
+
+def _web_addin_parts(package: Package, ours: bool) -> list[str]:
+    """The parts that name our add-in, or else those that name any other."""
+    panes = _task_panes_part(package)
+    parts = package.related(panes, "webextension") if panes else []
+    return [part for part in parts if _names_our_addin(package, part) == ours]
+
+
+def other_addins_functions(package: Package) -> frozenset[str]:
+    """The custom functions that other add-ins declare, spelled as in a formula and in capitals."""
+    roots = map(package.xml, _web_addin_parts(package, ours=False))
+    return frozenset((entry.text or "").upper() for root in roots for entry in root.iter("{*}customFunctionIds"))
+
+
+def _names_our_addin(package: Package, part: str) -> bool:
+    return any(ADDIN_ID in reference.get("id", "").lower() for reference in package.xml(part).iter("{*}reference"))
