@@ -24,8 +24,7 @@ _CELLS_AT_ONCE = 8192
 _SEQUENCES = (tuple, list, np.ndarray)
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     """Numbers in an array; every other cell once in `others`, so that a rule is applied once per distinct cell."""
 
     numbers: Floats
@@ -172,7 +171,8 @@ def to_block(rows: Rows, top: int, height: int, heading_row: int | None) -> Bloc
 
 def number_block(matrix: Floats, headings: list[str], top: int) -> Block:
     complete = math.isfinite(np.add.reduce(matrix, None))
-    return Block([Column(numbers) for numbers in matrix.T], len(matrix), headings, top, matrix if complete else None)
+    columns = [Column(matrix[:, at]) for at in range(matrix.shape[1])]
+    return Block(columns, len(matrix), headings, top, matrix if complete else None)
 
 
 def to_column(cells: Sequence[object]) -> Column:

@@ -78,7 +78,7 @@ class Covariance:
     def estimates(self, level: float, added_errors: Floats | None = None) -> Estimates:
         coefficients, errors = self.fit.coefficients, self.standard_errors()
         errors = errors if added_errors is None else np.hypot(errors, added_errors)
-        t = coefficients / errors if errors.all() else np.where(errors == 0, np.nan, coefficients / errors)
+        t = coefficients / np.array([error or math.nan for error in errors.tolist()])
         loadings = self.fit.solution.loadings
         margins, df = errors * self.critical_value(level, loadings), self.df_of(loadings)
         return Estimates(coefficients, errors, t, two_sided_p(t, df), coefficients - margins, coefficients + margins)

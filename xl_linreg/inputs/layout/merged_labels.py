@@ -7,8 +7,6 @@ South   601
         655
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from xl_linreg.errors import InputError
@@ -55,7 +53,7 @@ def _filled_down(reading: Reading) -> Reading:
     column, kinds = reading.source.column, reading.kinds_without(None)
     above = np.maximum.accumulate(np.where(kinds == Kind.BLANK, 0, np.arange(len(kinds))))
     codes = None if column.codes is None else column.codes[above]
-    source = reading.source._replace(column=replace(column, numbers=column.numbers[above], codes=codes))
+    source = reading.source._replace(column=column._replace(numbers=column.numbers[above], codes=codes))
     return reading._replace(source=source, values=reading.values[above], kinds=kinds[above])
 
 

@@ -54,17 +54,18 @@ def _may_add_up(column: Floats, is_y: bool) -> bool:
     is_short = count <= _SHORT
     top = column.tolist() if is_short else column[:_REACH].tolist()
     bottom = top[::-1] if is_short else column[: -_REACH - 1 : -1].tolist()
-    high, whole = max(top if is_short else top + bottom), sum(top)
+    ends = top if is_short else top + bottom
+    high, whole = max(ends), sum(top)
     if not is_y and (high * len(top) < _TOTAL_TO_MEAN * whole or high in _SMALL_COUNTS or min(top) < 0):
         return False
-    low = min(top)
+    low = min(ends)
     if is_y and is_short and (_ends_in_its_mean(top, whole) or ends_in_its_extremes(top)):
         return True
     if is_short and _sums_far_rows(top, whole, high, low):
         return True
     if not is_short and (is_y or high * _REACH > _STANDS_OUT * whole) and _sums_many_rows(column):
         return True
-    limit = high * (1 + ROUNDING) if low >= 0 else math.inf
+    limit = math.inf if low < 0 < high else max(high, -low) * (1 + ROUNDING)  # sums of one sign only grow
     for rows in (top, bottom):
         for start in (0, 1):  # a pivot table's grand total stands at the other end from its subtotals
             if _sums_from(rows, start, limit) and _starts_a_chain(rows, start, limit, count):
@@ -84,7 +85,7 @@ def _sums_from(rows: list[float], start: int, limit: float) -> list[int]:
     """The rows that sum those from `start` to themselves. None can, once the sum has passed `limit`."""
     found, total = [], rows[start]
     for at, value in enumerate(rows[start + 1 : start + _REACH], start + 1):
-        if total > limit:
+        if abs(total) > limit:
             break
         if abs(total - value) <= ROUNDING * abs(value) and agrees(value, total, at - start):
             found.append(at)

@@ -7,7 +7,6 @@ import numpy as np
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.terms.carryover import Carryover
 from xl_linreg.inputs.terms.encoding import Encoding
-from xl_linreg.inputs.terms.lags import timeline_of
 from xl_linreg.model.arrays import Floats
 from xl_linreg.model.design import Data
 from xl_linreg.model.estimators.base import Estimator
@@ -22,6 +21,8 @@ def with_opening_stocks(encoding: Encoding, sample: Sample, estimator: Estimator
     """Each series gets the stock that fits it best. A coarse grid will do, as its `OpeningStock` term then makes one
     step of Gauss and Newton's method, and lets every standard error allow for the stock.
     """
+    if (timeline := sample.timeline) is None:
+        return encoding, data
     curved = {
         predictor: None
         for term in encoding.terms
@@ -32,7 +33,6 @@ def with_opening_stocks(encoding: Encoding, sample: Sample, estimator: Estimator
     }
     if not curved:
         return encoding, data
-    timeline = timeline_of(sample)
     series_in_time, series = np.cumsum(timeline.positions == 0) - 1, np.zeros(len(sample.all_y.values), np.intp)
     series[timeline.rows] = series_in_time
     sets = RowSets.of_groups(sample.take(series), series_in_time[-1] + 1)
