@@ -96,10 +96,11 @@ class Problem:
         """The prediction for a value of the fit's linear predictor."""
         return self.scale.inverse(eta)
 
-    def note(self, *more: str) -> str:
+    def note(self, *more: str, of_the_method: bool = True) -> str:
         """What a reader must know about the method, the rows, the scale and the intercept, followed by `more`."""
         sample = self.sample
-        remarks = [self.estimator.description, *sample.remarks(), self.scale.remark(sample)]
+        method, scale = (self.estimator.description, self.scale.remark(sample)) if of_the_method else ("", "")
+        remarks = [method, *sample.remarks(), scale]
         if self.is_line_through_outcomes:
             remarks.append(
                 f"{short(sample.sheet.y.name)} is only 0 or 1: method=logistic keeps predictions between them."
@@ -275,7 +276,7 @@ class Model(Problem):
             problem = f"{short(self.response_name)} is the same in every row, so there is no variation to explain."
             raise InputError(problem, "Check known_y.", NA)
 
-    def why_untested(self) -> str:
+    def why_untested(self, statistic: str = "t") -> str:
         """Why no coefficient has a t or a p-value, or "" if they have."""
         if not self.estimator.has_inference:
             return f"{self.estimator.option} gives no standard errors, p-values or intervals."
@@ -284,7 +285,7 @@ class Model(Problem):
         if self.has_no_spare_rows:
             return "There are only as many rows as coefficients, so the uncertainty cannot be measured."
         if self.fit.is_exact:
-            return "The fit is exact, so t and p are undefined."
+            return f"The fit is exact, so {statistic} and p are undefined."
         return (
             "Too many of the rows lie exactly on the fit for the uncertainty to be measured."
             if math.isnan(self.fit.sigma)

@@ -11,7 +11,7 @@ from tests.sheets import cells_of, column
 from xl_linreg.pipeline import fit_model
 from xl_linreg.results.effects.axes import axis_of
 from xl_linreg.results.effects.contrasts import Kind, contrasts_on, measure
-from xl_linreg.results.effects.curves import effect_curve
+from xl_linreg.results.effects.averages import effect_curve
 from xl_linreg.results.effects.focus import focus_effects
 from xl_linreg.results.effects.scenarios import Scenarios
 
@@ -207,8 +207,8 @@ def test_linstats_effects_and_the_curve_are_changes_in_the_average_prediction(y,
         "elasticity:b": (average(b=ROWS.b * 1.00001) - average(b=ROWS.b * 0.99999)) / 2e-5 / average(),
     }
     assert xl.linstat(y, ROWS, list(wanted), options).to_dict() == pytest.approx(wanted, rel=1e-6)
-    curve = effect_curve(model_of(options, ROWS, y), "b", points=3)
-    assert curve.value == pytest.approx([average(b=each) for each in curve.x])
+    x, values = effect_curve(axis_of(Scenarios(model_of(options, ROWS, y)), "b"), points=3)
+    assert values == pytest.approx([average(b=each) for each in x])
 
 
 def test_the_effect_of_a_carry_over_is_the_lasting_one():

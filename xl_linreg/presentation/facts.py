@@ -15,8 +15,8 @@ from xl_linreg.pipeline import fit_model
 from xl_linreg.presentation import styles
 from xl_linreg.presentation.plan import is_sheet_date
 from xl_linreg.problem import Model
-from xl_linreg.results.driver_names import names_in_words
-from xl_linreg.results.drivers import refuse_unrankable, terms_by_driver
+from xl_linreg.results.drivers import columns_by_driver, refuse_unrankable
+from xl_linreg.results.effects.axes import names_in_words
 
 MOST_POINTS = 1000
 _EXTREMES = 20
@@ -127,7 +127,7 @@ def _count_drivers(model: Model) -> int:
         refuse_unrankable(model)
     except InputError:
         return 0
-    return len(terms_by_driver(model.encoding))
+    return len(columns_by_driver(model.encoding))
 
 
 def _time_axis(sample: Sample, rows: Rows, used: Ints) -> Axis | None:

@@ -4,7 +4,6 @@ import numpy as np
 
 from xl_linreg.model.ordering import ranking
 from xl_linreg.problem import Model
-from xl_linreg.results.driver_names import name_in_words
 from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis
 from xl_linreg.wording import listing, short
 
@@ -20,9 +19,8 @@ def direction(axis: CategoryAxis | NumberAxis) -> str:
     else:
         sentence = "" if axis.ties or not axis.forms else _rise_or_fall(axis)
     if others := listing(axis.partners, 2):
-        return (
-            f"{sentence} on average, but that depends on {others}." if sentence else f"Its effect depends on {others}."
-        )
+        opening = f"{sentence} on average, but that" if sentence else "Its effect"
+        return f"{opening} depends on {others}."
     if not sentence:
         return ""
     if isinstance(axis, CategoryAxis) and len(axis.comparable) < len(axis.labels):
@@ -56,7 +54,7 @@ def _rise_or_fall(axis: NumberAxis) -> str:
     if not len(signs):
         return ""
     subject, turns = _subject(axis.model), np.count_nonzero(np.diff(signs))
-    name, lasting = name_in_words(axis.model.encoding, axis.driver), " over time" if axis.delayed else ""
+    name, lasting = axis.name, " over time" if axis.delayed else ""
     if axis.first.reads_y:
         name, lasting = "its own earlier value", ""
     if is_line and axis.is_flag and axis.first.is_identity:

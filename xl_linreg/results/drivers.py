@@ -7,9 +7,7 @@ import numpy as np
 
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.limits import MOST_DRIVERS
-from xl_linreg.inputs.options import DEFAULTS
-from xl_linreg.inputs.terms.encoding import Encoding, Term
-from xl_linreg.inputs.terms.transform import CategoricalTransform
+from xl_linreg.inputs.terms.encoding import Encoding
 from xl_linreg.model.arrays import Floats, Mask
 from xl_linreg.model.covariance import WaldTest
 from xl_linreg.model.design import Design
@@ -17,10 +15,9 @@ from xl_linreg.model.importance import least_cost_of_parts, overlaps, reduce_to_
 from xl_linreg.model.ordering import ranking
 from xl_linreg.model.shapley import SHARE_MARGIN, Parts
 from xl_linreg.model.work import Budget
-from xl_linreg.problem import Model, Problem
+from xl_linreg.problem import Model
 from xl_linreg.results.directions import direction
-from xl_linreg.results.driver_names import names_in_words
-from xl_linreg.results.effects.axes import axis_of
+from xl_linreg.results.effects.axes import axis_of, names_in_words
 from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import LONGEST_TEXT, Table
@@ -51,35 +48,28 @@ class Ranking(NamedTuple):
     """How the shares were found, unless they are the exact parts of an ordinary R²."""
 
 
-def terms_by_driver(encoding: Encoding) -> dict[str, list[Term]]:
-    terms: dict[str, list[Term]] = {}
+def columns_by_driver(encoding: Encoding) -> dict[str, list[int]]:
+    columns: dict[str, list[int]] = {}
     for term in encoding.terms:
         for driver in term.drivers:
-            terms.setdefault(driver, []).append(term)
-    return terms
+            columns.setdefault(driver, []).extend(term.columns)
+    return columns
 
 
-def drivers_of_columns(problem: Problem, terms: dict[str, list[Term]]) -> Mask:
+def drivers_of_columns(model: Model) -> Mask:
     """Columns of the design × drivers: which drivers each column uses."""
-    needs = np.zeros((len(problem.design.monomials), len(terms)), bool)
-    for at, own in enumerate(terms.values()):
-        needs[[column for term in own for column in term.columns], at] = True
-    return needs
+    every = np.arange(len(model.design.monomials))
+    return np.transpose([np.isin(every, own) for own in columns_by_driver(model.encoding).values()])
 
 
-def driver_test(model: Model, terms: list[Term]) -> WaldTest:
-    columns = [column for term in terms for column in term.columns]
-    if not model.estimator.has_inference:
-        return WaldTest(math.nan, len(columns), math.nan)
-    return model.test(columns)
+def driver_test(model: Model, columns: list[int]) -> WaldTest:
+    return model.test(columns) if model.estimator.has_inference else WaldTest(math.nan, len(columns), math.nan)
 
 
-def refuse_unrankable(problem: Problem) -> None:
-    """What can be seen before any fit."""
-    terms = terms_by_driver(problem.encoding)
-    count = len(terms)
-    if not (problem.estimator.maximises_likelihood or problem.options.is_auto):
-        option = "positive" if problem.options.method == DEFAULTS.method else "method"
+def refuse_unrankable(model: Model) -> None:
+    count = len(columns_by_driver(model.encoding))
+    if not (model.estimator.maximises_likelihood or model.options.is_auto):
+        option = "positive" if model.options.method.maximises_likelihood else "method"
         raise InputError(
             "Drivers are ranked by their share of R², which only plain least squares, logistic and poisson aim at.",
             f"Rank them without {option}=. LINSTAT's p: tests a driver under any method with tests.",
@@ -90,7 +80,7 @@ def refuse_unrankable(problem: Problem) -> None:
         raise InputError(
             f"{count:,} drivers are more than the limit of {MOST_DRIVERS}.", "Choose fewer columns with terms=.", NUM
         )
-    Budget().require(least_cost_of_parts(drivers_of_columns(problem, terms)[int(problem.design.intercept) :]))
+    Budget().require(least_cost_of_parts(drivers_of_columns(model)[int(model.design.intercept) :]))
 
 
 def rank_drivers(model: Model) -> Ranking:
@@ -101,14 +91,14 @@ def rank_drivers(model: Model) -> Ranking:
 def _ranking(model: Model) -> Ranking:
     refuse_unrankable(model)
     model.refuse_constant_y()
-    terms = terms_by_driver(model.encoding)
-    names = list(terms)
-    parts, squared_correlations = _parts_and_overlaps(model, terms)
+    columns = columns_by_driver(model.encoding)
+    names = list(columns)
+    parts, squared_correlations = _parts_and_overlaps(model, names)
     total = float(parts.values.sum())
     drivers, scenarios = [], Scenarios(model)
     for at in ranking(parts.values):
         name, part = names[at], float(parts.values[at])
-        test = driver_test(model, terms[name])
+        test = driver_test(model, columns[name])
         closest = [other for other in ranking(squared_correlations[at]) if squared_correlations[at, other] > _OVERLAP]
         others = dict.fromkeys([*_tied_drivers(model, name), *(names[other] for other in closest)])
         sentence = direction(axis_of(scenarios, name)) if test.df else ""
@@ -117,25 +107,24 @@ def _ranking(model: Model) -> Ranking:
     return Ranking(drivers, _remark(model, parts))
 
 
-def _parts_and_overlaps(model: Model, terms: dict[str, list[Term]]) -> tuple[Parts, Floats]:
-    fit, (design, needs) = model.fit, _design_for_subsets(model, terms)
+def _parts_and_overlaps(model: Model, names: list[str]) -> tuple[Parts, Floats]:
+    fit, (design, needs) = model.fit, _design_for_subsets(model, names)
     if fit.r_squared < _NOTHING:
-        return Parts(np.zeros(len(terms))), np.eye(len(terms))
+        return Parts(np.zeros(len(names))), np.eye(len(names))
     method = method_of(model)
     stand_in = method.stand_in(design)
     triangle = reduce_to_triangle(stand_in, needs)
     return method.parts(stand_in, triangle), overlaps(triangle)
 
 
-def _design_for_subsets(model: Model, terms: dict[str, list[Term]]) -> tuple[Design, Mask]:
+def _design_for_subsets(model: Model, names: list[str]) -> tuple[Design, Mask]:
     """The design, and the drivers that each of its columns uses.
 
     With intercept=no the first category keeps its baseline, and so must any other in a set that lacks the first.
     Each is given a column of ones, which does the same.
     """
-    design, names = model.design, list(terms)
-    needs = drivers_of_columns(model, terms)
-    categories = [each.driver for each in model.encoding.predictors if isinstance(each, CategoricalTransform)]
+    design, needs = model.design, drivers_of_columns(model)
+    categories = [each.driver for each in model.encoding.categorical]
     if model.options.intercept or len(categories) < 2:
         return design, needs
     later = [names.index(each) for each in categories[1:]]
@@ -147,11 +136,8 @@ def _design_for_subsets(model: Model, terms: dict[str, list[Term]]) -> tuple[Des
 
 def _tied_drivers(model: Model, name: str) -> list[str]:
     """The drivers that are in an exact combination with some column of this one."""
-    if not model.fit.redundant:
-        return []
-    owner = {
-        column: term.drivers[0] for term in model.encoding.terms if len(term.drivers) == 1 for column in term.columns
-    }
+    terms = [term for term in model.encoding.terms if len(term.drivers) == 1] if model.fit.redundant else []
+    owner = {column: term.drivers[0] for term in terms for column in term.columns}
     ties = [[*members, column] for column, members in model.fit.redundant.items() if column in owner]
     tied = [[owner[column] for column in tie if column in owner] for tie in ties]
     return [driver for drivers in tied if name in drivers for driver in drivers]
@@ -170,7 +156,8 @@ def _remark(model: Model, parts: Parts) -> str:
 
 def driver_table(model: Model) -> Table:
     drivers, remark = rank_drivers(model)
-    notes = _with_remarks([_note(model, driver) for driver in drivers], model, remark)
+    notes = [_note(model, driver) for driver in drivers]
+    _add_remarks(notes, model, remark)
     figures = np.array([(driver.part, driver.share, *driver.test) for driver in drivers], float)
     names = [driver.name for driver in drivers]
     return Table(HEADINGS, (names, *figures.T, notes), labelled=True).showing(model.options.show)
@@ -185,9 +172,7 @@ def _note(model: Model, driver: Driver) -> str:
         return f"It is an exact combination of {others}, so they share the credit and it has no test."
     sentences = [driver.direction]
     if math.isnan(test.p):
-        sentences.append(
-            model.why_untested().replace("t and p", "F and p") or "This se= has too few rows or clusters to test it."
-        )
+        sentences.append(model.why_untested("F") or "This se= has too few rows or clusters to test it.")
     elif test.p > 1 - model.options.level:
         sentences.append("That could be chance." if driver.direction else "Its effect could be chance.")
     if others:
@@ -195,15 +180,11 @@ def _note(model: Model, driver: Driver) -> str:
     return joined(*sentences)
 
 
-def _with_remarks(notes: list[str], model: Model, remark: str) -> list[str]:
+def _add_remarks(notes: list[str], model: Model, remark: str) -> None:
     """Each remark on the whole table joins the first note that has room for it."""
-    general = model.note()
-    if not model.family.is_additive:  # no coefficient is shown, and each direction names the outcome
-        general = general.replace(model.estimator.description, "").replace(model.scale.remark(model.sample), "")
-    notes = notes.copy()
-    for text in filter(None, [" ".join(general.split()), remark]):
+    # Under a link the method needs no remark: no coefficient is shown, and each direction names the outcome.
+    for text in filter(None, [model.note(of_the_method=model.family.is_additive), remark]):
         if rows := [row for row, note in enumerate(notes) if len(note) + len(text) < LONGEST_TEXT]:
             notes[rows[0]] = f"{notes[rows[0]]} {text}".strip()
         else:
             notes[0] = f"{text} {notes[0]}"
-    return notes

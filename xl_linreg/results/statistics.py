@@ -1,7 +1,7 @@
 """LINSTAT and RSQUARED: single values by name."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -9,16 +9,15 @@ import numpy as np
 from xl_linreg.errors import NA, CellError, InputError
 from xl_linreg.inputs.options import unbracketed
 from xl_linreg.inputs.ranges import as_rows
-from xl_linreg.inputs.terms.encoding import Term
 from xl_linreg.inputs.values.cells import is_blank, label
 from xl_linreg.model import diagnostics, influence
 from xl_linreg.model.arrays import Floats, mean, ratio, root_mean_square, square
-from xl_linreg.model.covariance import Estimates, WaldTest
+from xl_linreg.model.covariance import Estimates
 from xl_linreg.model.families import LOG, LOGIT, Link
 from xl_linreg.problem import Model
 from xl_linreg.results import found_numbers
-from xl_linreg.results.drivers import driver_test, rank_drivers, terms_by_driver
-from xl_linreg.results.effects.averages import elasticity, named_effect
+from xl_linreg.results.drivers import columns_by_driver, driver_test, rank_drivers
+from xl_linreg.results.effects.averages import AverageEffect, elasticity, named_effect
 from xl_linreg.results.equations import equation, formula, read_inputs
 from xl_linreg.results.methods.auto import describe_choice
 from xl_linreg.results.table import Grid
@@ -36,15 +35,12 @@ class _Lookup:
     def __init__(self, model: Model) -> None:
         self.model, self.fit, self.names = model, model.fit, model.encoding.names
         self.is_line = model.family.is_additive
+        self.drivers = columns_by_driver(model.encoding)
         self.known: dict[str, float | str] = {}
 
     @cached_property
     def estimates(self) -> Estimates:
         return self.model.estimates()
-
-    @cached_property
-    def drivers(self) -> dict[str, list[Term]]:
-        return terms_by_driver(self.model.encoding)
 
     @cached_property
     def variance_inflation(self) -> Floats:
@@ -57,9 +53,8 @@ class _Lookup:
         first = int(self.fit.design.intercept)
         if len(self.names) != first + 1:
             terms = f"the terms are {listing(self.names[first:], 3)}" if self.names[first:] else "it has none"
-            raise InputError(
-                f"slope needs a model with one term, but {terms}.", "Name the term, as in coefficient:Hours."
-            )
+            problem = f"slope needs a model with one term, but {terms}."
+            raise InputError(problem, "Name the term, as in coefficient:Hours.")
         return float(self.fit.coefficients[first])
 
     def multiple_r(self) -> float:
@@ -76,19 +71,15 @@ class _Lookup:
         """Of odds or of rates, whichever this link makes it."""
         return float(np.exp(self.fit.coefficients[column])) if self.model.family.link is link else math.nan
 
-    @cached_property
-    def shares(self) -> dict[str, float]:
-        return {driver.name: driver.share for driver in rank_drivers(self.model).drivers}
-
-    def test(self, driver: str) -> WaldTest:
-        return driver_test(self.model, self.drivers[driver])
+    def share(self, name: str) -> float:
+        driver = self.driver(name)
+        return next(each.share for each in rank_drivers(self.model).drivers if each.name == driver)
 
     def driver(self, name: str) -> str:
         names = list(self.drivers)
         if (at := _find(name, names)) is None:
-            raise InputError(
-                f"The model has no driver {quoted(name)}.", nearest(name, names) if names else "List it in terms=."
-            )
+            fix = nearest(name, names) if names else "List it in terms=."
+            raise InputError(f"The model has no driver {quoted(name)}.", fix)
         return names[at]
 
     def column(self, term: str) -> int:
@@ -108,34 +99,29 @@ class _Lookup:
             self.known[name] = self._calculate(name)
         value = self.known[name]
         if isinstance(value, float) and math.isnan(value):
-            raise InputError(
-                f"{quoted(name)} is not defined for this fit by {self.model.estimator.name}.",
-                "Ask for another statistic, or see LINFIT's notes.",
-                NA,
-            )
+            problem = f"{quoted(name)} is not defined for this fit by {self.model.estimator.name}."
+            raise InputError(problem, "Ask for another statistic, or see LINFIT's notes.", NA)
         return value
 
-    def _names_only_a_driver(self, name: str) -> bool:
-        return _find(name, self.names) is None and _find(name, list(self.drivers)) is not None
+    def effect(self, term: str) -> AverageEffect:
+        """Of a driver, or of one of its values as in "Zone: B". The heading, or the value, may itself hold a colon."""
+        splits = [(term[:at], unbracketed(term[at + 1 :])) for at, letter in enumerate(term) if letter == ":"]
+        known = [each for each in [(term, None), *splits] if _find(each[0], self.drivers) is not None]
+        driver, value = (known or splits or [(term, None)])[0]
+        return named_effect(self.model, self.driver(driver), value)
 
-    def _effect_of_a_value(self, key: str, term: str) -> float:
-        """As in "Zone: B". The heading, or the value, may itself hold a colon."""
-        splits = [(term[:at], term[at + 1 :]) for at, letter in enumerate(term) if letter == ":"]
-        driver, value = next((each for each in splits if _find(each[0], list(self.drivers)) is not None), splits[0])
-        effect = named_effect(self.model, self.driver(driver), unbracketed(value))
-        return effect.change.value.item() if key == "effect" else effect.percent(self.model).value
+    def _names_only_a_driver(self, name: str) -> bool:
+        return _find(name, self.names) is None and _find(name, self.drivers) is not None
 
     def _calculate(self, name: str) -> float | str:
         kind, colon, term = name.partition(":")
         key = _statistic_key(kind)
         if key in _DEPEND_ON_THE_EVENT:
             self.model.require_event()
-        if colon and key in ("effect", "percent") and _find(term, list(self.drivers)) is None and ":" in term:
-            return self._effect_of_a_value(key, term)
         if colon and key in found_numbers.STATISTICS:
             return found_numbers.term_number(self.model, key, unbracketed(term))
         if colon and key in PER_DRIVER and (key not in _PER_TERM or self._names_only_a_driver(term)):
-            return PER_DRIVER[key](self, self.driver(term))
+            return PER_DRIVER[key](self, term)
         if colon and key in _PER_TERM:
             if self.model.fixed_intercept is not None and match_key(term) == "intercept":
                 return self.intercept() if key == "coefficient" else math.nan
@@ -153,7 +139,7 @@ class _Lookup:
         raise InputError(problem, nearest(name, choices, problem))
 
 
-def _find(wanted: str, names: list[str]) -> int | None:
+def _find(wanted: str, names: Iterable[str]) -> int | None:
     for spelled in (match_key, term_key):
         keys = [spelled(name) for name in names]
         for key in (spelled(wanted), spelled(unbracketed(wanted))):
@@ -210,12 +196,12 @@ PER_TERM: dict[str, Callable[[_Lookup, int], float]] = {
     "rate ratio": lambda of, column: of.ratio(column, LOG),
 }
 PER_DRIVER: dict[str, Callable[[_Lookup, str], float]] = {
-    "share": lambda of, driver: of.shares[driver],
-    "effect": lambda of, driver: named_effect(of.model, driver).change.value.item(),
-    "percent": lambda of, driver: named_effect(of.model, driver).percent(of.model).value,
-    "elasticity": lambda of, driver: elasticity(of.model, driver),
-    "f": lambda of, driver: of.test(driver).f,
-    "p": lambda of, driver: of.test(driver).p,
+    "share": _Lookup.share,
+    "effect": lambda of, name: of.effect(name).change.value.item(),
+    "percent": lambda of, name: of.effect(name).percent(of.model).value,
+    "elasticity": lambda of, name: elasticity(of.model, of.driver(name)),
+    "f": lambda of, name: driver_test(of.model, of.drivers[of.driver(name)]).f,
+    "p": lambda of, name: driver_test(of.model, of.drivers[of.driver(name)]).p,
 }
 _WHOLE_MODEL = {_statistic_key(name): find for name, find in WHOLE_MODEL.items()}
 _PER_TERM = {_statistic_key(name): find for name, find in PER_TERM.items()}

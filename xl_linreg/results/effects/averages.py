@@ -137,6 +137,17 @@ def average_slope(axis: NumberAxis, log_shift: float | None = None) -> AverageEf
     return AverageEffect(slopes.sum(rows.shares), scenarios.average(rows, Scenario(AS_THEY_ARE)), is_slope=True)
 
 
+def effect_curve(axis: NumberAxis, points: int = 25) -> tuple[Floats, Floats]:
+    """Partial dependence (Friedman, 2001): values across the data and through each kink, and the average prediction."""
+    scenarios, model = axis.scenarios, axis.model
+    breakpoints = [point for each in axis.forms for point in each.breakpoints]
+    below_jumps = [np.nextafter(each.breakpoints[0], -np.inf) for each in axis.jumps]
+    grid = np.union1d(axis.grid(0.0, points), breakpoints + below_jumps)
+    adds_up = model.scale.is_linear and all(len(each) <= 1 for each in model.design.monomials)
+    rows = scenarios.typical if adds_up else scenarios.some_rows
+    return axis.shown(grid), np.concatenate([scenarios.average(rows, axis.at(each)).value for each in grid])
+
+
 def difference_in_differences(scenarios: Scenarios, first: Contrast, second: Contrast, treated: Mask) -> AverageEffect:
     """On the treated rows, which have both changes: their prediction, less what it would be if the two only added up.
 

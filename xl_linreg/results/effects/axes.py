@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from xl_linreg.inputs.terms.encoding import Encoding
 from xl_linreg.inputs.terms.lags import SeriesTransform
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, is_flag
 from xl_linreg.inputs.values.columns import Numbers
@@ -13,8 +14,18 @@ from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.results.case_notes import written
 from xl_linreg.results.effects.scenarios import Cases, Scenario, Scenarios, Setting
 from xl_linreg.results.estimate import Estimate, predict
+from xl_linreg.wording import short
 
 _ROWS_OF_A_COMMON_VALUE = 10
+
+
+def names_in_words(encoding: Encoding) -> dict[str, str]:
+    """For sentences, of drivers that are named like a formula: month(Date) is "the month"."""
+    calendar, names = [each for each in encoding.predictors if each.read_as == "dates"], {}
+    for each in calendar:
+        is_alone = all(other.driver == each.driver for other in calendar if other.keyword == each.keyword)
+        names[each.driver] = f"the {each.keyword}" if is_alone else f"the {each.keyword} of {short(each.heading, 24)}"
+    return names
 
 
 def axis_of(scenarios: Scenarios, driver: str) -> "CategoryAxis | NumberAxis":
@@ -31,6 +42,7 @@ class Axis:
         self.columns = {column for term in self.terms for column in term.columns}
         self.partners = list(dict.fromkeys(other for term in self.terms for other in term.drivers if other != driver))
         """The drivers that it is multiplied by."""
+        self.name = names_in_words(self.model.encoding).get(driver) or short(driver)
 
     @property
     def lacks_combinations(self) -> bool:

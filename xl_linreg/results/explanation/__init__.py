@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from xl_linreg.problem import Model
 from xl_linreg.results.explanation import whole_model
 from xl_linreg.results.explanation.drivers import Drivers
-from xl_linreg.results.explanation.focus import focus_paragraphs
+from xl_linreg.results.explanation.effects import focus_paragraphs
 from xl_linreg.results.found_numbers import found_remark
 from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import LONGEST_TEXT, Table

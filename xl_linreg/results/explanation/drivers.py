@@ -2,15 +2,15 @@
 
 import math
 import re
+from enum import Enum
 from functools import cached_property
 
 import numpy as np
 
 from xl_linreg.model.covariance import WaldTest
 from xl_linreg.problem import Model
-from xl_linreg.results.driver_names import names_in_words
-from xl_linreg.results.drivers import driver_test, terms_by_driver
-from xl_linreg.results.effects.axes import axis_of
+from xl_linreg.results.drivers import columns_by_driver
+from xl_linreg.results.effects.axes import axis_of, names_in_words
 from xl_linreg.results.effects.focus import focus_drivers
 from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.explanation.effects import NO_EFFECT, EffectSentences
@@ -18,47 +18,45 @@ from xl_linreg.results.explanation.order import order_drivers
 from xl_linreg.results.explanation.overlap import Overlap
 from xl_linreg.results.methods.base import LONGEST_NAME, Method
 from xl_linreg.results.table import LONGEST_TEXT
-from xl_linreg.wording import listing, percent, short
+from xl_linreg.wording import capitalised, listing, percent, short
 
 _ALWAYS_DESCRIBED = 3
 _MOST_DESCRIBED = 6
 _MOST_NAMED_NEXT = 3
 _CLOSE_SHARES = 0.9  # a second driver with this much of the first's share is about as important
-
 _SEASON = re.compile(r"(?i)(month|quarter|weekday)\b")
-_SMALL = "Smaller, but with a clear effect: {}."
-_UNTESTED = "Also in the model: {}."
-_UNCLEAR = "No clear effect, once the others are allowed for: {}."
-_HIDDEN = "Overlap hides any effect of {}."
-_TIED = "No separate effect can be found for a column that repeats others exactly or never varies: {}."
-_HELD = "Held at 0, as positive= allows no negative effect: {}."
-_ZEROED = "Set to 0 by the penalty, so the model does without them: {}."
+
+
+class _Standing(Enum):
+    """What can be said of a driver with no paragraph of its own, with the sentence that lists such drivers."""
+
+    SMALL = "Smaller, but with a clear effect: {}."
+    UNTESTED = "Also in the model: {}."
+    HIDDEN = "Overlap hides any effect of {}."
+    UNCLEAR = "No clear effect, once the others are allowed for: {}."
+    TIED = "No separate effect can be found for a column that repeats others exactly or never varies: {}."
+    HELD = "Held at 0, as positive= allows no negative effect: {}."
+    ZEROED = "Set to 0 by the penalty, so the model does without them: {}."
 
 
 class Drivers:
     def __init__(self, model: Model, wording: Method, in_full: bool = False) -> None:
         self.model, self.wording, self.scenarios = model, wording, Scenarios(model)
-        self.terms = terms_by_driver(model.encoding)
-        self.names, self.shares = order_drivers(model, self.terms, self.scenarios, in_full)
-        self.in_use = [name for name in self.names if model.fit.coefficients[self._columns(name)].any()]
+        self.columns = columns_by_driver(model.encoding)
+        self.names, self.shares = order_drivers(self.scenarios, list(self.columns), in_full)
+        self.in_use = [name for name in self.names if model.fit.coefficients[self.columns[name]].any()]
         """Without those whose coefficients are all 0."""
         self.focus = focus_drivers(model)
         self._in_words = names_in_words(model.encoding)
-        self._tests: dict[frozenset[str], WaldTest] = {}
-
-    @cached_property
-    def _described(self) -> list[str]:
-        return [name for at, name in enumerate(self.in_use) if self._has_own_paragraph(name, at)]
+        self._described = [name for at, name in enumerate(self.in_use) if self._has_own_paragraph(name, at)]
 
     def paragraphs(self) -> list[list[str]]:
-        return self.effects() + self._shared(
-            [name for name in self.names if name not in (*self._described, *self.focus)]
-        )
+        return self.effects() + self._shared(self.names)
 
     def hidden_by_overlap(self) -> list[str]:
         """The paragraph on the leading drivers whose effects their overlap hides, if there are any."""
-        leading = [name for name in self.names[:_MOST_DESCRIBED] if name not in (*self._described, *self.focus)]
-        return next(iter(self._shared([name for name in leading if self._group(name) == _HIDDEN])), [])
+        hidden = [name for name in self.names[:_MOST_DESCRIBED] if self._standing(name) is _Standing.HIDDEN]
+        return next(iter(self._shared(hidden)), [])
 
     def effects(self, in_brief: bool = False) -> list[list[str]]:
         """The first is the finding. Empty for a model with no predictors.
@@ -74,9 +72,8 @@ class Drivers:
         for name in described:
             sentences = EffectSentences(axis_of(self.scenarios, name), self.wording)
             if name not in self.focus or not sentences.is_one_figure:
-                paragraphs += sentences.paragraphs(self._doubt(name), told=described[: described.index(name)])[
-                    : 1 if in_brief else None
-                ]
+                own = sentences.paragraphs(self._doubt(name), told=described[: described.index(name)])
+                paragraphs += own[:1] if in_brief else own
         if not described:
             paragraphs = [[f"No predictor moves {self.wording.prediction}: every effect in it is 0."]]
         elif len(self.names) > 1 and self.model.fit.total_norm != 0 and not self.focus:
@@ -89,18 +86,18 @@ class Drivers:
         """The figure for an unclear effect is mostly noise, so it is given only where there is little else to say."""
         if place == 0 or len(self.names) <= _ALWAYS_DESCRIBED:
             return True
-        return place < _MOST_DESCRIBED and self._group(name) in (_SMALL, _UNTESTED, _TIED)
+        return place < _MOST_DESCRIBED and self._standing(name) in (_Standing.SMALL, _Standing.UNTESTED, _Standing.TIED)
 
     def _shared(self, names: list[str]) -> list[list[str]]:
-        groups = {each: list[str]() for each in (_SMALL, _UNTESTED, _HIDDEN, _UNCLEAR, _TIED, _HELD, _ZEROED)}
-        for name in names:
-            groups[self._group(name)].append(name)
+        """A paragraph for each standing, of those that have none of their own."""
+        standings = {name: self._standing(name) for name in names if name not in (*self._described, *self.focus)}
         paragraphs = []
-        for sentence, members in groups.items():
-            if members:
-                reason = self._overlap_of(members[0]) if sentence == _HIDDEN else ""
-                names = [self._written(each) for each in members]
-                paragraphs.append([_naming(sentence, names, LONGEST_TEXT - 1 - len(reason)), reason])
+        for standing in _Standing:
+            if members := [name for name, each in standings.items() if each is standing]:
+                reason = self._overlap_of(members[0]) if standing is _Standing.HIDDEN else ""
+                written = [self._written(each) for each in members]
+                tries = (standing.value.format(listing(written, most)) for most in range(8, 0, -1))
+                paragraphs.append([next(each for each in tries if len(each) + len(reason) < LONGEST_TEXT), reason])
         return paragraphs
 
     def _overlap_of(self, name: str) -> str:
@@ -115,7 +112,7 @@ class Drivers:
         named = self.in_use[: 1 + _MOST_NAMED_NEXT]
         first, *others = map(self._written, named)
         if self.shares:
-            share = {name: _whole_percent(each) for name, each in zip(self.names, self.shares)}
+            share = {name: whole_percent(each) for name, each in zip(self.names, self.shares)}
             others = [f"{other} ({share[name]})" for other, name in zip(others, named[1:])]
             opening = f"Of what the model explains, {first} accounts for {share[named[0]]}, followed by"
         else:
@@ -128,7 +125,7 @@ class Drivers:
     def _lead(self) -> str:
         first = self._written(self.in_use[0])
         if self.in_use[0] in self._in_words:  # a heading keeps its own case
-            first = first[0].upper() + first[1:]
+            first = capitalised(first)
         if all(self._is_unclear([name]) for name in self.names) and self._is_unclear(self.names):
             return "No driver has a clear effect."
         if self.shares and self.shares[1] > _CLOSE_SHARES * self.shares[0]:
@@ -138,20 +135,12 @@ class Drivers:
     def _written(self, driver: str) -> str:
         return self._in_words.get(driver) or short(driver, LONGEST_NAME)
 
-    def _some_of(self, drivers: list[str]) -> str:
-        return listing([self._written(each) for each in drivers], 2, longest=20)
-
-    def _columns(self, name: str) -> list[int]:
-        return [column for term in self.terms[name] for column in term.columns]
-
     def _test(self, names: list[str]) -> WaldTest:
         """Of dropping these drivers together."""
-        key = frozenset(names)
-        if key not in self._tests:
-            terms = {term.columns: term for name in names for term in self.terms[name]}
-            untested = WaldTest(math.nan, len(terms), math.nan)
-            self._tests[key] = untested if self.model.why_untested() else driver_test(self.model, [*terms.values()])
-        return self._tests[key]
+        columns = tuple(sorted({column for name in names for column in self.columns[name]}))
+        if self.model.why_untested():
+            return WaldTest(math.nan, len(columns), math.nan)
+        return self.model.once(f"test of {columns}", lambda: self.model.test(columns))
 
     def _is_clear(self, names: list[str]) -> bool:
         return self._test(names).p <= 1 - self.model.options.level
@@ -171,32 +160,27 @@ class Drivers:
     def _doubt(self, name: str) -> str:
         if not self._is_unclear([name]):
             return ""
-        if partners := self._hidden_by(name):
-            return f"Overlap with {self._some_of(partners)} hides its own effect, but together they matter."
-        if len(self.names) > 1 and (partners := self._overlap.partners(name)):
-            return f"The data cannot tell this from no effect: it overlaps with {self._some_of(partners)}."
-        return NO_EFFECT
+        if len(self.names) < 2 or not (partners := self._overlap.partners(name)):
+            return NO_EFFECT
+        others = listing([self._written(each) for each in partners], 2, longest=20)
+        if self._hidden_by(name):
+            return f"Overlap with {others} hides its own effect, but together they matter."
+        return f"The data cannot tell this from no effect: it overlaps with {others}."
 
-    def _group(self, name: str) -> str:
-        fit, columns = self.model.fit, self._columns(name)
+    def _standing(self, name: str) -> _Standing:
+        fit, columns = self.model.fit, self.columns[name]
         if name not in self.in_use:
             if not any(np.ptp(self.model.design.column(each)) for each in columns):
-                return _TIED
+                return _Standing.TIED
             if not fit.is_constrained:
-                return _UNCLEAR
-            return _HELD if set(columns) <= set(fit.held) else _ZEROED
+                return _Standing.UNCLEAR
+            return _Standing.HELD if set(columns) <= set(fit.held) else _Standing.ZEROED
         if all(column in fit.redundant for column in columns) or not self._test([name]).df:
-            return _TIED
+            return _Standing.TIED
         if not self._is_unclear([name]):
-            return _SMALL if self._is_clear([name]) else _UNTESTED
-        return _HIDDEN if self._hidden_by(name) else _UNCLEAR
+            return _Standing.SMALL if self._is_clear([name]) else _Standing.UNTESTED
+        return _Standing.HIDDEN if self._hidden_by(name) else _Standing.UNCLEAR
 
 
-def _naming(sentence: str, names: list[str], room: int) -> str:
-    """With as many of the names as fit, up to eight."""
-    tries = (sentence.format(listing(names, most)) for most in range(8, 0, -1))
-    return next(each for each in tries if len(each) <= room)
-
-
-def _whole_percent(share: float) -> str:
+def whole_percent(share: float) -> str:
     return "under 1%" if share < 0.005 else "over 99%" if share > 0.995 else percent(round(share, 2))

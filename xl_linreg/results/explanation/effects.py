@@ -1,19 +1,21 @@
-"""The sentences about one driver's effect."""
+"""The sentences about one driver's effect, and about `focus=`."""
 
 import math
 
 import numpy as np
 
+from xl_linreg.errors import NA, InputError
 from xl_linreg.inputs.terms.encoding import Term
-from xl_linreg.results.driver_names import name_in_words
+from xl_linreg.problem import Model
 from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis, axis_of
 from xl_linreg.results.effects.contrasts import Contrast, Effect, Kind, contrasts_on, measure
+from xl_linreg.results.effects.focus import FocusEffect, focus_effects
 from xl_linreg.results.effects.scenarios import Setting
 from xl_linreg.results.estimate import Bounded
 from xl_linreg.results.explanation import phrases
 from xl_linreg.results.methods.base import LONGEST_NAME, Method
 from xl_linreg.results.table import LONGEST_TEXT
-from xl_linreg.wording import figure, listing, short
+from xl_linreg.wording import figure, listing, percent, short
 
 _MOST_PARAGRAPHS = 4
 _MOST_CASES_TRIED = 12
@@ -76,12 +78,8 @@ class EffectSentences:
         if not partners:
             return f"{when}, other things equal" if len(self.scenarios.places) > 1 else when
         names, other = listing(partners, 2, longest=LONGEST_NAME), axis_of(self.scenarios, partners[0])
-        if (
-            self.model.scale.effects_differ_by_row
-            or isinstance(other, CategoryAxis)
-            or other.is_flag
-            or not other.slopes
-        ):
+        is_mixed = self.model.scale.effects_differ_by_row
+        if is_mixed or isinstance(other, CategoryAxis) or other.is_flag or not other.slopes:
             return f"{when}, over the data's mix of {names}"
         if len(other.forms) > 1 or partners[1:] or not other.first.is_identity or other.are_dates:
             return f"{when}, at typical values of {names}"
@@ -101,11 +99,10 @@ class EffectSentences:
 
     def _bend(self) -> str:
         forms = self.axis.slopes if isinstance(self.axis, NumberAxis) else {}
-        kinks = [each for each in forms if each.breakpoints]
         bends = [
             term
             for term in self.axis.terms
-            if any(each in kinks or (each in forms and power > 1) for each, power in term.factors)
+            if any(each in forms and (each.breakpoints or power > 1) for each, power in term.factors)
         ]
         return f"The bend in {self.name} could be chance." if self._is_doubtful(bends) else ""
 
@@ -142,12 +139,46 @@ class EffectSentences:
 def _low_and_high(axis: CategoryAxis | NumberAxis) -> list[tuple[str, Setting]]:
     """Its categories or its quartiles, each in words and encoded."""
     if isinstance(axis, CategoryAxis):
-        name = name_in_words(axis.model.encoding, axis.driver)
-        return [(f"{name} is {short(axis.labels[each])}", axis.at(each).setting) for each in axis.common]
+        return [(f"{axis.name} is {short(axis.labels[each])}", axis.at(each).setting) for each in axis.common]
     if not axis.forms:
         return []
     ends, name = axis.grid(0.25 if axis.slopes else 0.0, 2), short(axis.first.heading, LONGEST_NAME)
     verb = "has long been" if axis.delayed else "is"
-    return [
-        (f"{name} {verb} {axis.write(shown)}", axis.at(each).setting) for each, shown in zip(ends, axis.shown(ends))
-    ]
+    words = [f"{name} {verb} {axis.write(shown)}" for shown in axis.shown(ends)]
+    return list(zip(words, (axis.at(each).setting for each in ends)))
+
+
+def focus_paragraphs(model: Model, wording: Method) -> list[list[str]]:
+    try:
+        return [_focus_paragraph(model, wording, effect) for effect in focus_effects(model)]
+    except InputError as error:
+        if error.error != NA:
+            raise
+        return [[error.problem, error.fix]]
+
+
+def _focus_paragraph(model: Model, wording: Method, effect: FocusEffect) -> list[str]:
+    scale, level, compared = model.scale, model.options.level, list(effect.contrasts.items())
+    scenarios = compared[0][0].scenarios
+
+    def in_y_units(size: Bounded) -> str:
+        write = scale.effect if scale.effects_differ_by_row else lambda change, more: figure(abs(change), 4 + more)
+        return phrases.amount(size, write, level, scale.effect_unit)
+
+    size = in_y_units(effect.change)
+    if effect.change.value and not math.isnan(effect.percent.value):
+        share = phrases.amount(effect.percent, lambda change, more: percent(abs(change), 3 + more), None)
+        size += f", or {share}"
+    is_delayed = any(each.uses_other_rows for axis, _ in compared for each in scenarios.places[axis.driver])
+    if is_delayed or scenarios.feedback:
+        size += " in the long run"
+    has_others = len(scenarios.places) > len(compared)
+    raw = in_y_units(Bounded(effect.raw)) if (has_others or not scale.is_linear) and not math.isnan(effect.raw) else ""
+    if len(compared) == 1:
+        finding = f"{phrases.opening(*compared[0])}, {wording.subject} {size}{', other things equal' * has_others}."
+    else:
+        both = " and ".join(phrases.new_value(*each) for each in compared)
+        finding = f"By the difference in differences, {wording.subject} {size} where {both}."
+    doubt = NO_EFFECT if effect.change.could_be_zero else ""
+    compared_raw = "it" if model.estimator.loss.predicts_mean else "the average"
+    return [finding, doubt, raw and f"Before allowing for anything else, {compared_raw} is {raw}."]

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 
 from xl_linreg.inputs.terms.numeric import shifted
-from xl_linreg.results.driver_names import name_in_words
 from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis
 from xl_linreg.results.effects.contrasts import DATE_STEPS, Contrast, Kind
 from xl_linreg.results.estimate import Bounded
@@ -16,13 +15,12 @@ def opening(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> str:
     """As in "For each 1 more in Hours"."""
     if isinstance(axis, NumberAxis) and contrast.kind is not Kind.VALUES:
         return _of_a_number(axis, contrast)
-    name = name_in_words(axis.model.encoding, axis.driver)
     start, end = (short(str(each), LONGEST_NAME) for each in (contrast.start, contrast.end))
     if isinstance(axis, CategoryAxis) and contrast.kind is Kind.EXTREMES:
         count = len(axis.common)
         kind = "common " if count < len(axis.comparable) else "comparable " if count < len(axis.labels) else ""
-        return f"Where {name} is {end} (the highest of {count} {kind}values) rather than {start} (the lowest)"
-    return f"Where {name} is {end} rather than {start}"
+        return f"Where {axis.name} is {end} (the highest of {count} {kind}values) rather than {start} (the lowest)"
+    return f"Where {axis.name} is {end} rather than {start}"
 
 
 def new_value(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> str:
@@ -30,7 +28,7 @@ def new_value(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> str:
     value = short(str(contrast.end), LONGEST_NAME)
     if isinstance(axis, NumberAxis) and contrast.kind is Kind.JUMP:
         value = f"{axis.write(float(contrast.end))} or {'later' if axis.are_dates else 'more'}"
-    return f"{name_in_words(axis.model.encoding, axis.driver)} is {value}"
+    return f"{axis.name} is {value}"
 
 
 def _of_a_number(axis: NumberAxis, contrast: Contrast) -> str:
@@ -67,10 +65,10 @@ def _new_level(contrast: Contrast) -> str:
     return "at 1 rather than 0" if math.isnan(contrast.step) else f"{figure(contrast.step)} above its average"
 
 
-def amount(size: Bounded, write: Callable[[float, int], str], level: float, unit: str = "") -> str:
+def amount(size: Bounded, write: Callable[[float, int], str], level: float | None, unit: str = "") -> str:
     """As in "98.06 higher (95% interval 92.82 to 103.3)", with enough digits to tell the bounds apart.
 
-    `write` gives the size of a change without its sign, with so many more digits than usual.
+    `write` gives a change without its sign, with so many more digits than usual. A `level` of None is not named.
     """
     apart = (more for more in range(5) if write(size.lower, more) != write(size.upper, more))
     more_digits = 0 if size.could_be_zero else next(apart, 0)
@@ -85,4 +83,4 @@ def amount(size: Bounded, write: Callable[[float, int], str], level: float, unit
         bounds = [directed(size.lower), directed(size.upper)]
     else:
         bounds = [write(each, more_digits) for each in sorted([size.lower, size.upper], key=abs)]
-    return f"{words} ({percent(level, 6)} interval {' to '.join(bounds)})"
+    return f"{words} ({f'{percent(level, 6)} interval ' if level else ''}{' to '.join(bounds)})"

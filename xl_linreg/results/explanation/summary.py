@@ -8,12 +8,12 @@ from xl_linreg.inputs.values.dates import from_serial_day
 from xl_linreg.model.arrays import mean
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.findings import Finding, worst_first
+from xl_linreg.results.effects.averages import effect_curve
 from xl_linreg.results.effects.axes import NumberAxis, axis_of
-from xl_linreg.results.effects.curves import effect_curve
 from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.explanation import in_rows, whole_model
-from xl_linreg.results.explanation.drivers import Drivers
-from xl_linreg.results.explanation.focus import focus_paragraphs
+from xl_linreg.results.explanation.drivers import Drivers, whole_percent
+from xl_linreg.results.explanation.effects import focus_paragraphs
 from xl_linreg.results.explanation.order import by_spread
 from xl_linreg.results.found_numbers import found_remark
 from xl_linreg.results.methods import findings_of, method_of
@@ -27,7 +27,6 @@ _OPENINGS = {"Problem": "Problem: do not rely on it yet.", "Warning": "Warning: 
 _ROUGH_RANGES = "Use the effects, but take the range of a single prediction as rough."
 _TOO_FEW = "There are too few rows for so many drivers.", "Collect more rows, or use fewer columns."
 _ROUGH_CHANCES = "The chances are too high for some kinds of case, and too low for others.", "Use them only to rank."
-_ODD_ROW = "Check whether that is a typing error or a special case."
 # What each check's warning means, and what follows from it. The others' findings are in plain words already.
 _IN_PLAIN_WORDS = {
     "Relationship": ("These columns say little or nothing about {y}.", "Look for other drivers, or collect more rows."),
@@ -43,8 +42,6 @@ _IN_PLAIN_WORDS = {
     "Jump": ("{y} jumps to a new level at one time, and no driver explains it.", "Ask what changed then."),
     "Season": ("{y} has a pattern over the calendar that the model misses.", "Take each prediction as rough."),
     "Curvature": ("An effect is not quite a straight line.", "Take predictions for extreme cases as rough."),
-    "Outliers": ("{odd}", _ODD_ROW),
-    "Rows weighted down": ("{odd}", _ODD_ROW),
     "Influential rows": ("A few unusual rows have a large say in the answer.", "Check their values."),
     "Autocorrelation": (
         "The misses come in runs, so something that the data lacks also moves {y}.",
@@ -88,9 +85,8 @@ def _accuracy(model: Model) -> str:
     y, weights = sample.y[found.rows], None if sample.weights is None else sample.weights[found.rows]
     opening = f"On {'later ' * (model.options.validate == 'time' and not model.choice)}rows that it had not seen,"
     if model.has_two_values and np.ptp(y):
-        when, otherwise = (
-            mean(found.predicted, (y == each) * (1.0 if weights is None else weights)) for each in (1, 0)
-        )
+        shares = 1.0 if weights is None else weights
+        when, otherwise = (mean(found.predicted, (y == each) * shares) for each in (1, 0))
         return (
             f"{opening} it gave an average chance of {percent(when, 2)} where {name} was {short(sample.outcomes[1])}, "
             f"against {percent(otherwise, 2)} where it was {short(sample.outcomes[0])}."
@@ -98,8 +94,7 @@ def _accuracy(model: Model) -> str:
     miss, of_a_guess = (mean(np.abs(y - each), weights) for each in (found.predicted, mean(sample.y, sample.weights)))
     if miss <= 1e-9 * of_a_guess or not of_a_guess:
         return f"{opening} it gave {name} exactly."
-    gain = f"{percent(round(1 - miss / of_a_guess, 2))} less" if miss < 0.99 * of_a_guess else "no less"
-    gain = gain.replace("100%", "over 99%")
+    gain = f"{whole_percent(1 - miss / of_a_guess)} less" if miss < 0.99 * of_a_guess else "no less"
     against = f" That is {gain} than by always guessing the average." * (model.encoding.exposure is None)
     return f"{opening} it missed {name} by {amount(miss)} on average.{against}"
 
@@ -112,12 +107,9 @@ def _verdict(model: Model) -> tuple[str, str]:
         opening = _OPENINGS.get(serious[0].status, _OPENINGS["Warning"])
         return in_rows([opening, *(what for what, _ in words[:2])])[0], words[0][1]
     if model.fit.is_exact or model.has_no_spare_rows:
-        return (
-            f"{_OPENINGS['Warning']} The fit is exact, so nothing could be checked.",
-            "Ask if a rule sets the figures.",
-        )
-    weak = any(each.check == "Relationship" and each.status == "Note" for each in findings)
-    if weak:
+        verdict = f"{_OPENINGS['Warning']} The fit is exact, so nothing could be checked."
+        return verdict, "Ask if a rule sets the figures."
+    if any(each.check == "Relationship" and each.status == "Note" for each in findings):
         step = "Use the effects for groups of cases. A prediction for one case is only a rough guide."
         return "OK: no check failed, but most of the variation has causes that are not in the data.", step
     return "OK: no check failed.", "Use it for new cases that are like those in the data."
@@ -130,10 +122,12 @@ def _in_plain_words(model: Model, finding: Finding) -> tuple[str, str]:
     if finding.check == "Rows left out":
         left_out = counted(model.sample.left_out_count, "row")
         return f"{left_out} could not be used, and may differ from the rest.", "Fill in the gaps if you can."
-    what, step = _IN_PLAIN_WORDS.get(finding.check, (None, "Ask the analyst to look into it."))
-    if what is None:
-        return finding.finding, step
-    return what.format(y=y, odd=_oddest_row(model) if "{odd}" in what else ""), step
+    if finding.check in ("Outliers", "Rows weighted down"):
+        return _oddest_row(model), "Check whether that is a typing error or a special case."
+    if finding.check not in _IN_PLAIN_WORDS:
+        return finding.finding, "Ask the analyst to look into it."
+    what, step = _IN_PLAIN_WORDS[finding.check]
+    return what.format(y=y), step
 
 
 def _oddest_row(model: Model) -> str:
@@ -165,13 +159,10 @@ def _label(model: Model, row: int) -> str:
 def curve_table(model: Model) -> Table:
     """The average prediction along the leading driver whose effect bends."""
     scenarios = Scenarios(model)
-    for driver in by_spread(model, scenarios)[:_LEADING_DRIVERS]:
+    for driver in by_spread(scenarios)[:_LEADING_DRIVERS]:
         axis = axis_of(scenarios, driver)
-        if (
-            isinstance(axis, NumberAxis)
-            and not (axis.is_straight or axis.is_flag)
-            and not axis.are_dates
-            and (curve := effect_curve(model, driver))
-        ):
-            return Table((driver, "Average prediction"), (np.array(curve.x), curve.value), labelled=True)
+        if not isinstance(axis, NumberAxis) or axis.is_straight or axis.is_flag or axis.are_dates:
+            continue
+        if axis.is_measurable and not axis.lacks_combinations:
+            return Table((driver, "Average prediction"), effect_curve(axis), labelled=True)
     raise InputError("None of the leading drivers has a curved effect.", "Use view=summary.", NA)

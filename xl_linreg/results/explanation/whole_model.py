@@ -6,7 +6,6 @@ import numpy as np
 
 from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import DataRange
-from xl_linreg.results.driver_names import name_in_words
 from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis, axis_of
 from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.equations import equation
@@ -130,7 +129,7 @@ def fixed_part(model: Model, wording: Method) -> list[str]:
 
 def _origin(axis: CategoryAxis | NumberAxis) -> str:
     """The value at which all of a driver's variables are 0, as in "Hours is 0"; or "" if there is none."""
-    name = name_in_words(axis.model.encoding, axis.driver)
+    name = axis.name
     if isinstance(axis, CategoryAxis):
         return f"{name} is {short(axis.labels[0])}"
     if axis.is_trend:

@@ -35,4 +35,4 @@ def method_of(model: Model) -> base.Method:
 
 
 def findings_of(model: Model) -> list[Finding]:
-    return model.once("findings", method_of(model).findings)
+    return model.once("findings", lambda: list(method_of(model).findings()))

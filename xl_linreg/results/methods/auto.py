@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 
-from xl_linreg.inputs.terms.thresholds import Kink
 from xl_linreg.model.arrays import Floats, mean
 from xl_linreg.model.design import Data, Design
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
@@ -12,7 +11,6 @@ from xl_linreg.model.losses import RMSE, Loss
 from xl_linreg.model.shapley import Parts
 from xl_linreg.problem import Model
 from xl_linreg.results.checks import relationship, unusual_rows
-from xl_linreg.results.checks.advice import Advisor
 from xl_linreg.results.checks.findings import Finding
 from xl_linreg.results.methods.base import Method
 from xl_linreg.wording import counted, figure, joined, listing, share_near_one
@@ -29,7 +27,7 @@ def describe_choice(model: Model) -> str:
         return f"model=auto kept the plain model, since no other clearly predicts better. {error}."
     encoding = model.encoding
     used = {predictor.column for predictor in encoding.predictors if not predictor.reads_y}
-    kinks = sum(isinstance(predictor, Kink) for predictor in encoding.predictors)
+    kinks = sum(predictor.keyword == "kink" for predictor in encoding.predictors)
     products = sum(len(term.factors) > 1 for term in encoding.terms)
     parts = [
         f"the {model.scale.name} scale" * model.scale.is_relative,
@@ -43,12 +41,6 @@ def describe_choice(model: Model) -> str:
 
 
 class AutoMethod(Method):
-    @property
-    def prediction(self) -> str:
-        if self.model.has_two_values:
-            return f"the chance that {self.y} is {self.model.sample.outcomes[1]}"
-        return super().prediction
-
     @property
     def subject(self) -> str:
         return f"{self.prediction} is on average"
@@ -74,7 +66,7 @@ class AutoMethod(Method):
         parts = super().parts(stand_in, triangle)
         return parts._replace(values=parts.values * self.fit.r_squared)
 
-    def relationship(self, advisor: Advisor) -> Iterator[Finding]:
+    def relationship(self) -> Iterator[Finding]:
         model, fit = self.model, self.fit
         assert model.choice is not None
         if model.family.is_chance:
@@ -84,7 +76,7 @@ class AutoMethod(Method):
         elif model.estimator.loss == RMSE and (model.scale.is_linear or not model.family.is_additive):
             yield from relationship.by_held_out_error(model, model.choice.error)
 
-    def _of_the_errors(self, advisor: Advisor) -> Iterator[Finding]:
+    def _of_the_errors(self) -> Iterator[Finding]:
         """The search has followed any curve, and its ranges assume nothing of the errors' spread or shape."""
         if self.model.family.is_additive:
-            yield from unusual_rows.far_from_the_fit(advisor)
+            yield from unusual_rows.far_from_the_fit(self.advisor)

@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import ClassVar
-
-import numpy as np
-from numpy.typing import NDArray
 
 from xl_linreg.model.arrays import Floats
 from xl_linreg.model.design import Data, Design
@@ -30,6 +28,7 @@ from xl_linreg.results.checks import (
 )
 from xl_linreg.results.checks.advice import Advisor
 from xl_linreg.results.checks.findings import Finding
+from xl_linreg.results.table import Notes
 from xl_linreg.wording import share_near_one, short
 
 LONGEST_NAME = 30
@@ -55,6 +54,8 @@ class Method:
 
     @property
     def prediction(self) -> str:
+        if self.model.has_two_values:
+            return f"the chance that {self.y} is {short(self.model.sample.outcomes[1], 20)}"
         return f"the model's {self.y}"
 
     @property
@@ -64,7 +65,7 @@ class Method:
         return "" if encoding.exposure is None else f" per unit of {short(encoding.predictors[-1].heading)}"
 
     def explained(self) -> str:
-        r_squared = self.model.fit.r_squared
+        r_squared = self.fit.r_squared
         return "" if math.isnan(r_squared) else f"By this method's own measure, R² is {share_near_one(r_squared)}."
 
     def accuracy(self) -> list[str]:
@@ -86,7 +87,7 @@ class Method:
         return {}
 
     @classmethod
-    def add_set_remarks(cls, notes: NDArray[np.object_], problem: Problem, fits: FitSummaries) -> None:
+    def add_set_remarks(cls, notes: Notes, problem: Problem, fits: FitSummaries) -> None:
         """For a table with one fit in each row, such as LINFITBY's."""
         if not problem.estimator.has_inference:
             notes[0] = f"method={problem.estimator.name} gives no standard errors. {notes[0]}".rstrip()
@@ -115,34 +116,34 @@ class Method:
 
     # LINCHECK. docs/checks.md gives each test and its thresholds.
 
-    def findings(self) -> list[Finding]:
-        model, fit = self.model, self.fit
-        is_exact = fit.is_exact or not fit.residuals.any() or fit.total_norm == 0
-        advisor = Advisor(model, None if is_exact else scores_of(fit), self.is_least_squares, self.under_overlap())
-        findings = list(self._nothing_to_test() if is_exact or not np.ptp(fit.y) else ())
-        if not is_exact and fit.rank:
-            findings += self.relationship(advisor)
-            if not advisor.is_line_through_two_values:  # every other test would only find that again
-                findings += self._of_the_errors(advisor)
-        findings += relations.findings(model)
-        return [*findings, *outcomes.findings(advisor), *rows.findings(advisor), *columns.findings(advisor)]
+    @cached_property
+    def advisor(self) -> Advisor:
+        fit = self.fit
+        scores = scores_of(fit) if fit.total_norm != 0 and fit.residuals.any() and not fit.is_exact else None
+        return Advisor(self.model, scores, self.is_least_squares, self.under_overlap())
 
-    def _nothing_to_test(self) -> Iterator[Finding]:
-        model = self.model
-        if model.fit.total_norm == 0:
-            finding = f"{short(model.sample.sheet.y.name)} is the same in every row, so there is nothing to explain."
+    def findings(self) -> Iterator[Finding]:
+        advisor, fit = self.advisor, self.fit
+        if fit.total_norm == 0:
+            finding = f"{advisor.y_name} is the same in every row, so there is nothing to explain."
             yield Finding("Problem", "Relationship", finding, "Check that known_y is the right column.")
-        elif model.fit.residual_df > 0 and not model.fit.residuals.any():
-            advice = f"Check whether {short(model.sample.sheet.y.name)} is calculated from the predictors."
+        elif fit.residual_df > 0 and not fit.residuals.any():
+            advice = f"Check whether {advisor.y_name} is calculated from the predictors."
             yield Finding("Note", "Relationship", "The fit is exact, so there are no errors to test.", advice)
+        elif fit.rank and fit.residuals.any() and not fit.is_exact:
+            yield from self.relationship()
+            if not advisor.is_line_through_two_values:  # every other test would only find that again
+                yield from self._of_the_errors()
+        for check in (relations.findings, outcomes.findings, rows.findings, columns.findings):
+            yield from check(advisor)
 
-    def _of_the_errors(self, advisor: Advisor) -> Iterator[Finding]:
-        model, scores = self.model, advisor.scores
-        yield from self.own_findings(advisor)
+    def _of_the_errors(self) -> Iterator[Finding]:
+        model, advisor, scores = self.model, self.advisor, self.advisor.scores
+        yield from self.own_findings()
         if self.fit.residual_df >= 2 and not model.gives_p_values:
             yield from unusual_rows.far_from_the_fit(advisor)
         elif self.fit.residual_df >= 2:
-            yield from self.unusual_rows(advisor)
+            yield from self.unusual_rows()
             yield from unusual_rows.alone(model)
         if scores is None:
             return
@@ -160,7 +161,7 @@ class Method:
         if self.is_least_squares:
             yield unusual_rows.stability(model)
 
-    def relationship(self, advisor: Advisor) -> Iterator[Finding]:
+    def relationship(self) -> Iterator[Finding]:
         """With no p-values, rows that are held back take the place of a test."""
         if self.model.gives_p_values:
             yield from relationship.by_test(short(self.model.response_name), self.overall_test(), *self.strength())
@@ -178,9 +179,9 @@ class Method:
         """A clause on how strong the relationship is, and whether that is weak."""
         return "", False
 
-    def own_findings(self, advisor: Advisor) -> Iterator[Finding]:
+    def own_findings(self) -> Iterator[Finding]:
         yield from ()
 
-    def unusual_rows(self, advisor: Advisor) -> Iterator[Finding]:
+    def unusual_rows(self) -> Iterator[Finding]:
         """For a fit with p-values."""
         yield from ()

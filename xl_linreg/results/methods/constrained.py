@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from xl_linreg.model.arrays import Floats
 from xl_linreg.model.estimators.nonnegative import NonNegative
@@ -16,10 +15,10 @@ from xl_linreg.model.resampling import FitSummaries
 from xl_linreg.model.work import Budget, TooMuchWork
 from xl_linreg.problem import Model, Problem
 from xl_linreg.results.checks import relationship
-from xl_linreg.results.checks.advice import Advisor
 from xl_linreg.results.checks.findings import Finding
 from xl_linreg.results.methods.least_squares import LeastSquaresMethod, LineMethod
-from xl_linreg.wording import figure, listing
+from xl_linreg.results.table import Notes
+from xl_linreg.wording import figure, joined, listing
 
 _HELD = "Held at 0: positive= keeps it from going negative."
 
@@ -35,13 +34,13 @@ class SignedMethod(LeastSquaresMethod):
         return dict.fromkeys(self.fit.held, _HELD)
 
     @classmethod
-    def add_set_remarks(cls, notes: NDArray[np.object_], problem: Problem, fits: FitSummaries) -> None:
+    def add_set_remarks(cls, notes: Notes, problem: Problem, fits: FitSummaries) -> None:
         assert isinstance(problem.estimator, NonNegative)
         remark = "Held at 0 here, so there are no standard errors"
         _name_zeros(notes, problem, fits, list(problem.estimator.positive), remark)
 
-    def relationship(self, advisor: Advisor) -> Iterator[Finding]:
-        yield from super().relationship(advisor)
+    def relationship(self) -> Iterator[Finding]:
+        yield from super().relationship()
         yield from _signs(self.model)
 
 
@@ -67,7 +66,7 @@ class PenalisedMethod(LineMethod):
         return remarks | dict.fromkeys(self.fit.held, _HELD)
 
     @classmethod
-    def add_set_remarks(cls, notes: NDArray[np.object_], problem: Problem, fits: FitSummaries) -> None:
+    def add_set_remarks(cls, notes: Notes, problem: Problem, fits: FitSummaries) -> None:
         slopes = range(int(problem.design.intercept), len(problem.encoding.names))
         _name_zeros(notes, problem, fits, list(slopes), "At 0 here")
         super().add_set_remarks(notes, problem, fits)
@@ -82,7 +81,7 @@ class PenalisedMethod(LineMethod):
             return "the lasso's choice among them is partly chance", "Use method=elastic net to keep them together."
         return "the penalty shares out their effect", "Read their effects together."
 
-    def relationship(self, advisor: Advisor) -> Iterator[Finding]:
+    def relationship(self) -> Iterator[Finding]:
         model, fit, tuning = self.model, self.fit, self.fit.tuning
         if fit.total_norm:
             error = relationship.held_out_rmse(model) if tuning is None else float(tuning.errors[tuning.best])
@@ -91,15 +90,11 @@ class PenalisedMethod(LineMethod):
         yield from _signs(model)
 
 
-def _name_zeros(
-    notes: NDArray[np.object_], problem: Problem, fits: FitSummaries, columns: list[int], remark: str
-) -> None:
+def _name_zeros(notes: Notes, problem: Problem, fits: FitSummaries, columns: list[int], remark: str) -> None:
     zeros = fits.coefficients[:, columns] == 0
     for at in np.flatnonzero(zeros.any(axis=1) & np.isnan(fits.standard_errors).all(axis=1)).tolist():
         terms = listing([problem.encoding.names[column] for column, is_zero in zip(columns, zeros[at]) if is_zero], 3)
-        notes[at] = (
-            f"{notes[at]} {remark}: {terms}." if np.isnan(fits.coefficients[at]).any() else f"{remark}: {terms}."
-        )
+        notes[at] = joined(notes[at] if np.isnan(fits.coefficients[at]).any() else "", f"{remark}: {terms}.")
 
 
 def _signs(model: Model) -> Iterator[Finding]:
@@ -117,17 +112,10 @@ def _chosen_penalty(fit: PenalisedFit) -> Iterator[Finding]:
         finding = f"{penalty} is the largest tried: the best predictions make almost no use of the predictors."
         yield Finding("Note", "Penalty", finding, "Look for other predictors.", fit.penalty)
     elif errors[-1] <= 1.001 * errors[fit.tuning.best] + 1e-6 * errors[0]:
+        finding = f"{penalty} predicts no better than the smallest tried: shrinking does not help."
+        advice = "Remove method=: least squares fits as well, and has p-values."
         has_room = fit.count > len(fit.design.monomials)
-        advice = (
-            "Remove method=: least squares fits as well, and has p-values." if has_room else "Try a smaller penalty=."
-        )
-        yield Finding(
-            "Note",
-            "Penalty",
-            f"{penalty} predicts no better than the smallest tried: shrinking does not help.",
-            advice,
-            fit.penalty,
-        )
+        yield Finding("Note", "Penalty", finding, advice if has_room else "Try a smaller penalty=.", fit.penalty)
     else:
         yield Finding("OK", "Penalty", f"{penalty} predicts better than larger and smaller ones.", "", fit.penalty)
 
@@ -143,10 +131,8 @@ def _given_penalty(model: Model, fit: PenalisedFit, error: float) -> Iterator[Fi
     assert best.tuning is not None
     penalty, least = f"The penalty, {figure(fit.penalty)},", float(best.tuning.errors[best.tuning.best])
     if error > 1.1 * least:
-        finding = (
-            f"{penalty} gives an RMSE of {figure(error, 3)} on rows held back, "
-            f"where {figure(best.penalty, 3)} gives {figure(least, 3)}."
-        )
+        better = f"{figure(best.penalty, 3)} gives {figure(least, 3)}"
+        finding = f"{penalty} gives an RMSE of {figure(error, 3)} on rows held back, where {better}."
         yield Finding("Warning", "Penalty", finding, "Remove penalty=, and it is chosen for you.", fit.penalty)
     else:
         yield Finding("OK", "Penalty", f"{penalty} predicts about as well as any.", "", fit.penalty)

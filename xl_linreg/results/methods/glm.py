@@ -13,7 +13,7 @@ from xl_linreg.model.importance import Triangle
 from xl_linreg.model.shapley import Parts
 from xl_linreg.model.work import Budget
 from xl_linreg.results.checks import relationship, unusual_rows
-from xl_linreg.results.checks.advice import Advisor, sentence
+from xl_linreg.results.checks.advice import sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, matters, tested
 from xl_linreg.results.methods.base import Method
 from xl_linreg.wording import figure, percent, share_near_one, short
@@ -25,11 +25,11 @@ class GlmMethod(Method):
 
     @property
     def prediction(self) -> str:
-        return f"the average {self.y}"
+        return super().prediction if self.model.has_two_values else f"the average {self.y}"
 
     @property
     def subject(self) -> str:
-        return f"{self.y} is on average"
+        return f"{self.prediction if self.model.has_two_values else self.y} is on average"
 
     def explained(self) -> str:
         share = share_near_one(self.fit.r_squared)
@@ -52,9 +52,9 @@ class GlmMethod(Method):
     def cost_of_refits(self, drivers: int) -> float:
         return glm_importance.cost_of_refits(self.fit, drivers)
 
-    def relationship(self, advisor: Advisor) -> Iterator[Finding]:
+    def relationship(self) -> Iterator[Finding]:
         if self.fit.model_df:
-            yield from relationship.by_test(advisor.y_name, self.overall_test(), *self.strength())
+            yield from relationship.by_test(self.advisor.y_name, self.overall_test(), *self.strength())
 
     def overall_test(self) -> Test:
         """The likelihood ratio where it holds, since Wald's test loses its power near separation."""
@@ -68,9 +68,9 @@ class GlmMethod(Method):
         share = self.fit.r_squared
         return f"they remove {percent(share)} of the deviance", share < relationship.LOW_R_SQUARED / 2
 
-    def own_findings(self, advisor: Advisor) -> Iterator[Finding]:
+    def own_findings(self) -> Iterator[Finding]:
         """Would the log of an exposure improve the fit as a term? Then its coefficient is not 1."""
-        model, scores, check = self.model, advisor.scores, "Exposure"
+        model, scores, check = self.model, self.advisor.scores, "Exposure"
         if model.encoding.exposure is None or scores is None:
             return
         heading, test = model.encoding.predictors[-1].heading, added_shape(scores, model.design.variables[:, -1])
@@ -78,8 +78,8 @@ class GlmMethod(Method):
             yield tested(model, "OK", check, f"{self.y} grows in proportion to {short(heading)}", "", test)
         elif test.p < SIGNIFICANT:
             found = f"{self.y} grows {'faster' if test.statistic > 0 else 'more slowly'} than {short(heading)} does"
-            advice = sentence(advisor.add_terms(f"ln({bracketed(heading)})"))
+            advice = sentence(self.advisor.add_terms(f"ln({bracketed(heading)})"))
             yield tested(model, "Warning" if matters(scores, test) else "Note", check, found, advice, test)
 
-    def unusual_rows(self, advisor: Advisor) -> Iterator[Finding]:
+    def unusual_rows(self) -> Iterator[Finding]:
         yield unusual_rows.influential(self.model)

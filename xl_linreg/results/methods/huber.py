@@ -6,7 +6,6 @@ import numpy as np
 
 from xl_linreg.model.estimators.huber import HuberFit
 from xl_linreg.results.checks import unusual_rows
-from xl_linreg.results.checks.advice import Advisor
 from xl_linreg.results.checks.findings import Finding
 from xl_linreg.results.methods.least_squares import LineMethod
 from xl_linreg.wording import counted
@@ -29,6 +28,6 @@ class HuberMethod(LineMethod):
         outliers = f"Huber's method gave less weight to {counted(count, self.line)} far from the fit"
         return [*super().accuracy(), f"{outliers}, so that outliers do not steer it." if count else ""]
 
-    def unusual_rows(self, advisor: Advisor) -> Iterator[Finding]:
-        yield unusual_rows.weighted_down(advisor, self.fit.robustness_weights)
+    def unusual_rows(self) -> Iterator[Finding]:
+        yield unusual_rows.weighted_down(self.advisor, self.fit.robustness_weights)
         yield from unusual_rows.far_predictors(self.model)

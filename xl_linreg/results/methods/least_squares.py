@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from xl_linreg.model.design import Design
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
 from xl_linreg.results.checks import unusual_rows
-from xl_linreg.results.checks.advice import Advisor
 from xl_linreg.results.checks.findings import Finding
 from xl_linreg.results.checks.relationship import LOW_R_SQUARED
 from xl_linreg.results.methods.base import Method
@@ -22,16 +21,9 @@ class LineMethod(Method):
         return f"{self.y} is on average"
 
     def explained(self) -> str:
-        share = share_near_one(self.model.fit.r_squared)
-        return f"The model explains {share} of the variation in {short(self.model.response_name)}{self.about} (R²)."
-
-    @property
-    def about(self) -> str:
-        """Where R² is not measured about y's mean."""
-        fixed = self.model.options.fixed_intercept
-        if self.model.design.intercept:
-            return ""
-        return f", measured about {'zero' if fixed is None else figure(fixed, 6)}"
+        share, fixed = share_near_one(self.fit.r_squared), self.model.options.fixed_intercept
+        about = "" if self.fit.design.intercept else f", measured about {'zero' if fixed is None else figure(fixed, 6)}"
+        return f"The model explains {share} of the variation in {short(self.model.response_name)}{about} (R²)."
 
     def remarks(self) -> list[str]:
         return [self.model.scale.sum_remark(self.model.fit)]
@@ -50,6 +42,6 @@ class LeastSquaresMethod(LineMethod):
             strength += " about zero" if self.model.fixed_intercept is None else " about the fixed intercept"
         return strength, self.fit.r_squared < LOW_R_SQUARED
 
-    def unusual_rows(self, advisor: Advisor) -> Iterator[Finding]:
-        yield unusual_rows.outliers(advisor)
+    def unusual_rows(self) -> Iterator[Finding]:
+        yield unusual_rows.outliers(self.advisor)
         yield unusual_rows.influential(self.model)

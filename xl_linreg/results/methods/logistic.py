@@ -23,13 +23,7 @@ class LogisticMethod(GlmMethod):
 
     @property
     def prediction(self) -> str:
-        if not self.model.has_two_values:
-            return f"the expected {self.y}"
-        return f"the chance that {self.y} is {short(self.model.sample.outcomes[1], 20)}"
-
-    @property
-    def subject(self) -> str:
-        return f"{self.prediction if self.model.has_two_values else self.y} is on average"
+        return super().prediction if self.model.has_two_values else f"the expected {self.y}"
 
     def explained(self) -> str:
         fit = self.model.fit
@@ -57,25 +51,21 @@ class LogisticMethod(GlmMethod):
         ]
 
     def remarks(self) -> list[str]:
-        if not self.model.encoding.terms:
-            return []
-        return [
-            f"Each effect is an average over the {self.line}s. "
-            "It is larger where the chance is near 50%, and smaller near 0% or 100%."
-        ]
+        larger = "It is larger where the chance is near 50%, and smaller near 0% or 100%."
+        return [f"Each effect is an average over the {self.line}s. {larger}"] if self.model.encoding.terms else []
 
     def strength(self) -> tuple[str, bool]:
         auc = self.fit.own_statistic("auc")
         return f"the model ranks the two outcomes correctly in {percent(auc)} of pairs (AUC)", auc < _WEAK_AUC
 
-    def relationship(self, advisor: Advisor) -> Iterator[Finding]:
-        yield _events(advisor, self.fit)
-        yield from super().relationship(advisor)
+    def relationship(self) -> Iterator[Finding]:
+        yield _events(self.advisor, self.fit)
+        yield from super().relationship()
 
-    def own_findings(self, advisor: Advisor) -> Iterator[Finding]:
+    def own_findings(self) -> Iterator[Finding]:
         if self.fit.model_df:
-            yield _separation(advisor, self.fit, self.fit.own_statistic("auc"))
-            yield from _calibration(advisor, self.fit)
+            yield _separation(self.advisor, self.fit, self.fit.own_statistic("auc"))
+            yield from _calibration(self.advisor, self.fit)
 
 
 def _events(advisor: Advisor, fit: Fit) -> Finding:
@@ -93,9 +83,8 @@ def _events(advisor: Advisor, fit: Fit) -> Finding:
         return Finding("OK", check, f"{size}.", "", each)
     status: Status = "Warning" if each < 5 else "Note"
     advice = "Add rows, use fewer terms, or merge small categories." if fit.model_df > 1 else "Add rows."
-    return Finding(
-        status, check, f"{size}. With under ten for each term, effects tend to come out too large.", advice, each
-    )
+    finding = f"{size}. With under ten for each term, effects tend to come out too large."
+    return Finding(status, check, finding, advice, each)
 
 
 def _separation(advisor: Advisor, fit: Fit, auc: float) -> Finding:
@@ -125,10 +114,8 @@ def _calibration(advisor: Advisor, fit: Fit) -> Iterator[Finding]:
         event, rate = short(model.sample.outcomes[1]), percent(actual, 2)
         found = f"Where the model gives a chance of about {percent(predicted, 2)}, {advisor.y_name} is "
         found += f"{event} in {rate} of rows" if event else rate
+        advice = "Use the chances to rank cases, but not as rates. Mend any curvature, or look for a missing predictor."
         if test.size >= _LARGE_GAP:
-            advice = (
-                "Use the chances to rank cases, but not as rates. Mend any curvature, or look for a missing predictor."
-            )
             yield tested(model, "Warning", check, found, advice, test)
         else:
             yield tested(model, "Note", check, f"{found}. That is the largest gap, and it is small", "", test)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
-from numpy.typing import NDArray
 
 from xl_linreg.model.arrays import Floats, mean
 from xl_linreg.model.diagnostics import Test
@@ -15,10 +14,11 @@ from xl_linreg.model.losses import Loss, pinball_losses
 from xl_linreg.model.resampling import FitSummaries
 from xl_linreg.problem import Model, Problem
 from xl_linreg.results.checks import unusual_rows
-from xl_linreg.results.checks.advice import Advisor, sentence
+from xl_linreg.results.checks.advice import sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, tested
 from xl_linreg.results.checks.relationship import LOW_R_SQUARED, held_out_errors
 from xl_linreg.results.methods.base import Method
+from xl_linreg.results.table import Notes
 from xl_linreg.wording import counted, figure, joined, percent, share_near_one
 
 _NOT_UNIQUE = "The solution is not unique: other lines fit equally well, and this is the lowest of them."
@@ -56,11 +56,8 @@ class QuantileMethod(Method):
         ]
 
     def fit_remarks(self) -> list[str]:
-        fit = self.fit
-        return [
-            "" if fit.is_unique else _NOT_UNIQUE,
-            "" if fit.is_exact else _roughness(self.model, fit.count, fit.rank),
-        ]
+        rough = "" if self.fit.is_exact else _roughness(self.model, self.fit.count, self.fit.rank)
+        return ["" if self.fit.is_unique else _NOT_UNIQUE, rough]
 
     def term_remarks(self) -> dict[int, str]:
         if self.model.why_untested() or self.fit.unmeasured is None:
@@ -69,7 +66,7 @@ class QuantileMethod(Method):
         return dict.fromkeys(np.flatnonzero(np.isnan(self.model.covariance.standard_errors())).tolist(), why)
 
     @classmethod
-    def add_set_remarks(cls, notes: NDArray[np.object_], problem: Problem, fits: FitSummaries) -> None:
+    def add_set_remarks(cls, notes: Notes, problem: Problem, fits: FitSummaries) -> None:
         ranks, not_unique = np.isfinite(fits.coefficients).sum(axis=1), set(fits.not_unique)
         unmeasured = (np.isnan(fits.standard_errors) & np.isfinite(fits.coefficients)).sum(axis=1)
         for at in np.flatnonzero(ranks).tolist():
@@ -103,10 +100,10 @@ class QuantileMethod(Method):
     def strength(self) -> tuple[str, bool]:
         return f"they remove {percent(self.fit.r_squared)} of the quantile loss", self.fit.r_squared < LOW_R_SQUARED / 2
 
-    def unusual_rows(self, advisor: Advisor) -> Iterator[Finding]:
+    def unusual_rows(self) -> Iterator[Finding]:
         return unusual_rows.far_predictors(self.model)
 
-    def own_findings(self, advisor: Advisor) -> Iterator[Finding]:
+    def own_findings(self) -> Iterator[Finding]:
         model, fit = self.model, self.fit
         needed, tail = _rows_needed(model, fit.rank), min(fit.quantile, 1 - fit.quantile)
         side = "above" if fit.quantile >= 0.5 else "below"
@@ -144,13 +141,12 @@ def _coverage(model: Model, fit: QuantileFit, held_out: Floats | None) -> Findin
     found = f"The line covers {percent(covered)} of {rows}, and aims at {percent(aim, 6)}"
     if held_out is None:
         return Finding("OK", "Coverage", f"{found}.", "", covered)
-    shares = np.ones(fit.count) if fit.weights is None else fit.weights / fit.weights.max()
+    shares = fit.data.shares
     gap = min(max(aim, below), covered) - aim
-    z = gap / math.sqrt(aim * (1 - aim) * float(shares @ shares)) * float(shares.sum())
+    z = gap / math.sqrt(aim * (1 - aim) * float(shares @ shares))
     test = Test(covered, float(two_sided_p(z, math.inf)))
     if test.p >= SIGNIFICANT:
         return tested(model, "OK", "Coverage", found, "", test)
     status: Status = "Warning" if abs(gap) >= min(aim, 1 - aim) / 4 else "Note"
-    return tested(
-        model, status, "Coverage", found, "Expect that rate on new cases. Add rows, or use fewer terms.", test
-    )
+    advice = "Expect that rate on new cases. Add rows, or use fewer terms."
+    return tested(model, status, "Coverage", found, advice, test)
