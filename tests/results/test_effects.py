@@ -9,9 +9,9 @@ import xl_linreg as xl
 from tests.results.test_explanation import ROWS as PLAIN
 from tests.sheets import cells_of, column
 from xl_linreg.pipeline import fit_model
+from xl_linreg.results.effects.averages import effect_curve
 from xl_linreg.results.effects.axes import axis_of
 from xl_linreg.results.effects.contrasts import Kind, contrasts_on, measure
-from xl_linreg.results.effects.averages import effect_curve
 from xl_linreg.results.effects.focus import focus_effects
 from xl_linreg.results.effects.scenarios import Scenarios
 

@@ -4,14 +4,14 @@ import numpy as np
 
 from xl_linreg.model.ordering import ranking
 from xl_linreg.problem import Model
-from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis
+from xl_linreg.results.effects.axes import Axis, CategoryAxis, NumberAxis
 from xl_linreg.wording import listing, short
 
 _POINTS_ON_A_CURVE = 200
 _VERBS = {1: "rises", -1: "falls"}
 
 
-def direction(axis: CategoryAxis | NumberAxis) -> str:
+def direction(axis: Axis) -> str:
     if axis.lacks_combinations:
         sentence = ""  # an average over combinations that the data lacks would be arbitrary
     elif isinstance(axis, CategoryAxis):

@@ -7,12 +7,12 @@ import numpy as np
 
 from xl_linreg.errors import NA, InputError
 from xl_linreg.inputs.values.cells import category_key
-from xl_linreg.model.arrays import Floats, Mask, mean
+from xl_linreg.model.arrays import Floats
 from xl_linreg.problem import Model
-from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis, axis_of
+from xl_linreg.results.effects.axes import Axis, CategoryAxis, NumberAxis, axis_of
 from xl_linreg.results.effects.contrasts import Contrast, Kind, between
-from xl_linreg.results.effects.scenarios import AS_THEY_ARE, Cases, Scenario, Scenarios
-from xl_linreg.results.estimate import Bounded, Estimate, predict
+from xl_linreg.results.effects.scenarios import AS_THEY_ARE, Scenario, Scenarios
+from xl_linreg.results.estimate import Bounded, Estimate
 from xl_linreg.wording import listing, nearest, quoted, short
 
 
@@ -61,7 +61,7 @@ def elasticity(model: Model, driver: str) -> float:
     return average_slope(axis, log_shift=0.0).percent(model).value
 
 
-def measurable(axis: CategoryAxis | NumberAxis) -> CategoryAxis | NumberAxis:
+def measurable(axis: Axis) -> Axis:
     """Raises InputError where the driver has no one lasting effect."""
     driver, y = axis.driver, short(axis.model.sample.sheet.y.name)
     if axis.lacks_combinations:
@@ -78,13 +78,13 @@ def measurable(axis: CategoryAxis | NumberAxis) -> CategoryAxis | NumberAxis:
     return axis
 
 
-def _tied(axis: CategoryAxis | NumberAxis) -> InputError:
+def _tied(axis: Axis) -> InputError:
     others = listing(axis.tied_terms(axis.scenarios.ties(axis.columns)), 2)
     why = f"cannot be told apart from {others}" if others else "never varies apart from its own other terms"
     return InputError(f"{short(axis.driver)} {why}, so its effect cannot be measured.", "See LINFIT's notes.", NA)
 
 
-def two_values(axis: CategoryAxis | NumberAxis, at_jump: bool = False) -> Contrast | None:
+def two_values(axis: Axis, at_jump: bool = False) -> Contrast | None:
     """From the baseline to the other value, if it has just two. `at_jump` takes a step's, whatever slopes it has."""
     if isinstance(axis, CategoryAxis):
         return between(axis, 0, 1) if len(axis.labels) == 2 else None
@@ -97,7 +97,7 @@ def two_values(axis: CategoryAxis | NumberAxis, at_jump: bool = False) -> Contra
     return Contrast(Kind.VALUES, axis.at(low), axis.at(high), axis.write(low), axis.write(high))
 
 
-def average_change(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> AverageEffect:
+def average_change(axis: Axis, contrast: Contrast) -> AverageEffect:
     start, end = (axis.scenarios.average(axis.scenarios.all_rows, each) for each in (contrast.before, contrast.after))
     return AverageEffect(end - start, start)
 
@@ -140,49 +140,8 @@ def average_slope(axis: NumberAxis, log_shift: float | None = None) -> AverageEf
 def effect_curve(axis: NumberAxis, points: int = 25) -> tuple[Floats, Floats]:
     """Partial dependence (Friedman, 2001): values across the data and through each kink, and the average prediction."""
     scenarios, model = axis.scenarios, axis.model
-    breakpoints = [point for each in axis.forms for point in each.breakpoints]
-    below_jumps = [np.nextafter(each.breakpoints[0], -np.inf) for each in axis.jumps]
-    grid = np.union1d(axis.grid(0.0, points), breakpoints + below_jumps)
+    jumps = [each.breakpoints[0] for each in axis.jumps]
+    grid = np.union1d(axis.grid(0.0, points), [*axis.kinks, *jumps, *np.nextafter(jumps, -np.inf)])
     adds_up = model.scale.is_linear and all(len(each) <= 1 for each in model.design.monomials)
     rows = scenarios.typical if adds_up else scenarios.some_rows
     return axis.shown(grid), np.concatenate([scenarios.average(rows, axis.at(each)).value for each in grid])
-
-
-def difference_in_differences(scenarios: Scenarios, first: Contrast, second: Contrast, treated: Mask) -> AverageEffect:
-    """On the treated rows, which have both changes: their prediction, less what it would be if the two only added up.
-
-    That holds on any scale (Puhani, 2012). It needs no prediction for a combination that fixed effects rule out.
-    """
-    model, rows = scenarios.model, scenarios.all_rows
-    cases = Cases(rows.variables[treated], rows.shares[treated] / rows.shares[treated].sum(), np.flatnonzero(treated))
-    without, within = (
-        scenarios.eta(cases, first.after, each.setting) - scenarios.eta(cases, first.before, each.setting)
-        for each in (second.before, second.after)
-    )
-    actual = predict(model, cases.variables)
-    start, end = (each.in_y_units(model).sum(cases.shares) for each in (actual - (within - without), actual))
-    return AverageEffect(end - start, start)
-
-
-def rows_of_each(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> tuple[Mask, Mask]:
-    """The rows at the start of a contrast between two values, and those at its end."""
-    if isinstance(axis, CategoryAxis):
-        start, end = (axis.codes == axis.labels.index(str(each)) for each in (contrast.start, contrast.end))
-        return start, end
-    is_later = axis.values >= (float(contrast.end) if contrast.kind is Kind.JUMP else axis.known.max())
-    return ~is_later, is_later
-
-
-def raw_y(model: Model) -> tuple[Floats, Floats | None]:
-    """y and its weights. A rate is taken at the average exposure, and weighted by its own."""
-    if model.encoding.exposure is None:
-        return model.sample.y, model.sample.weights
-    exposures = np.exp(model.design.variables[:, -1])
-    return model.sample.y / exposures * mean(exposures, model.sample.weights), exposures * model.fit.row_weights
-
-
-def raw_average(model: Model, rows: Mask, values: Floats | None = None) -> float:
-    """Of y itself, unless other values are given. NaN for no rows."""
-    y, weights = raw_y(model)
-    values = y if values is None else values
-    return mean(values[rows], None if weights is None else weights[rows]) if rows.any() else math.nan

@@ -28,14 +28,14 @@ def names_in_words(encoding: Encoding) -> dict[str, str]:
     return names
 
 
-def axis_of(scenarios: Scenarios, driver: str) -> "CategoryAxis | NumberAxis":
+def axis_of(scenarios: Scenarios, driver: str) -> "Axis":
     for predictor in scenarios.places[driver]:
         if isinstance(predictor, CategoricalTransform):
             return CategoryAxis(scenarios, driver, predictor)
     return NumberAxis(scenarios, driver)
 
 
-class Axis:
+class _Axis:
     def __init__(self, scenarios: Scenarios, driver: str) -> None:
         self.scenarios, self.model, self.driver = scenarios, scenarios.model, driver
         self.terms = [term for term in self.model.encoding.terms if driver in term.drivers]
@@ -52,9 +52,9 @@ class Axis:
 
     @property
     def holds_earlier_y(self) -> bool:
-        """y has a lag through which no lasting effect can be worked out, so this driver's is the first period's."""
+        """This driver's effect is the first period's."""
         is_own = any(each.reads_y for each in self.scenarios.places[self.driver])
-        return self.scenarios.has_lags_of_y and not self.scenarios.feedback and not is_own
+        return self.scenarios.holds_earlier_y and not is_own
 
     def ties_of(self, places: Iterable[int]) -> dict[int, set[int]]:
         return self.scenarios.ties(self.scenarios.columns(places))
@@ -65,7 +65,7 @@ class Axis:
         return [term.name for term in self.model.encoding.terms if not others.isdisjoint(term.columns)]
 
 
-class CategoryAxis(Axis):
+class CategoryAxis(_Axis):
     """A category takes along whatever it settles in every row, as a month does its quarter."""
 
     def __init__(self, scenarios: Scenarios, driver: str, predictor: CategoricalTransform) -> None:
@@ -137,7 +137,7 @@ class CategoryAxis(Axis):
         return codes[starts[0] : starts[::count][-1]]
 
 
-class NumberAxis(Axis):
+class NumberAxis(_Axis):
     """Its values are the column's own, but a trend's are months."""
 
     def __init__(self, scenarios: Scenarios, driver: str) -> None:
@@ -152,6 +152,7 @@ class NumberAxis(Axis):
         self.is_trend = self.first.read_as == "dates"
         self.jumps = {each: at for each, at in self.forms.items() if each.breakpoints and each.is_flag(sample)}
         self.slopes = {each: at for each, at in self.forms.items() if each not in self.jumps}
+        self.kinks = sorted(point for each in self.slopes for point in each.breakpoints)
         self.delayed = [each for each in self.forms if each.uses_other_rows]
         self.delays = sorted({each.delay for each in self.forms})
         self.are_dates = self.column.dates or self.first.column in sample.calendar_columns
@@ -218,7 +219,7 @@ class NumberAxis(Axis):
         return np.array([*self._encoded(self.forms, value).values()])
 
     def on_slopes_at(self, value: Floats | float) -> Scenario:
-        """The same, but it crosses no jump."""
+        """As `at`, but it crosses no jump."""
         return Scenario(self._encoded(self.slopes, value))
 
     def after_a_pulse(self, level: float, pulse: float, delay: int) -> Scenario:
@@ -254,13 +255,12 @@ class NumberAxis(Axis):
     def _cells(self, values: Floats) -> Numbers:
         return self.column._replace(values=values, missing=None)
 
-    def ends(self, tail: float) -> Floats:
-        """The values that cut off this share at each end or, if those are equal, the lowest and the highest."""
-        ends = np.quantile(self.known, [tail, 1 - tail], method="inverted_cdf")
-        return ends if ends[0] < ends[1] else np.array([self.known.min(), self.known.max()])
-
     def grid(self, tail: float, count: int) -> Floats:
-        """Values of the data between those ends, at which the model has a prediction."""
+        """Values of the data at which the model has a prediction, without this share at each end if any are left."""
         grid = np.unique(np.quantile(self.known, np.linspace(tail, 1 - tail, count), method="inverted_cdf"))
-        grid = np.union1d(grid, self.ends(tail))
+        if len(grid) == 1:
+            grid = np.union1d(grid, [self.known.min(), self.known.max()])
         return np.asarray(grid[np.isfinite(self.variables_at(grid)).all(axis=0)])
+
+
+Axis = CategoryAxis | NumberAxis

@@ -9,7 +9,7 @@ import numpy as np
 
 from xl_linreg.model.arrays import mean
 from xl_linreg.model.ordering import ranking
-from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis
+from xl_linreg.results.effects.axes import Axis, CategoryAxis, NumberAxis
 from xl_linreg.results.effects.scenarios import AS_THEY_ARE, Scenario, Scenarios, Setting
 from xl_linreg.results.estimate import Bounded
 
@@ -84,7 +84,7 @@ def measure(scenarios: Scenarios, contrast: Contrast, held: Setting = AS_THEY_AR
     return Effect(contrast, found)
 
 
-def contrasts_on(axis: CategoryAxis | NumberAxis) -> list[Contrast]:
+def contrasts_on(axis: Axis) -> list[Contrast]:
     """The one that says most comes first. Empty where the data cannot show any effect."""
     if axis.lacks_combinations:
         return []
@@ -124,13 +124,12 @@ def _of_the_amount(axis: NumberAxis) -> list[Contrast]:
         return _over_time(axis)
     if axis.is_flag:
         return [Contrast(Kind.VALUES, axis.at(0.0), axis.at(1.0), "0", "1")]
-    kinks = sorted(point for each in axis.slopes for point in each.breakpoints)
     line, *others = sorted(axis.slopes, key=lambda each: each.breakpoints)
-    is_straight = len(others) == len(kinks) and (line.is_identity or axis.is_trend or line.shift_in_log is not None)
-    if not is_straight or axis.is_bent or (kinks and axis.model.scale.effects_differ_by_row):
-        return _stretches(axis, kinks)
+    is_line = len(others) == len(axis.kinks) and (line.is_identity or axis.is_trend or line.shift_in_log is not None)
+    if not is_line or axis.is_bent or (axis.kinks and axis.model.scale.effects_differ_by_row):
+        return _stretches(axis)
     step = usual_step(axis)
-    return [_slope(axis, start, end, step) for start, end in pairwise([-math.inf, *kinks, math.inf])]
+    return [_slope(axis, start, end, step) for start, end in pairwise([-math.inf, *axis.kinks, math.inf])]
 
 
 def log_shift_of(axis: NumberAxis) -> float | None:
@@ -149,14 +148,14 @@ def usual_step(axis: NumberAxis) -> float:
     """The unit step, or a power of ten where that would make the effect too small to read. NaN for 1% more."""
     if log_shift_of(axis) is not None:
         return math.nan
-    kinks = sorted(point for each in axis.slopes for point in each.breakpoints)
-    stretches = np.diff([axis.known.min(), *kinks, axis.known.max()])
+    stretches = np.diff([axis.known.min(), *axis.kinks, axis.known.max()])
     step, widest = unit_step(axis), min(stretches.sum() / 5, stretches.min())
     if axis.are_dates and not axis.is_trend:
         return next((days for days in DATE_STEPS if 2 * days <= stretches.min()), step)
     if axis.are_dates or 10 * step > widest:
         return step
-    slope = abs(measure(axis.scenarios, _slope(axis, -math.inf, min(kinks, default=math.inf), step)).size.value) / step
+    first = _slope(axis, -math.inf, min(axis.kinks, default=math.inf), step)
+    slope = abs(measure(axis.scenarios, first).size.value) / step
     while 0 < slope * step < _SMALLEST_EFFECT and 10 * step <= widest:
         step *= 10
     return step
@@ -174,9 +173,9 @@ def _slope(axis: NumberAxis, start: float, end: float, step: float) -> Contrast:
     return Contrast(Kind.SLOPE, before, after, start, end, step, shift, multiple=multiple, continues=start > -math.inf)
 
 
-def _stretches(axis: NumberAxis, kinks: list[float]) -> list[Contrast]:
+def _stretches(axis: NumberAxis) -> list[Contrast]:
     """Over the middle 90% of the data, split at its kinks, or else where it turns, or else at the median."""
-    grid = axis.grid(0.05, _POINTS_ON_A_CURVE)
+    kinks, grid = axis.kinks, axis.grid(0.05, _POINTS_ON_A_CURVE)
     if kinks and not grid[0] < kinks[0] <= kinks[-1] < grid[-1]:
         grid = axis.grid(0.0, _POINTS_ON_A_CURVE)
     rises = np.diff(axis.scenarios.levels(axis.at(grid).setting)) > 0
@@ -196,15 +195,14 @@ def _over_time(axis: NumberAxis) -> list[Contrast]:
         step, shift = math.nan, 0.0
     end = 1.0 if axis.is_flag else start * 1.01 if shift == 0 else start + step
     kept = Contrast(Kind.KEPT, axis.at(start), axis.at(end), start, end, step, shift)
-    kinks = sorted(point for each in axis.slopes for point in each.breakpoints)
     pulses = [_pulse(axis, kept, delay) for delay in axis.delays]
-    if axis.first.reads_y or (axis.scenarios.has_lags_of_y and not axis.scenarios.feedback):
+    if axis.first.reads_y or axis.holds_earlier_y:
         return pulses
     if axis.scenarios.feedback:  # a later period's effect would have to include the first one's echo
         pulses = pulses[:1]
     elif len(axis.forms) == 1 and axis.first.delay and not axis.is_bent:  # the lasting effect is the same figure
         return pulses
-    return [*(_stretches(axis, kinks) if kinks or axis.is_bent else [kept]), *pulses]
+    return [*(_stretches(axis) if axis.kinks or axis.is_bent else [kept]), *pulses]
 
 
 def _pulse(axis: NumberAxis, kept: Contrast, delay: int) -> Contrast:

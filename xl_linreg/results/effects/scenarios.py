@@ -71,14 +71,15 @@ class Scenarios:
         return Cases((self.all_rows.shares @ self.all_rows.variables)[None], np.ones(1), slice(0))
 
     @cached_property
-    def has_lags_of_y(self) -> bool:
-        return bool(lags_of_y(self.model))
-
-    @cached_property
     def feedback(self) -> Feedback | None:
-        """None too where a change never settles. Every effect is then its first period's."""
+        """None too where a change never settles."""
         feedback = Feedback.of(self.model)
         return feedback if feedback and feedback.settles else None
+
+    @cached_property
+    def holds_earlier_y(self) -> bool:
+        """y has a lag through which no lasting effect can be worked out, so each effect is its first period's."""
+        return bool(lags_of_y(self.model)) and not self.feedback
 
     def eta(self, cases: Cases, scenario: Scenario, held: Setting = AS_THEY_ARE) -> Estimate:
         """The linear predictor of each case. `held` sets other drivers."""

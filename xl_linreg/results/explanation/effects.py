@@ -7,7 +7,7 @@ import numpy as np
 from xl_linreg.errors import NA, InputError
 from xl_linreg.inputs.terms.encoding import Term
 from xl_linreg.problem import Model
-from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis, axis_of
+from xl_linreg.results.effects.axes import Axis, CategoryAxis, NumberAxis, axis_of
 from xl_linreg.results.effects.contrasts import Contrast, Effect, Kind, contrasts_on, measure
 from xl_linreg.results.effects.focus import FocusEffect, focus_effects
 from xl_linreg.results.effects.scenarios import Setting
@@ -23,7 +23,7 @@ NO_EFFECT = "The data cannot tell this from no effect."
 
 
 class EffectSentences:
-    def __init__(self, axis: CategoryAxis | NumberAxis, wording: Method) -> None:
+    def __init__(self, axis: Axis, wording: Method) -> None:
         self.axis, self.scenarios, self.model, self.wording = axis, axis.scenarios, axis.model, wording
         self.name, self.contrasts = short(axis.driver, LONGEST_NAME), contrasts_on(axis)
         self.is_one_figure = len(self.contrasts) <= 1 and not axis.partners
@@ -136,7 +136,7 @@ class EffectSentences:
         return [opening, f"{phrases.opening(self.axis, first)}, {self.wording.subject} {ends[0]}, and {ends[1]}."]
 
 
-def _low_and_high(axis: CategoryAxis | NumberAxis) -> list[tuple[str, Setting]]:
+def _low_and_high(axis: Axis) -> list[tuple[str, Setting]]:
     """Its categories or its quartiles, each in words and encoded."""
     if isinstance(axis, CategoryAxis):
         return [(f"{axis.name} is {short(axis.labels[each])}", axis.at(each).setting) for each in axis.common]
@@ -157,28 +157,27 @@ def focus_paragraphs(model: Model, wording: Method) -> list[list[str]]:
         return [[error.problem, error.fix]]
 
 
-def _focus_paragraph(model: Model, wording: Method, effect: FocusEffect) -> list[str]:
-    scale, level, compared = model.scale, model.options.level, list(effect.contrasts.items())
-    scenarios = compared[0][0].scenarios
+def _focus_paragraph(model: Model, wording: Method, focus: FocusEffect) -> list[str]:
+    scale, level, compared = model.scale, model.options.level, list(focus.contrasts.items())
+    scenarios, change, share = compared[0][0].scenarios, focus.change, focus.percent
 
     def in_y_units(size: Bounded) -> str:
-        write = scale.effect if scale.effects_differ_by_row else lambda change, more: figure(abs(change), 4 + more)
+        write = scale.effect if scale.effects_differ_by_row else lambda value, more: figure(abs(value), 4 + more)
         return phrases.amount(size, write, level, scale.effect_unit)
 
-    size = in_y_units(effect.change)
-    if effect.change.value and not math.isnan(effect.percent.value):
-        share = phrases.amount(effect.percent, lambda change, more: percent(abs(change), 3 + more), None)
-        size += f", or {share}"
+    size = in_y_units(change)
+    if change.value and not math.isnan(share.value):
+        size += f", or {phrases.amount(share, lambda value, more: percent(abs(value), 3 + more), None)}"
     is_delayed = any(each.uses_other_rows for axis, _ in compared for each in scenarios.places[axis.driver])
     if is_delayed or scenarios.feedback:
         size += " in the long run"
     has_others = len(scenarios.places) > len(compared)
-    raw = in_y_units(Bounded(effect.raw)) if (has_others or not scale.is_linear) and not math.isnan(effect.raw) else ""
+    raw = in_y_units(Bounded(focus.raw)) if (has_others or not scale.is_linear) and not math.isnan(focus.raw) else ""
     if len(compared) == 1:
         finding = f"{phrases.opening(*compared[0])}, {wording.subject} {size}{', other things equal' * has_others}."
     else:
         both = " and ".join(phrases.new_value(*each) for each in compared)
         finding = f"By the difference in differences, {wording.subject} {size} where {both}."
-    doubt = NO_EFFECT if effect.change.could_be_zero else ""
+    doubt = NO_EFFECT if change.could_be_zero else ""
     compared_raw = "it" if model.estimator.loss.predicts_mean else "the average"
     return [finding, doubt, raw and f"Before allowing for anything else, {compared_raw} is {raw}."]

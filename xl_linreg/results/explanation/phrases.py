@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable
 
 from xl_linreg.inputs.terms.numeric import shifted
-from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis
+from xl_linreg.results.effects.axes import Axis, CategoryAxis, NumberAxis
 from xl_linreg.results.effects.contrasts import DATE_STEPS, Contrast, Kind
 from xl_linreg.results.estimate import Bounded
 from xl_linreg.results.methods.base import LONGEST_NAME
 from xl_linreg.wording import counted, figure, percent, short
 
 
-def opening(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> str:
+def opening(axis: Axis, contrast: Contrast) -> str:
     """As in "For each 1 more in Hours"."""
     if isinstance(axis, NumberAxis) and contrast.kind is not Kind.VALUES:
         return _of_a_number(axis, contrast)
@@ -23,7 +23,7 @@ def opening(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> str:
     return f"Where {axis.name} is {end} rather than {start}"
 
 
-def new_value(axis: CategoryAxis | NumberAxis, contrast: Contrast) -> str:
+def new_value(axis: Axis, contrast: Contrast) -> str:
     """For a driver of two values, or a step: as in "Gender is M"."""
     value = short(str(contrast.end), LONGEST_NAME)
     if isinstance(axis, NumberAxis) and contrast.kind is Kind.JUMP:

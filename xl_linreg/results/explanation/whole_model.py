@@ -6,7 +6,7 @@ import numpy as np
 
 from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import DataRange
-from xl_linreg.results.effects.axes import CategoryAxis, NumberAxis, axis_of
+from xl_linreg.results.effects.axes import Axis, CategoryAxis, axis_of
 from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.equations import equation
 from xl_linreg.results.methods.base import LONGEST_NAME, Method
@@ -62,7 +62,7 @@ def coverage(model: Model, drivers: list[str]) -> list[str]:
 
 def remarks(model: Model, wording: Method) -> list[list[str]]:
     method = [*wording.remarks(), *wording.fit_remarks()]
-    if (scenarios := Scenarios(model)).has_lags_of_y and not scenarios.feedback:
+    if Scenarios(model).holds_earlier_y:
         method.append(f"Each effect is the first one only: it then carries on through the earlier {wording.y}.")
     if model.is_line_through_outcomes:
         method.append(f"{wording.y} is only 0 or 1: method=logistic keeps predictions between them.")
@@ -127,7 +127,7 @@ def fixed_part(model: Model, wording: Method) -> list[str]:
     return sentences
 
 
-def _origin(axis: CategoryAxis | NumberAxis) -> str:
+def _origin(axis: Axis) -> str:
     """The value at which all of a driver's variables are 0, as in "Hours is 0"; or "" if there is none."""
     name = axis.name
     if isinstance(axis, CategoryAxis):

@@ -15,12 +15,12 @@ def reading_remarks(found: Outlooks) -> list[str]:
     sample, remarks = table.sample, []
     if table.partial:
         them = "them" if table.partial[1:] else "it"
-        remarks.append(
-            f"{named(found, np.array(table.partial))} left out, because the dates cover only part of {them}."
-        )
+        partial = named(found, np.array(table.partial))
+        remarks.append(f"{partial} left out, because the dates cover only part of {them}.")
     if calendar.column is None and not calendar.cycles and options.season is None:
         remarks.append(f"Each {sample.sheet.y.line} is taken as a period, oldest first. For a cycle, add season=.")
-    if options.holidays and not any(_has_holidays(found, each) for each in found.each if isinstance(each, Outlook)):
+    predictors = (each.forecast.series.predictors for each in found.outlooks)
+    if options.holidays and all(each is None or each.shape[1] <= len(found.terms) for each in predictors):
         remarks.append(f"No holiday moves from one {calendar.period} to another, so the season holds them all.")
     # Periods with no y are named with their series, and an order with no price still counts toward its period.
     kept = {*table.blank.rows.tolist(), *(table.known.rows.tolist() if calendar.adds_up and sample.left_out else ())}
@@ -31,11 +31,6 @@ def reading_remarks(found: Outlooks) -> list[str]:
         for reason, rows in sample.left_out.items()
     }
     return remarks + sample._replace(left_out={why: rows for why, rows in left_out.items() if len(rows)}).remarks()
-
-
-def _has_holidays(found: Outlooks, outlook: Outlook) -> bool:
-    predictors = outlook.forecast.series.predictors
-    return predictors is not None and predictors.shape[1] > len(found.terms)
 
 
 def last_period_remark(found: Outlooks, outlook: Outlook) -> str:
@@ -65,12 +60,9 @@ def series_remarks(found: Outlooks, outlook: Outlook) -> list[str]:
         if (stopped := places[~is_open & ~is_gap]).size and period == "day":
             remarks.append(f"{_weekdays(found, stopped)} have had no rows lately, and are not forecast.")
         if (gaps := places[is_open & is_gap]).size:
-            zero = (
-                _advice(found, "If that means 0", f"per={period}")
-                if calendar.step.dates and not calendar.adds_up
-                else ""
-            )
-            remarks.append(f"{named(found, gaps)} missing.{zero if period != 'period' and period != 'hour' else ''}")
+            could_add_up = calendar.step.dates and not calendar.adds_up and period not in ("period", "hour")
+            zero = _advice(found, "If that means 0", f"per={period}") if could_add_up else ""
+            remarks.append(f"{named(found, gaps)} missing.{zero}")
     known = len(group.actual) - start
     if calendar.cycles and known < 2 * (cycle := calendar.cycles[0]):
         seen = "cannot be seen" if known < cycle + 2 else "is only a rough guess"
@@ -90,10 +82,9 @@ def row_notes(found: Outlooks, outlook: Outlook) -> list[str]:
     margin = np.ptp(past, axis=0) / 4
     for step, term in np.argwhere((future < past.min(axis=0) - margin) | (future > past.max(axis=0) + margin)):
         span = f"{figure(past[:, term].min())} to {figure(past[:, term].max())}"
+        note = f"{short(found.terms[term])} is {figure(future[step, term])}, outside its past range of {span}."
         for row in np.flatnonzero(wanted == outlook.places[step]):
-            notes[row] = (
-                f"{short(found.terms[term])} is {figure(future[step, term])}, outside its past range of {span}."
-            )
+            notes[row] = note
     return notes
 
 

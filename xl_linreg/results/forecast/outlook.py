@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.errors import NA, NUM, InputError
-from xl_linreg.inputs.forecast.calendar import Calendar
 from xl_linreg.inputs.forecast.rows import PlacedTable, place_rows
 from xl_linreg.inputs.forecast.series import Group, read_groups
 from xl_linreg.inputs.options import Options
@@ -45,10 +44,6 @@ class Outlook:
     forecast: Forecast
     level: float
     comparison: Comparison
-
-    @property
-    def name(self) -> str:
-        return group_name(self.group)
 
     @property
     def places(self) -> Ints:
@@ -89,7 +84,7 @@ class Outlooks:
     def __init__(self, sheet: Sheet, ahead: object, options: Options) -> None:
         self.options, self.table = options, place_rows(sheet, options)
         self.terms, self.groups = read_groups(self.table, ahead, options)
-        self.comparison = _comparison(self.table)
+        self.calendar, self.comparison = self.table.calendar, _comparison(self.table)
         self._series = [each.series for each in self.groups if isinstance(each.series, Series)]
         if not self._series and isinstance(error := self.groups[0].series, InputError):
             raise error
@@ -102,10 +97,7 @@ class Outlooks:
             for group in self.groups
         ]
         """For each of `groups`: its forecast, or the reason that it has none."""
-
-    @property
-    def calendar(self) -> Calendar:
-        return self.table.calendar
+        self.outlooks = [each for each in self.each if isinstance(each, Outlook)]
 
     @cached_property
     def back_tests(self) -> list[BackTest | None]:
@@ -116,8 +108,7 @@ class Outlooks:
     @cached_property
     def total(self) -> Total | InputError:
         """Of all groups, which may move together."""
-        outlooks = [each for each in self.each if isinstance(each, Outlook)]
-        latest = max(outlooks, key=lambda each: (each.group.last, len(each.places)))
+        latest = max(self.outlooks, key=lambda each: (each.group.last, len(each.places)))
         for group, each in zip(self.groups, self.each):
             name = quoted(group_name(group))
             if not isinstance(each, Outlook):
@@ -127,8 +118,8 @@ class Outlooks:
                 problem = f"ends with {last}" if group.last != latest.group.last else f"is forecast for other {period}s"
                 fix = f'Add "per={period}" if a {period} with no row is 0.' if self.calendar.step.dates else ""
                 return InputError(f"There is no total, because {name} {problem}.", fix, NA)
-        forecasts = [latest.forecast, *(each.forecast for each in outlooks if each is not latest)]
-        return Total(*total_of_all(forecasts, self.options.level), sum(each.total.earlier for each in outlooks))
+        forecasts = [latest.forecast, *(each.forecast for each in self.outlooks if each is not latest)]
+        return Total(*total_of_all(forecasts, self.options.level), sum(each.total.earlier for each in self.outlooks))
 
     def _require_time(self, fits: int) -> None:
         if fits * sum(map(cost, self._series)) > Budget().left:

@@ -89,9 +89,8 @@ def summary_of(found: Outlooks, outlook: Outlook, test: BackTest | None) -> list
 
 def summary_of_all(found: Outlooks) -> list[str]:
     """The average and the sum of all groups, or why they have none; then the verdict and any remarks."""
-    outlooks = sorted((each for each in found.each if isinstance(each, Outlook)), key=lambda each: -len(each.places))
     if isinstance(total := found.total, Total):
-        first = outlooks[0]
+        first = max(found.outlooks, key=lambda each: len(each.places))
         average = np.array([[total.value], [total.earlier]]) / len(first.places)
         rows = [_average(found, first, *average), _sum(found, first, total)]
     else:

@@ -90,10 +90,9 @@ def _row_of(found: Outlooks, outlook: Outlook, total: Total, note: str) -> Part:
 def _all_groups(found: Outlooks, headings: list[str]) -> Part:
     if isinstance(total := found.total, InputError):
         return _failed(found.groups[0], total, headings, "total")
-    outlooks = [each for each in found.each if isinstance(each, Outlook)]
-    doubted = sum(bool(each.forecast.set_aside[-1]) for each in outlooks)
+    doubted = sum(bool(each.forecast.set_aside[-1]) for each in found.outlooks)
     note = f"The last {found.calendar.period} of {counted(doubted, 'group')} is left out." if doubted else ""
-    return _row_of(found, max(outlooks, key=lambda each: len(each.places)), total, note)
+    return _row_of(found, max(found.outlooks, key=lambda each: len(each.places)), total, note)
 
 
 def _history_rows(found: Outlooks, outlook: Outlook, _: int) -> Part:
