@@ -131,7 +131,7 @@ def test_a_lack_of_memory_is_one_line(run, monkeypatch):
     def no_memory(*_):
         raise MemoryError
 
-    monkeypatch.setattr("xl_linreg.workbooks.sharing.share.calculate", no_memory)
+    monkeypatch.setattr("xl_linreg.workbooks.sharing.share.Calculation", no_memory)
     assert run({}, "share", "in.xlsx", "-o", "out.xlsx")[0].startswith("There is not enough memory")
 
 
