@@ -47,14 +47,14 @@ def origin_of(argument: str) -> Origin | None:
     return known.get(argument or next((name for name in _DATA if name in known), ""))
 
 
-def summary_rows(argument: str, column: int, line: str) -> frozenset[int]:
-    """Those of one column of an argument that the workbook itself shows to be summaries, counted from 0."""
+def summary_rows(argument: str, column: int, line: str, skipped: bool) -> frozenset[int]:
+    """The rows of one column of an argument that the workbook shows to be summaries, or those that they skip."""
     if (origin := origin_of(argument)) is None or origin.formulas is None:
         return frozenset()
     area = origin.area
     across = area.height == 1 or (line == "column" and area.width > 1)
     cells = area.part(column, 0, 1, area.width) if across else area.part(0, column, area.height, 1)
-    return origin.formulas.summaries(cells, across)
+    return origin.formulas.skipped(cells, across) if skipped else origin.formulas.summaries(cells, across)
 
 
 class Place(NamedTuple):

@@ -5,6 +5,9 @@ import pytest
 
 from tests.sheets import COSTS, HOURS, LINE, fitted, refusal, statistic, table
 from xl_linreg import call
+from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.summaries import SheetFormulas
+from xl_linreg.places import Origin, origins_known
 
 HEADINGS = ["Who", "Hours", "Cost"]
 JOBS = [["North" if at < 6 else "South", *job] for at, job in enumerate(zip(HOURS, COSTS))]
@@ -104,6 +107,8 @@ def test_totals_are_left_out_and_reported(rows):
         pytest.param([*JOBS, [None, 8, 815], [None, 1, 119.75]], id="the extremes"),
         pytest.param([*JOBS, ["Overall", 5.5, 530]], id="a weighted mean"),
         pytest.param([*JOBS, summed("Odd", JOBS[::2]), summed("Even", JOBS[1::2])], id="groups that interleave"),
+        pytest.param([*FIRST, ["of which online", 2, 150], *SECOND, ["Total", *TOTAL]], id="of which"),
+        pytest.param([*JOBS, ["Std dev", 2.3, 228], ["n", 12, 12]], id="a count under a statistic"),
     ],
 )
 def test_a_word_a_size_or_a_near_miss_is_only_a_doubt_and_both_ways_out_are_right(rows):
@@ -113,6 +118,22 @@ def test_a_word_a_size_or_a_near_miss_is_only_a_doubt_and_both_ways_out_are_righ
     assert fitted("Cost", sheet, f"terms=Hours; {drop}")["Coefficient"] == LINE
     filled = sum(not isinstance(row[2], bool | None) for row in rows)
     assert statistic("n", "Cost", sheet, f"terms=Hours; {keep}") == filled - (keep == "totals=proven")
+
+
+@pytest.mark.parametrize("row", [["Others (15)", 70, 7411.5], ["Eliminations", -2, -310.25]])
+def test_an_unusual_row_that_only_the_grand_total_counts_is_in_doubt(row):
+    sheet = [HEADINGS, *JOBS, ["Subtotal", *TOTAL], row, summed("Total", [*JOBS, row])]
+    assert "row 15 of the range may be a total: it stands outside" in refusal("Cost", sheet, "terms=Hours")
+    assert fitted("Cost", sheet, "terms=Hours; totals=drop")["Coefficient"] == LINE
+    assert statistic("n", "Cost", sheet, "terms=Hours; totals=proven") == 13
+
+
+def test_a_row_that_a_total_formula_steps_over_is_in_doubt():
+    sheet = [HEADINGS, *FIRST, ["Online", 2, 150], *SECOND, [None, *TOTAL]]
+    formulas = SheetFormulas("Jobs", [(15, 3, "=SUM(C2:C7,C9:C14)")])
+    with origins_known({"known_x": Origin(Area.parse("", "A1:C15"), formulas)}):
+        assert "C8 may be a total: the sheet's own totals leave it out" in refusal("Cost", sheet, "terms=Hours")
+        assert fitted("Cost", sheet, "terms=Hours; totals=drop")["Coefficient"] == LINE
 
 
 QUARTERS = [summed(f"Q{at + 1}", JOBS[3 * at : 3 * at + 3]) for at in range(4)]

@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from .addresses import Area
@@ -43,6 +44,24 @@ class SheetFormulas:
             total.top for total in pivots if total.height == 1 and total.overlaps(line._replace(sheet=total.sheet))
         )
         return frozenset(row - line.top for row in found.union(declared))
+
+    def skipped(self, line: Area, across: bool) -> frozenset[int]:
+        """The rows that a total such as =SUM(B2:B5, B7:B9) steps over, and that no other total counts."""
+        summaries, line = self.summaries(line, across), line.transposed if across else line
+        totals = {
+            row: sorted(_Formula(pattern, row, line.left, across, self._sheet).own_rows(), key=lambda each: each.start)
+            for pattern, rows in (self._line(across, line.left).items() if summaries else ())
+            for row in rows
+            if row - line.top in summaries
+        }
+        found: set[int] = set()
+        for row, read in totals.items():
+            gaps = [range(above.stop, below.start) for above, below in pairwise(read)]
+            if 0 < 2 * sum(map(len, gaps)) < sum(map(len, read)):  # a total of typed subtotals steps over most rows
+                found.update(*gaps, range(read[-1].stop, row))
+        for read in totals.values() if found else ():
+            found.difference_update(*read)
+        return frozenset(row - line.top for row in found)
 
     def columns_read(self, column: int) -> frozenset[int]:
         """The other columns from which most of a column's formulas are calculated, row by row."""

@@ -81,10 +81,9 @@ class Source(NamedTuple):
     def place(self, row: int) -> Place:
         return Place(self.argument, self.top + int(row), self.at, self.line, self.name)
 
-    @property
-    def summary_rows(self) -> list[int]:
-        """The rows in which the workbook has a total's formula, or a PivotTable's total, in this column."""
-        rows = summary_rows(self.argument, self.at, self.line)
+    def summary_rows(self, skipped: bool = False) -> list[int]:
+        """The rows that have a total's formula or a PivotTable's total in this column, or else those that one skips."""
+        rows = summary_rows(self.argument, self.at, self.line, skipped)
         return [row - self.top for row in rows if 0 <= row - self.top < len(self.column.numbers)] if rows else []
 
     def name_rows(self, rows: Ints | Sequence[int], most: int = 5) -> str:

@@ -212,7 +212,7 @@ def _find_totals(
     sheet: Sheet, in_use: list[Reading], others: list[Source], read: Callable[[Source], Reading], options: Options
 ) -> Totals:
     """Every column is evidence, used or not, so that all models of one sheet have the same totals."""
-    y, known = in_use[0], [row for each in in_use for row in each.source.summary_rows]
+    y, known = in_use[0], [row for each in in_use for row in each.source.summary_rows()]
     if options.method.family.is_chance and y.kinds is not None and (counts := find_outcome_counts(y)):
         return Totals(dict.fromkeys(known, Cause.TOTAL) | counts, {})
     columns = [source.column for source in others]

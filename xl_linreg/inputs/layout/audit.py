@@ -108,6 +108,9 @@ def near_sums_and_means(figures: Figures, kept: Ints) -> Doubts:
                 and figures.chances[at].surprise(row, max(abs(value - total), 0.03 * abs(total))) >= _WORTH_A_DOUBT
             ):
                 yield row, f"{figure(value, 8)} is close to the sum of the other rows, {figure(total, 8)}"
+        is_largest = (np.abs(figures.amounts[row]) > 3 * np.abs(figures.amounts[rest]).max(axis=0)).all()
+        if is_largest and len(rest) > 4 and figures.summary(row, SUM, rest[:-1]):
+            yield row, "it holds the sum of all the other rows but the last"
         if (mean := figures.summary(row, MEAN, rest)) and mean.evidence >= IN_DOUBT:
             yield row, "it holds the average of the other rows"
     if ends_in_its_extremes(figures.amounts[kept, 0].tolist()):
@@ -128,6 +131,9 @@ def labelled_as_totals(figures: Figures, kept: Ints, found: Sequence[Summary]) -
     plain = {label.text for label in figures.labels.values() if label.is_plain and label.cause is Cause.TOTAL}
     proven = Counter(figures.labels.get(each.row) for each in found)
     data = kept[~np.isin(kept, list(labels))]
+    if len(data) > 1 and data[-1] - 1 in labels and figures.amounts[data[-1], 0] == len(data) - 1:
+        yield data[-1], "it holds the count of the other rows"
+        data = data[:-1]
     if not len(data):
         return
     largest = np.abs(figures.amounts[data]).max(axis=0)
@@ -150,7 +156,9 @@ def labelled_as_totals(figures: Figures, kept: Ints, found: Sequence[Summary]) -
         return _stands_out(figures, row, largest)
 
     for row, label in labels.items():
-        if is_doubtful(row, label):
+        if label.is_part:
+            yield row, f"it is labelled {quoted(label.text)}, so another row may include it"
+        elif is_doubtful(row, label):
             yield row, f"it is labelled {quoted(label.text)}, but its figures do not follow from the rows next to it"
 
 
@@ -182,6 +190,16 @@ def outside_every_total(figures: Figures, kept: Ints, found: Sequence[Summary]) 
             yield row, "the sheet's own totals leave it out"
         elif abs(figures.amounts[row, 0]) > 1.5 * largest[0] and (found[1:] or _stands_out(figures, row, largest)):
             yield row, "it is as large as the sheet's other totals"
+
+
+def beside_the_subtotals(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:
+    """A row or two that only the grand total counts, and that are unlike the rest, as Others and Eliminations are."""
+    sums = sorted((each for each in found if each.statistic is SUM), key=lambda each: len(each.parts))
+    is_in_subtotal, y = _are_counted(figures, sums[:-1])[kept], figures.amounts[kept, 0]
+    if 0 < np.count_nonzero(~is_in_subtotal) <= 2 < np.count_nonzero(is_in_subtotal):
+        is_unlike = (y > 1.5 * y[is_in_subtotal].max()) | (y < 0)
+        for row in kept[is_unlike & ~is_in_subtotal] if y[is_in_subtotal].min() >= 0 else ():
+            yield row, "it stands outside the subtotals, and is unlike the rows in them"
 
 
 def _are_counted(figures: Figures, found: Sequence[Summary]) -> Mask:

@@ -18,10 +18,12 @@ _TOTAL = (
     r"(?:sub-?|sous-)?tot(?:als?|ale|aal|alt|aux)|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|gesamtergebnis"
     r"|somme|suma|summa|razem|celkem|toplam|yhteensä|итого|всего|合計|合计|小計|小计|総計|总计|합계"
 )
+_PART = r"of which|thereof|o/w|davon"
 _WORDS = {
     Cause.TOTAL: rf"{_TOTAL}|all|overall|combined|world|ytd|year to date|full year|(?:carried|brought) forward",
     Cause.MEANS: r"averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|平均",
-    Cause.SUMMARY: r"count|median|min|max|minimum|maximum|highest|lowest|sd|st(?:d|andard)?\.? ?dev(?:iation)?",
+    Cause.SUMMARY: rf"{_PART}|count|median|min|max|minimum|maximum|highest|lowest|sd"
+    r"|st(?:d|andard)?\.? ?dev(?:iation)?",
 }
 _PATTERNS = {cause: re.compile(rf"\b(?:{words})\b") for cause, words in _WORDS.items()}
 _ANY_WORD = re.compile(rf"\b(?:{'|'.join(_WORDS.values())})\b")
@@ -47,6 +49,11 @@ class Label(NamedTuple):
     @property
     def is_subtotal(self) -> bool:
         return self.text.lower().startswith(("sub", "sous", "zwischen")) if self.is_bare else self.is_plain
+
+    @property
+    def is_part(self) -> bool:
+        """As "of which online" is, under the row that includes it."""
+        return bool(re.match(rf"\W*(?:{_PART})\b", self.text.lower()))
 
     @property
     def may_be_name(self) -> bool:

@@ -91,6 +91,7 @@ def _written_alike(figures: Figures, found: list[Summary]) -> list[Summary]:
             (each.evidence >= SURE and figures.amounts[each.row, 0])
             or each.evidence >= 2 * SURE
             or each.statistic.cause is Cause.SUMMARY
+            or (each.statistic is MEAN and len(each.agreeing) > 1)
         ):
             return True
         if are_odd:

@@ -82,6 +82,9 @@ def find_totals(
     doubtful = {
         int(rows[at]): why for at, why in sorted(found.doubtful.items()) if has_y[rows[at]] and at not in found.rows
     }
+    for row in y.source.summary_rows(skipped=True) if known else ():
+        if has_y[row] and row not in by_fact and np.searchsorted(rows, row) not in found.rows:
+            doubtful[row] = "the sheet's own totals leave it out"
     return Totals(by_fact | {int(rows[at]): cause for at, cause in found.rows.items()}, doubtful)
 
 
@@ -132,6 +135,7 @@ def _judge(versions: list[Figures], categories: list[Ints]) -> Totals:
     totals.doubtful.update(audit.labelled_as_totals(figures, kept(), found))
     if not groups:  # which count the rest, though no one row does
         totals.doubtful.update(audit.outside_every_total(figures, kept(), found))
+    totals.doubtful.update(audit.beside_the_subtotals(figures, kept(), found))
     totals.doubtful.update(audit.near_sums_and_means(figures, kept()))
     totals.doubtful.update(audit.zeros_like_subtotals(figures, kept(), found))
     return totals
