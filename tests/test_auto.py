@@ -207,3 +207,12 @@ def test_effects_and_fitted_values_are_held_at_0_as_the_predictions_are():
 
 def test_with_no_intercept_a_useless_column_stays():
     assert "Age" in terms("Cost", table(Age=COLUMNS["Age"] - 10, Cost=NOISE), f"{AUTO}; intercept=no")
+
+
+def test_a_kink_at_the_edge_of_the_data_does_not_lead_the_explanation():
+    area = np.linspace(500, 3000, 1000)
+    price = 70 * area + 900 * np.maximum(550 - area, 0) + np.random.default_rng(0).normal(0, 2000, 1000)
+    houses = table(Area=area, Price=price)
+    assert any("above" in name for name in terms("Price", houses))
+    first = call("LINEXPLAIN", "Price", houses, AUTO)[0][0]
+    assert "As Area goes from" in first and "lower" not in first

@@ -173,6 +173,7 @@ def test_cases_may_be_bare_numbers_or_have_their_headings_on_the_left():
     ("start", "end", "words"),
     [
         (None, None, "neither from nor to"),
+        (2017, 2018, 'write as in "Year=2025"'),
         ("Zone=D", None, 'Zone is never "D"'),
         ("Yaer=2017", None, 'Did you mean "Year"?'),
         (None, [["TV", "Prise"], [1, 5]], 'Did you mean "Price"?'),

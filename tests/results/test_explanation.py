@@ -100,7 +100,7 @@ def test_the_first_five_rows_are_the_answer():
     )
     says(lines[5], "# lower (95% interval # to #)", *estimate(fit, {"b": 1}))
     gap = estimate(fit, {"kind[T.West]": 1, "kind[T.North]": -1})[0]
-    says(lines[6], "West (the highest of 3 values) rather than North (the lowest), y is on average # higher,", gap)
+    says(lines[6], "West rather than North (the widest gap among its 3 values), y is on average # higher,", gap)
     says(
         lines[7],
         "North rather than East, y is on average # lower (95% interval # to #)",
@@ -230,7 +230,7 @@ def test_a_large_category_has_one_sentence_that_passes_over_rare_values():
     rows = ROWS.assign(zone=[f"Z{each}" for each in ROWS.store], y=ROWS.y + 5 * ROWS.store)
     rows.loc[0, ["zone", "y"]] = "Rare", 300.0
     means, lines = rows[1:].groupby("zone").y.mean(), about("terms=zone", rows)
-    template = f"{means.idxmax()} (the highest of 15 common values) rather than {means.idxmin()} (the lowest), y is on"
+    template = f"{means.idxmax()} rather than {means.idxmin()} (the widest gap among its 15 common values), y is on"
     says(lines[0], template + " average # higher.", np.ptp(means))
     assert lines[4:-1] == ['The equation has 16 terms: LINSTAT\'s "equation" writes it out.']
 

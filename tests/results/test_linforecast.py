@@ -342,6 +342,8 @@ def test_the_summary_is_true_of_a_stock():
     [
         (STACKED, None, None, '"by=Product" to forecast each group, or "per=month"'),
         (pd.DataFrame({"Year": ["2024/25", "2023/24", "2022/23"], "Sales": LINE[:3]}), None, None, "newest first"),
+        (pd.concat([EXACT] * 2).assign(Order=[f"A{at}" for at in range(96)]), None, None, 'Add "per=month" to add'),
+        (EXACT.assign(Sales=[f"A{at}" for at in range(48)]), None, None, "47 other cells hold text too"),
         (EXACT[:2], None, None, "needs at least 3"),
         (EXACT, None, column(MONTHS[3], MONTHS[50]), "2021-04-01 is not after the data"),
         (EXACT, None, 2.5, "whole number"),
@@ -399,3 +401,8 @@ def test_a_table_is_known_for_a_series_stacked_series_or_orders():
     assert shape_of(NOISY).options == "" and shape_of(STACKED).options == "by=Product"
     assert shape_of(orders("2022-01-01", "2024-12-31")).options == "per=month"
     assert shape_of(pd.DataFrame({"Price": PRICE, "Sales": LINE})) is None
+
+
+def test_the_summary_of_a_long_daily_series_says_that_holidays_are_not_allowed_for():
+    days = pd.DataFrame({"Day": pd.date_range("2024-01-01", periods=400), "Sales": 100.0 + np.arange(400) % 7})
+    assert "holidays=US" in call("LINFORECAST", "Sales", cells_of(days), 7, "view=summary")[-1][0]

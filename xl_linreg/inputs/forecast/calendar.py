@@ -139,6 +139,16 @@ def whole_periods(calendar: Calendar, times: Floats) -> tuple[int, int]:
     return first + (before == first), last - (after == last)
 
 
+def _column_of_groups(index: TimeIndex, places: Ints, is_used: Mask) -> str | None:
+    """A column of text whose values recur, but never within a period. An order number is not one."""
+    for each in index.sheet.x:
+        if (codes := each.column.codes) is not None and 2 * len(each.column.others) <= is_used.sum():
+            pairs = np.unique(places[is_used] * len(codes) + codes[is_used])
+            if len(pairs) == is_used.sum():
+                return each.name
+    return None
+
+
 def refuse_uneven(calendar: Calendar, index: TimeIndex, times: Floats) -> None:
     """Without `per=`, each row must be one whole period. `times` is NaN for a row that is not used."""
     if calendar.column is None:
@@ -163,11 +173,12 @@ def refuse_uneven(calendar: Calendar, index: TimeIndex, times: Floats) -> None:
     is_uneven = is_sparse or np.mean(np.abs(apart - apart.round()) > 0.3) > 0.2
     repeats = times[earlier] == times[later] if is_uneven else places[earlier] == places[later]
     if repeats.any():
-        row, names = int(later[repeats].min()), (each.name for each in index.sheet.x if each.column.codes is not None)
-        by = bracketed(next((name for name in names if name not in (source.name, index.sheet.y.name)), "Product"))
+        row, by = int(later[repeats].min()), _column_of_groups(index, places, ~np.isnan(times))
         raise InputError(
             f"{source.place(row)} repeats the {calendar.period} {calendar.label(int(places[row]))}.",
-            f'Add "by={short(by)}" to forecast each group, or "per={per}" to add the {source.line}s up.',
+            f'Add "by={short(bracketed(by))}" to forecast each group, or "per={per}" to add the {source.line}s up.'
+            if by
+            else f'Add "per={per}" to add the {source.line}s up, or name the columns of each series in "by=".',
         )
     if is_uneven:
         raise InputError(

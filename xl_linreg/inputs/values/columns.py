@@ -16,6 +16,7 @@ from xl_linreg.inputs.values.text_numbers import has_suffix, looks_like_date
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.wording import counted, quoted, short
 
+_MOST_MISSING_WORDS = 10  # with more different texts than this, missing= is no way out
 _NO_ANSWER = re.compile(r"\s*[.?*…]+\s*")
 _SEVERAL, _MOST_NOTES = 3, 20
 _LATEST_SERIAL_DAY = 110_000
@@ -151,6 +152,8 @@ def _not_a_number(source: Source, wrong: Mask, could_be_category: bool) -> Input
     elif source.top and last <= min(_MOST_NOTES, len(wrong) / 2) and _are_notes(source, wrong):
         notes = f'If all down to {source.name_rows([last - 1])} are notes, add "headings={source.top + last}".'
         fix = f'{notes} Otherwise type numbers, or add "{option}".'
+    elif len(np.unique(codes[wrong])) > _MOST_MISSING_WORDS:
+        fix = f"{counted(int(wrong.sum()) - 1, 'other cell')} hold text too. Type numbers, or use another column."
     elif source.top + row == 0:
         fix = "If it is a heading, include the headings in every range. " + fix
     return InputError(f"{source.place(row)} holds {held}.", fix)

@@ -60,7 +60,8 @@ def read_sides(model: Model, start: object, end: object) -> tuple[Side, Side]:
             sides[name] = _side_of_cases(model, table, name, next(iter(sides.values()), None))
         except InputError as error:
             problem, fix = (text.replace("new_x", f'"{name}"') for text in (error.problem, error.fix))
-            raise InputError(problem, fix, error.error) from None
+            or_pick = ' To pick rows of the data, write as in "Year=2025".' * isinstance(table, int | float | str)
+            raise InputError(problem, fix + or_pick, error.error) from None
     return sides["from"], sides["to"]
 
 

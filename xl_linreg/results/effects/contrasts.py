@@ -124,6 +124,10 @@ def _of_the_amount(axis: NumberAxis) -> list[Contrast]:
         return _over_time(axis)
     if axis.is_flag:
         return [Contrast(Kind.VALUES, axis.at(0.0), axis.at(1.0), "0", "1")]
+    if axis.kinks and axis.model.options.is_auto:  # a searched kink at the edge of the data says little about the rest
+        low, high = np.quantile(axis.known, [0.05, 0.95])
+        if not low < axis.kinks[0] <= axis.kinks[-1] < high:
+            return _stretches(axis)
     line, *others = sorted(axis.slopes, key=lambda each: each.breakpoints)
     is_line = len(others) == len(axis.kinks) and (line.is_identity or axis.is_trend or line.shift_in_log is not None)
     if not is_line or axis.is_bent or (axis.kinks and axis.model.scale.effects_differ_by_row):
@@ -176,7 +180,7 @@ def _slope(axis: NumberAxis, start: float, end: float, step: float) -> Contrast:
 def _stretches(axis: NumberAxis) -> list[Contrast]:
     """Over the middle 90% of the data, split at its kinks, or else where it turns, or else at the median."""
     kinks, grid = axis.kinks, axis.grid(0.05, _POINTS_ON_A_CURVE)
-    if kinks and not grid[0] < kinks[0] <= kinks[-1] < grid[-1]:
+    if kinks and not axis.model.options.is_auto and not grid[0] < kinks[0] <= kinks[-1] < grid[-1]:
         grid = axis.grid(0.0, _POINTS_ON_A_CURVE)
     rises = np.diff(axis.scenarios.levels(axis.at(grid).setting)) > 0
     turns = grid[1:-1][rises[1:] != rises[:-1]][:3].tolist()

@@ -19,7 +19,7 @@ def opening(axis: Axis, contrast: Contrast) -> str:
     if isinstance(axis, CategoryAxis) and contrast.kind is Kind.EXTREMES:
         count = len(axis.common)
         kind = "common " if count < len(axis.comparable) else "comparable " if count < len(axis.labels) else ""
-        return f"Where {axis.name} is {end} (the highest of {count} {kind}values) rather than {start} (the lowest)"
+        return f"Where {axis.name} is {end} rather than {start} (the widest gap among its {count} {kind}values)"
     return f"Where {axis.name} is {end} rather than {start}"
 
 
