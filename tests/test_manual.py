@@ -28,9 +28,7 @@ def test_the_results_shown_are_those_that_the_code_gives(page):
     assert page.read_text(encoding="utf-8") == refreshed(page), "run: python -m tests.manual"
 
 
-@pytest.mark.parametrize(
-    "name", ["../README.md", "cells.md", "from-linest.md", "jobs.md", "maintainers/architecture.md"]
-)
+@pytest.mark.parametrize("name", ["start.md", "cells.md", "from-linest.md", "maintainers/architecture.md"])
 def test_formulas_in_the_text_calculate(name):
     formulas = re.findall(rf"`(=(?:{'|'.join(FUNCTIONS)})\([^`]*)`", read(name))
     assert formulas
@@ -46,9 +44,9 @@ def test_each_way_to_write_a_term_is_accepted():
         assert result_of(f'=LINFIT("Cost", Jobs[#All], "terms={terms}")')[0][0] == "Term", terms
 
 
-def test_the_commands_of_the_everyday_jobs_run(tmp_path, monkeypatch):
+def test_the_commands_of_the_first_page_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    commands = re.findall(r"(?m)^xl-linreg (.*)", read("jobs.md"))
+    commands = re.findall(r"(?m)^xl-linreg (.*)", read("start.md"))
     for command in commands:
         assert CliRunner().invoke(app, shlex.split(command)).exit_code == 0, command
     assert {"sales.xlsx", "for-the-board.xlsx"} <= {path.name for path in tmp_path.iterdir()}
