@@ -214,6 +214,8 @@ def test_only_the_methods_folder_asks_what_kind_of_fit_it_has():
         if any(kinds & set(re.findall(r"\w+", line)) for line in lines):
             askers.add(path.parent.relative_to(package).as_posix())
     assert askers == {"results/methods", "model/estimators"}
+    for path in [*package.glob("results/**/*.py"), *package.glob("presentation/**/*.py")]:
+        assert not re.search(r"[=!]= (LEAST_SQUARES|DEFAULTS\.method)", path.read_text("utf-8")), path
 
 
 def descendants(kind):

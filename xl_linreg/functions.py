@@ -228,9 +228,12 @@ def lindrivers(known_y: KnownY, known_x: KnownX, options: OptionCells = None, we
     credit, so both can have a large share. Either can be dropped while the other stays, so both can have a large
     p-value too.
     """
-    from xl_linreg.results.drivers import driver_table
+    from xl_linreg.results.drivers import driver_table, refuse_unrankable
 
-    return driver_table(fit_model("LINDRIVERS", known_y, known_x, options, weights))
+    problem = read_problem("LINDRIVERS", known_y, known_x, options, weights)
+    if not problem.options.is_auto:  # a search may keep few enough drivers
+        refuse_unrankable(problem)
+    return driver_table(fit_model("LINDRIVERS", known_y, known_x, options, weights, problem))
 
 
 @worksheet_function(example='=LINCOMPARE(B1:B13, A1:A13, {"degree=1";"degree=3"})')

@@ -61,12 +61,16 @@ _SHARED_FITS = FitCache(most_bytes=256_000_000, always_kept=2)
 _fits = ContextVar("fits", default=_SHARED_FITS)
 
 
-def fit_model(function: str, known_y: object, known_x: object, options: object, weights: object) -> Model:
-    """The model may be shared with other calls, so nothing may change it."""
+def fit_model(
+    function: str, known_y: object, known_x: object, options: object, weights: object, problem: Problem | None = None
+) -> Model:
+    """The model may be shared with other calls, so nothing may change it. `problem` saves reading the cells again."""
     chosen = options_for(function, options)
-    model = _fits.get().model(
-        (known_y, known_x, weights), chosen, lambda: fit_as_asked(_problem(known_y, known_x, chosen, weights), Budget())
-    )
+
+    def fit() -> Model:
+        return fit_as_asked(problem or _problem(known_y, known_x, chosen, weights), Budget())
+
+    model = _fits.get().model((known_y, known_x, weights), chosen, fit)
     _require_event(function, model)
     return model
 

@@ -10,13 +10,13 @@ from xl_linreg.inputs.ranges import KeyedRange, Rows
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import Floats, Ints
-from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.pipeline import fit_model
 from xl_linreg.presentation import styles
 from xl_linreg.presentation.plan import is_sheet_date
 from xl_linreg.problem import Model
 from xl_linreg.results.drivers import columns_by_driver, refuse_unrankable
 from xl_linreg.results.effects.axes import names_in_words
+from xl_linreg.results.methods import method_of
 
 MOST_POINTS = 1000
 _EXTREMES = 20
@@ -117,7 +117,7 @@ def facts_of(rows: Rows, y_heading: str, options: str) -> ModelFacts:
 
 
 def _has_studentized(model: Model) -> bool:
-    if model.estimator == LEAST_SQUARES:  # in a wide model, working them out can take seconds
+    if method_of(model).is_least_squares:  # in a wide model, working them out can take seconds
         return model.fit.residual_df >= 2 and not model.fit.is_exact
     return bool(np.isfinite(model.fit.studentized_residuals).any())
 

@@ -15,7 +15,7 @@ from xl_linreg.model.importance import least_cost_of_parts, overlaps, reduce_to_
 from xl_linreg.model.ordering import ranking
 from xl_linreg.model.shapley import SHARE_MARGIN, Parts
 from xl_linreg.model.work import Budget
-from xl_linreg.problem import Model
+from xl_linreg.problem import Model, Problem
 from xl_linreg.results.directions import direction
 from xl_linreg.results.effects.axes import axis_of, names_in_words
 from xl_linreg.results.effects.scenarios import Scenarios
@@ -56,7 +56,7 @@ def columns_by_driver(encoding: Encoding) -> dict[str, list[int]]:
     return columns
 
 
-def drivers_of_columns(model: Model) -> Mask:
+def drivers_of_columns(model: Problem) -> Mask:
     """Columns of the design × drivers: which drivers each column uses."""
     every = np.arange(len(model.design.monomials))
     return np.transpose([np.isin(every, own) for own in columns_by_driver(model.encoding).values()])
@@ -66,7 +66,8 @@ def driver_test(model: Model, columns: list[int]) -> WaldTest:
     return model.test(columns) if model.estimator.has_inference else WaldTest(math.nan, len(columns), math.nan)
 
 
-def refuse_unrankable(model: Model) -> None:
+def refuse_unrankable(model: Problem) -> None:
+    """It needs no fit, so a table that is too large is refused at once."""
     count = len(columns_by_driver(model.encoding))
     if not (model.estimator.maximises_likelihood or model.options.is_auto):
         option = "positive" if model.options.method.maximises_likelihood else "method"
