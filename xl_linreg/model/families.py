@@ -100,7 +100,7 @@ class Proportional(Family):
 
     def deviances(self, y: Floats, eta: Floats) -> Floats:
         root = np.exp(eta / 2)
-        return 4 * (np.sqrt(y) - root) ** 2 / root
+        return np.asarray(4 * (np.sqrt(y) - root) ** 2 / root)
 
 
 class Binomial(Family):
