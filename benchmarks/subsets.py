@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import Race
-from xl_linreg.model.subsets import best_subsets
+from xl_linreg.model.subsets.branch_and_bound import best_subsets
 
 PREDICTORS = 30
 ROUNDS = 9

@@ -14,12 +14,12 @@ from xl_linreg import call
 from xl_linreg.errors import NA, CellError
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.model import families
-from xl_linreg.model.covariance import COVARIANCES, Covariance, CovarianceType
 from xl_linreg.model.estimators import ESTIMATORS
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.glm import Glm
 from xl_linreg.model.estimators.least_squares import least_squares
 from xl_linreg.model.fit import Fit
+from xl_linreg.model.inference.covariance import COVARIANCES, Covariance, CovarianceType
 from xl_linreg.model.linalg.solution import Solution
 from xl_linreg.results.methods.base import Method
 

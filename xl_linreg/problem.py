@@ -19,14 +19,14 @@ from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.outcomes import NO_OUTCOMES, require_event
 from xl_linreg.model.arrays import Floats, Ints, are_whole
-from xl_linreg.model.covariance import Covariance, Estimates, WaldTest
 from xl_linreg.model.design import Data, Design
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.searched import Choice
 from xl_linreg.model.failures import FitFailure, NotConverged, OneOutcome, Separation
 from xl_linreg.model.families import Family
 from xl_linreg.model.fit import Fit
-from xl_linreg.model.profile import after_search, allowing_for_search
+from xl_linreg.model.inference.covariance import Covariance, Estimates, WaldTest
+from xl_linreg.model.inference.profile import after_search, allowing_for_search
 from xl_linreg.model.stepwise.band import Band
 from xl_linreg.model.work import Budget
 from xl_linreg.wording import figure, joined, listing, short

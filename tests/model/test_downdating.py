@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from xl_linreg.model.design import Data, Design
-from xl_linreg.model.downdating import predict_without
+from xl_linreg.model.estimators.downdating import predict_without
 from xl_linreg.model.estimators.least_squares import least_squares
 
 

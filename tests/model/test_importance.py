@@ -5,10 +5,10 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from xl_linreg.model import importance
 from xl_linreg.model.design import Data, Design
 from xl_linreg.model.estimators.least_squares import least_squares
-from xl_linreg.model.importance import r_squared_parts, reduce_to_triangle
+from xl_linreg.model.importance import least_squares as importance
+from xl_linreg.model.importance.least_squares import r_squared_parts, reduce_to_triangle
 from xl_linreg.model.ordering import ranking
 from xl_linreg.model.work import Budget, TooMuchWork
 

@@ -9,10 +9,10 @@ import pytest
 from scipy.optimize import linprog
 
 from tests.model.designs import as_data, problem
-from xl_linreg.model.covariance import COVARIANCES, classic_covariance
 from xl_linreg.model.estimators import simplex
 from xl_linreg.model.estimators.quantile import Quantile
 from xl_linreg.model.failures import NotConverged
+from xl_linreg.model.inference.covariance import COVARIANCES, classic_covariance
 from xl_linreg.model.work import Budget, TooMuchWork
 
 QUANTREG = json.loads(Path(__file__).with_name("quantreg.json").read_text("utf-8"))["cases"]

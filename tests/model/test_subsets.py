@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from xl_linreg.model import subsets
-from xl_linreg.model.subsets import SearchTooLong, best_subsets, forward_selection
+from xl_linreg.model.subsets import branch_and_bound
+from xl_linreg.model.subsets.branch_and_bound import SearchTooLong, best_subsets, forward_selection
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -68,13 +68,15 @@ def test_every_size_matches_brute_force(kind, widths):
 @pytest.mark.parametrize("widths", [[1] * 14, [3] * 12, [1, 2, 1, 5, 1, 1, 3, 1, 1, 2, 6, 1]], ids=str)
 @pytest.mark.parametrize("kind", KINDS)
 def test_pruning_and_small_batches_lose_nothing(kind, widths, monkeypatch):
-    monkeypatch.setattr(subsets, "_BATCH_ENTRIES", 5000)
+    monkeypatch.setattr(branch_and_bound, "_BATCH_ENTRIES", 5000)
     for seed in range(3):
         data = make_data(kind, sum(widths), seed)
         pruned = best_subsets(data.T @ data, widths)
         with monkeypatch.context() as unpruned:
-            unpruned.setattr(subsets, "_BATCH_ENTRIES", 10**9)
-            unpruned.setattr(subsets._BranchAndBound, "_unpruned", lambda _, nodes, __: np.arange(len(nodes.rss)))
+            unpruned.setattr(branch_and_bound, "_BATCH_ENTRIES", 10**9)
+            unpruned.setattr(
+                branch_and_bound._BranchAndBound, "_unpruned", lambda _, nodes, __: np.arange(len(nodes.rss))
+            )
             complete = best_subsets(data.T @ data, widths)
         expected = [rss(data, widths, subset) for subset in complete]
         assert [rss(data, widths, subset) for subset in pruned] == pytest.approx(expected, abs=1e-8)
@@ -86,7 +88,9 @@ def test_the_bound_never_rules_out_the_true_best(kind):
     widths = [3, 2, 4, 3]
     for seed in range(10):
         data = make_data(kind, sum(widths), seed, rows=16)
-        search = subsets._BranchAndBound(*subsets._standardize(data.T @ data, widths), subsets.WORK_BUDGET)
+        search = branch_and_bound._BranchAndBound(
+            *branch_and_bound._standardize(data.T @ data, widths), branch_and_bound.WORK_BUDGET
+        )
         for size in (1, 2, 3):
             least = min(rss(data, widths, subset) for subset in combinations(range(4), size))
             search.best_rss[:] = 0
@@ -159,7 +163,7 @@ def test_nothing_to_choose_between(search):
 
 
 def test_a_hopeless_search_gives_up_in_little_memory(monkeypatch):
-    monkeypatch.setattr(subsets, "WORK_BUDGET", subsets.WORK_BUDGET // 20)
+    monkeypatch.setattr(branch_and_bound, "WORK_BUDGET", branch_and_bound.WORK_BUDGET // 20)
     data = make_data("noise", 30, rows=18)
     tracemalloc.start()
     try:

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from xl_linreg.model.influence import normal_scores
-from xl_linreg.model.subsets import best_subsets
+from xl_linreg.model.inference.influence import normal_scores
+from xl_linreg.model.subsets.branch_and_bound import best_subsets
 
 
 def blurred(values, seed):

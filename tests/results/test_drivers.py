@@ -11,7 +11,7 @@ import statsmodels.formula.api as smf
 
 import xl_linreg as xl
 from tests.sheets import X, Y, cells_of, column, random_jobs, refusal, statistic
-from xl_linreg.model import glm_importance
+from xl_linreg.model.importance import glm as glm_importance
 
 JOBS, WEIGHTS = random_jobs(3)
 JOBS["shift"] = np.resize(["day", "night"], len(JOBS))

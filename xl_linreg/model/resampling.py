@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints, Mask
-from xl_linreg.model.covariance import CLASSIC, CovarianceType
 from xl_linreg.model.design import Data, Design
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.failures import FitFailure
 from xl_linreg.model.fit import Fit
+from xl_linreg.model.inference.covariance import CLASSIC, CovarianceType
 from xl_linreg.model.work import Budget
 
 FOLDS = 10

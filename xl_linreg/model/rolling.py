@@ -3,10 +3,10 @@
 import numpy as np
 
 from xl_linreg.model.arrays import Ints, Mask
-from xl_linreg.model.covariance import CLASSIC, CovarianceType
 from xl_linreg.model.design import Data
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
+from xl_linreg.model.inference.covariance import CLASSIC, CovarianceType
 from xl_linreg.model.linalg.windows import fit_windows
 from xl_linreg.model.resampling import FitSummaries, RowSets, summarise_fits
 from xl_linreg.model.work import Budget, least_squares_cost

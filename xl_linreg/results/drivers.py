@@ -9,11 +9,11 @@ from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.limits import MOST_DRIVERS
 from xl_linreg.inputs.terms.encoding import Encoding
 from xl_linreg.model.arrays import Floats, Mask
-from xl_linreg.model.covariance import WaldTest
 from xl_linreg.model.design import Design
-from xl_linreg.model.importance import least_cost_of_parts, overlaps, reduce_to_triangle
+from xl_linreg.model.importance.least_squares import least_cost_of_parts, overlaps, reduce_to_triangle
+from xl_linreg.model.importance.shapley import SHARE_MARGIN, Parts
+from xl_linreg.model.inference.covariance import WaldTest
 from xl_linreg.model.ordering import ranking
-from xl_linreg.model.shapley import SHARE_MARGIN, Parts
 from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model, Problem
 from xl_linreg.results.directions import direction

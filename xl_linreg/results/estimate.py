@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints
-from xl_linreg.model.covariance import classic_covariance
+from xl_linreg.model.inference.covariance import classic_covariance
 from xl_linreg.problem import Model
 
 

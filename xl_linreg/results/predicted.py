@@ -13,8 +13,8 @@ import numpy as np
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.new_cases import NewCases, rows_of
 from xl_linreg.inputs.terms.lags import Lag
-from xl_linreg.model import autoregression
 from xl_linreg.model.arrays import Floats, Ints, Mask
+from xl_linreg.model.inference import autoregression
 from xl_linreg.problem import Model
 from xl_linreg.results.effects.feedback import lags_of_y
 from xl_linreg.results.estimate import Estimate, gradients_of

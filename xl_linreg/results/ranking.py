@@ -7,7 +7,7 @@ from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.values.cells import number_or_label
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.distributions import critical_t
-from xl_linreg.model.random_intercept import GroupEffects, RandomIntercept
+from xl_linreg.model.inference.random_intercept import GroupEffects, RandomIntercept
 from xl_linreg.model.work import Budget, least_squares_cost
 from xl_linreg.problem import Problem
 from xl_linreg.results.many_fits import groups_of

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from xl_linreg.model.arrays import Floats
-from xl_linreg.model.influence import normal_scores
+from xl_linreg.model.inference.influence import normal_scores
 from xl_linreg.problem import Model
 from xl_linreg.results.table import Beside, Notes, Table, no_notes
 from xl_linreg.wording import joined, percent, short

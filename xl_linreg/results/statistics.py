@@ -10,10 +10,10 @@ from xl_linreg.errors import NA, CellError, InputError
 from xl_linreg.inputs.options import unbracketed
 from xl_linreg.inputs.ranges import as_rows
 from xl_linreg.inputs.values.cells import is_blank, label
-from xl_linreg.model import diagnostics, influence
 from xl_linreg.model.arrays import Floats, mean, ratio, root_mean_square, square
-from xl_linreg.model.covariance import Estimates
 from xl_linreg.model.families import LOG, LOGIT, Link
+from xl_linreg.model.inference import diagnostics, influence
+from xl_linreg.model.inference.covariance import Estimates
 from xl_linreg.problem import Model
 from xl_linreg.results import found_numbers
 from xl_linreg.results.drivers import columns_by_driver, driver_test, rank_drivers

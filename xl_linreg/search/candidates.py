@@ -23,7 +23,7 @@ from xl_linreg.inputs.values.cells import is_blank, label
 from xl_linreg.inputs.values.columns import Categories
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.resampling import Split
-from xl_linreg.model.selection import search_cost, search_subsets
+from xl_linreg.model.subsets import search_cost, search_subsets
 from xl_linreg.model.work import Budget
 from xl_linreg.search.auto import with_method_for_y
 

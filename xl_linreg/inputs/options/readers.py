@@ -8,9 +8,9 @@ from typing import NamedTuple
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs import limits
 from xl_linreg.inputs.options.syntax import BRACKETED, option_number, split_outside, unbracketed
-from xl_linreg.model.covariance import CLASSIC, COVARIANCES, CovarianceType
 from xl_linreg.model.estimators import ESTIMATORS
 from xl_linreg.model.estimators.base import Estimator
+from xl_linreg.model.inference.covariance import CLASSIC, COVARIANCES, CovarianceType
 from xl_linreg.wording import closest, listing, nearest, quoted
 
 _YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}

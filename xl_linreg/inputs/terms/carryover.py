@@ -16,7 +16,7 @@ from xl_linreg.inputs.terms.transform import Names, NumericTransform
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import Floats, Ints, Mask
-from xl_linreg.model.profile import Candidates
+from xl_linreg.model.inference.profile import Candidates
 from xl_linreg.wording import quoted, short
 
 

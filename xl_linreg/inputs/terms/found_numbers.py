@@ -14,7 +14,7 @@ from xl_linreg.inputs.terms.searchable import Searchable
 from xl_linreg.model.arrays import Floats
 from xl_linreg.model.design import Design
 from xl_linreg.model.fit import Fit
-from xl_linreg.model.profile import Profile, search
+from xl_linreg.model.inference.profile import Profile, search
 from xl_linreg.wording import short
 
 Refit = Callable[[Sequence[Expression]], tuple[Encoding, Fit | None]]

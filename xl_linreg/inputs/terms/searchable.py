@@ -10,7 +10,7 @@ from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.terms.transform import NumericTransform, Transform
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.model.arrays import Floats
-from xl_linreg.model.profile import Candidates
+from xl_linreg.model.inference.profile import Candidates
 from xl_linreg.wording import short
 
 

@@ -22,7 +22,7 @@ from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.dates import from_serial_day, numbered_periods
 from xl_linreg.inputs.values.suspects import refuse_periods_as_numbers
 from xl_linreg.model.arrays import Floats
-from xl_linreg.model.profile import Candidates
+from xl_linreg.model.inference.profile import Candidates
 from xl_linreg.wording import figure, quoted, short
 
 

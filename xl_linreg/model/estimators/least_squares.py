@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from xl_linreg.model import downdating
 from xl_linreg.model.arrays import Floats, Ints, norm, ratio
 from xl_linreg.model.design import Data
+from xl_linreg.model.estimators import downdating
 from xl_linreg.model.estimators.base import Estimator, StackedFits
 from xl_linreg.model.fit import Fit, Scores
 from xl_linreg.model.linalg import solve

@@ -13,9 +13,9 @@ from xl_linreg.inputs.terms.parser import spelled
 from xl_linreg.inputs.terms.series import find_timeline
 from xl_linreg.inputs.terms.transform import Predictor
 from xl_linreg.model.arrays import Ints
-from xl_linreg.model.diagnostics import gain_from_log
 from xl_linreg.model.estimators import ESTIMATORS
 from xl_linreg.model.fit import Scores
+from xl_linreg.model.inference.diagnostics import gain_from_log
 from xl_linreg.problem import Model
 from xl_linreg.wording import capitalised, joined, listing, short
 

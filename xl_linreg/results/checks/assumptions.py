@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xl_linreg.model import diagnostics
 from xl_linreg.model.fit import Scores
+from xl_linreg.model.inference import diagnostics
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advisor, advised, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, matters, tested

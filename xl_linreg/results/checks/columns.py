@@ -10,12 +10,12 @@ import numpy as np
 from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories
-from xl_linreg.model import diagnostics, influence
 from xl_linreg.model.arrays import Floats, Ints, are_whole
 from xl_linreg.model.design import Data, Design
-from xl_linreg.model.diagnostics import Test
 from xl_linreg.model.estimators.least_squares import least_squares
 from xl_linreg.model.fit import Scores
+from xl_linreg.model.inference import diagnostics, influence
+from xl_linreg.model.inference.diagnostics import Test
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advisor, advised, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, matters, tested

@@ -12,9 +12,9 @@ from xl_linreg.inputs.time.index import TimeIndex
 from xl_linreg.inputs.time.step import months_of
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.dates import from_serial_day
-from xl_linreg.model import diagnostics
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.fit import Scores
+from xl_linreg.model.inference import diagnostics
 from xl_linreg.model.ordering import first_largest
 from xl_linreg.results.checks.advice import Advice, Advisor, advised, sentence
 from xl_linreg.results.checks.columns import is_named_like_a_code

@@ -8,8 +8,8 @@ import numpy as np
 
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.spec import Edit
-from xl_linreg.model.diagnostics import Test
 from xl_linreg.model.fit import Scores
+from xl_linreg.model.inference.diagnostics import Test
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advice, advised
 from xl_linreg.results.table import Table

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from xl_linreg.model.arrays import Floats, mean, ratio, root_mean_square
-from xl_linreg.model.diagnostics import Test
 from xl_linreg.model.failures import FitFailure
+from xl_linreg.model.inference.diagnostics import Test
 from xl_linreg.model.resampling import folds, predict_held_out
 from xl_linreg.model.work import Budget, TooMuchWork
 from xl_linreg.problem import Model

@@ -9,8 +9,8 @@ from xl_linreg.inputs.spec import SetOption
 from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories
-from xl_linreg.model import diagnostics
 from xl_linreg.model.arrays import Floats, Ints, are_whole, mean
+from xl_linreg.model.inference import diagnostics
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advice, Advisor, remedy, sentence
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status

@@ -10,10 +10,10 @@ from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.terms.categorical import Category
 from xl_linreg.inputs.terms.transform import Predictor, is_flag
 from xl_linreg.inputs.values.cells import label
-from xl_linreg.model import diagnostics
 from xl_linreg.model.arrays import Floats, mean, root_mean_square
-from xl_linreg.model.diagnostics import Test
 from xl_linreg.model.fit import Scores
+from xl_linreg.model.inference import diagnostics
+from xl_linreg.model.inference.diagnostics import Test
 from xl_linreg.model.ordering import first_largest, largest_first
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advice, Advisor, advised, sentence

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xl_linreg.model import influence
 from xl_linreg.model.arrays import Floats, Ints, Mask, norm
 from xl_linreg.model.distributions import two_sided_p
 from xl_linreg.model.estimators.huber import MAD_OF_NORMAL
 from xl_linreg.model.estimators.least_squares import least_squares
+from xl_linreg.model.inference import influence
 from xl_linreg.model.ordering import largest_first
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advisor, advised, sentence

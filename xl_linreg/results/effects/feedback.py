@@ -6,7 +6,7 @@ import numpy as np
 
 from xl_linreg.inputs.terms.lags import Lag
 from xl_linreg.model.arrays import Floats, Ints
-from xl_linreg.model.autoregression import carried_forward
+from xl_linreg.model.inference.autoregression import carried_forward
 from xl_linreg.problem import Model
 from xl_linreg.results.estimate import Estimate, predict
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from xl_linreg.model.covariance import WaldTest
+from xl_linreg.model.inference.covariance import WaldTest
 from xl_linreg.problem import Model
 from xl_linreg.results.drivers import columns_by_driver
 from xl_linreg.results.effects.axes import axis_of, names_in_words

@@ -4,7 +4,7 @@ import numpy as np
 
 from xl_linreg.errors import InputError
 from xl_linreg.model.arrays import Floats, Mask, norm
-from xl_linreg.model.importance import cost_of_parts, cost_of_sample, reduce_to_triangle, rough_parts
+from xl_linreg.model.importance.least_squares import cost_of_parts, cost_of_sample, reduce_to_triangle, rough_parts
 from xl_linreg.model.ordering import ranking
 from xl_linreg.model.work import TooMuchWork
 from xl_linreg.problem import Model

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from xl_linreg.model.arrays import Floats, mean
 from xl_linreg.model.design import Data, Design
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
-from xl_linreg.model.importance import Triangle
+from xl_linreg.model.importance.least_squares import Triangle
+from xl_linreg.model.importance.shapley import Parts
 from xl_linreg.model.losses import RMSE, Loss
-from xl_linreg.model.shapley import Parts
 from xl_linreg.problem import Model
 from xl_linreg.results.checks import relationship, unusual_rows
 from xl_linreg.results.checks.findings import Finding

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from xl_linreg.inputs.options import bracketed
-from xl_linreg.model import glm_importance
 from xl_linreg.model.design import Design
-from xl_linreg.model.diagnostics import Test, added_shape
 from xl_linreg.model.distributions import f_tail
 from xl_linreg.model.estimators.glm import GlmFit
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit
-from xl_linreg.model.importance import Triangle
-from xl_linreg.model.shapley import Parts
+from xl_linreg.model.importance import glm as glm_importance
+from xl_linreg.model.importance.least_squares import Triangle
+from xl_linreg.model.importance.shapley import Parts
+from xl_linreg.model.inference.diagnostics import Test, added_shape
 from xl_linreg.model.work import Budget
 from xl_linreg.results.checks import relationship, unusual_rows
 from xl_linreg.results.checks.advice import sentence

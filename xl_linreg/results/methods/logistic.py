@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from xl_linreg.inputs.terms.transform import is_flag
-from xl_linreg.model import diagnostics
 from xl_linreg.model.arrays import mean
 from xl_linreg.model.fit import Fit
+from xl_linreg.model.inference import diagnostics
 from xl_linreg.results.checks.advice import Advisor
 from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, tested
 from xl_linreg.results.methods.glm import GlmMethod

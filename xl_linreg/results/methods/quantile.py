@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, mean
-from xl_linreg.model.diagnostics import Test
 from xl_linreg.model.distributions import two_sided_p
 from xl_linreg.model.estimators.quantile import Quantile, QuantileFit
+from xl_linreg.model.inference.diagnostics import Test
 from xl_linreg.model.losses import Loss, pinball_losses
 from xl_linreg.model.resampling import FitSummaries
 from xl_linreg.problem import Model, Problem

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.model.arrays import Floats
-from xl_linreg.model.covariance import Covariance, WaldTest
 from xl_linreg.model.distributions import critical_t, f_tail, normal_quantile, two_sided_p
 from xl_linreg.model.fit import Fit
+from xl_linreg.model.inference.covariance import Covariance, WaldTest
 
 _MOST_WIDENING = 4.0
 

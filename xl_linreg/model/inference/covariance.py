@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.model.arrays import Floats
-from xl_linreg.model.clusters import ClusterReach
 from xl_linreg.model.distributions import critical_t, f_tail, two_sided_p
 from xl_linreg.model.fit import Fit
+from xl_linreg.model.inference.clusters import ClusterReach
 
 
 class Estimates(NamedTuple):

@@ -16,8 +16,8 @@ from xl_linreg.model.design import Data, Design
 from xl_linreg.model.estimators.glm import GlmFit
 from xl_linreg.model.estimators.irls import maximise
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
-from xl_linreg.model.importance import Triangle, gains_in_orders, r_squared_parts
-from xl_linreg.model.shapley import Parts, average_samples, random_orders, shapley_values
+from xl_linreg.model.importance.least_squares import Triangle, gains_in_orders, r_squared_parts
+from xl_linreg.model.importance.shapley import Parts, average_samples, random_orders, shapley_values
 from xl_linreg.model.work import Budget, least_squares_cost
 
 _LEAST_SAMPLES = 8

@@ -8,7 +8,12 @@ from xl_linreg.model.arrays import Floats, mean, power_of_two_above
 from xl_linreg.model.design import Design
 from xl_linreg.model.linalg.basis import Basis
 from xl_linreg.model.resampling import Split
-from xl_linreg.model.subsets import MAX_EXACT_PREDICTORS, SearchTooLong, best_subsets, forward_selection
+from xl_linreg.model.subsets.branch_and_bound import (
+    MAX_EXACT_PREDICTORS,
+    SearchTooLong,
+    best_subsets,
+    forward_selection,
+)
 from xl_linreg.model.work import Budget, least_squares_cost
 
 Subsets = list[tuple[int, ...]]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, norm, ratio, row_blocks, variation
-from xl_linreg.model.covariance import classic_covariance
 from xl_linreg.model.design import Data
 from xl_linreg.model.distributions import normal_quantile
 from xl_linreg.model.estimators.least_squares import least_squares
 from xl_linreg.model.fit import Fit
+from xl_linreg.model.inference.covariance import classic_covariance
 from xl_linreg.model.ordering import first_largest, smallest_first
 
 

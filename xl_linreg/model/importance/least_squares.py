@@ -13,7 +13,7 @@ import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints, Mask, row_blocks
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit
-from xl_linreg.model.shapley import Parts, average_samples, random_orders, shapley_values
+from xl_linreg.model.importance.shapley import Parts, average_samples, random_orders, shapley_values
 from xl_linreg.model.work import Budget
 
 MOST_EXACT_DRIVERS = 20
