@@ -7,7 +7,9 @@ from xl_linreg import call
 from xl_linreg.errors import NUM
 from xl_linreg.inputs import limits
 from xl_linreg.inputs.terms.carryover import Carryover
+from xl_linreg.model.work import Budget
 from xl_linreg.problem import Problem
+from xl_linreg.results import comparison
 
 
 def begun(*arguments):
@@ -30,3 +32,11 @@ def test_too_many_carryovers_are_not_calculated(monkeypatch):
     ((error, why),) = call("LINFIT", [["Sales"], *y], [["TV"], *x], f"terms={terms}")
     assert error == NUM
     assert "100 rows by 20 columns" in why
+
+
+def test_the_folds_of_a_comparison_pay_for_the_numbers_that_they_find(monkeypatch):
+    monkeypatch.setattr(comparison, "Budget", lambda: Budget(0.1))
+    cells = np.random.default_rng(0).uniform(size=(30, 2)).tolist()
+    arguments = [row[:1] for row in cells], [row[1:] for row in cells]
+    assert call("LINCOMPARE", *arguments, "terms=kink(X1, 0.5)")[0][0] == "Model"
+    assert "half a minute" in call("LINCOMPARE", *arguments, "terms=kink(X1)")[0][1]

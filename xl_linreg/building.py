@@ -29,16 +29,25 @@ from xl_linreg.problem import Problem
 from xl_linreg.wording import counted, figure, short
 
 _FITS_IN_A_SEARCH = 80
+_COST_OF_A_TRY = 3e-4
+"""Of working out a design with another opening stock, in units of the work budget."""
 
 
 def build_problem(
-    sample: Sample, expressions: Sequence[Expression], options: Options, enough_rows: bool = True
+    sample: Sample,
+    expressions: Sequence[Expression],
+    options: Options,
+    budget: Budget | None = None,
+    enough_rows: bool = True,
 ) -> Problem:
-    """`enough_rows` is False for a model that is only one part, or one try, of a search."""
+    """A caller that builds many gives its `budget`, which pays for finding any number that a term lacks.
+
+    `enough_rows` is False for a model that is only one part, or one try, of a search.
+    """
     sample.require_rows()
     _refuse_unsuited(sample, expressions, options.method)
     if any(each.lacks_number for each in expressions):
-        return _with_numbers_found(sample, expressions, options)
+        return _with_numbers_found(sample, expressions, options, budget or Budget())
     encoding = build_encoding(expressions, sample, options)
     _refuse_y_as_predictor(sample, encoding)
     scale, estimator = scale_for(options), _estimator(options, encoding, sample)
@@ -64,9 +73,7 @@ def build_problem(
     return Problem(sample, options, encoding, scale, estimator, data)
 
 
-def _with_numbers_found(sample: Sample, expressions: Sequence[Expression], options: Options) -> Problem:
-    budget = Budget()
-
+def _with_numbers_found(sample: Sample, expressions: Sequence[Expression], options: Options, budget: Budget) -> Problem:
     def refit(terms: Sequence[Expression]) -> tuple[Encoding, Fit | None]:
         problem = build_problem(sample, terms, options)
         if not problem.estimator.maximises_likelihood:
@@ -75,8 +82,8 @@ def _with_numbers_found(sample: Sample, expressions: Sequence[Expression], optio
                 "Let LINFIT find it without method= or positive=, and then type it after a comma.",
             )
         stocks = sum(isinstance(each, Carryover) and bool(each.stocks) for each in problem.encoding.predictors)
-        fits = 2 + 30 * stocks**2  # each opening stock has a search of its own
-        cost = fits * problem.estimator.cost(len(sample.y), len(problem.encoding.names))
+        tries = 30 * stocks**2  # each opening stock has a search of its own
+        cost = (2 + tries) * problem.estimator.cost(len(sample.y), len(problem.encoding.names)) + tries * _COST_OF_A_TRY
         Budget().require(_FITS_IN_A_SEARCH * cost)
         budget.spend(cost)
         try:

@@ -148,7 +148,7 @@ def _judge(candidate: Candidate, trial: _Trial) -> _Judged:
         return _Judged(candidate)
     sample, splits = trial.sample, trial.splits
     try:
-        problem = build_problem(sample, candidate.expressions, replace(candidate.options, se=DEFAULTS.se))
+        problem = build_problem(sample, candidate.expressions, replace(candidate.options, se=DEFAULTS.se), trial.budget)
         size = len(sample.y), len(problem.encoding.names)
         trial.budget.require(problem.estimator.validation_cost(*size, splits[0].in_time_order))
         model = fit_as_asked(problem, trial.budget)
@@ -187,7 +187,7 @@ def _held_out_losses(candidate: Candidate, model: Model, trial: _Trial) -> Float
     for at, split in enumerate(trial.splits):
         expressions = candidate.expressions if candidate.per_split is None else candidate.per_split[at]
         if (key := tuple(expressions)) not in models:
-            problem = build_problem(trial.sample, expressions, model.options, enough_rows=False)
+            problem = build_problem(trial.sample, expressions, model.options, trial.budget, enough_rows=False)
             models[key] = problem.fitted(trial.budget)
         try:
             predicted = predict_held_out(models[key], expressions, split, trial.budget)

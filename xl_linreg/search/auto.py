@@ -1,7 +1,6 @@
 """`model=auto`: the plain model, unless one with kinks, products and shrinkage clearly predicts better."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from xl_linreg.building import build_problem
 from xl_linreg.errors import InputError
-from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.spec import ModelSpec, SetOption, expressions_for
 from xl_linreg.inputs.terms.rows import sample_for
 from xl_linreg.inputs.terms.transform import is_flag
@@ -64,21 +62,12 @@ def _best_model(problem: Problem, budget: Budget) -> Model:
         return replace(plain, choice=Choice(True, limits=_limits(plain, True)))
     best, *others = (Stepwise(problem, family, budget) for family in _families(problem))
     best = next((each for each in others if _size(each) < _LOG_MUST_GAIN * _size(best)), best)
-    searched, expressions = best.model(), expressions_for(sample.sheet, options)
-
-    def problem_on(training: Sample) -> Problem:
-        return build_problem(training, expressions, options, enough_rows=False)
-
-    def search_again(training: Sample) -> Model:
-        return Stepwise(problem_on(training), best.family, budget).model()
+    searched = best.model()
 
     splits = _splits(len(sample.y))
     rows = np.concatenate([split.held_out for split in splits])
     y, weights, loss = sample.y[rows], None if sample.weights is None else sample.weights[rows], options.method.loss
-    predicted = _held_back(search_again, problem, splits, False)
-    plainly = np.full(len(y), np.nan)
-    if plain:
-        plainly = _held_back(lambda training: problem_on(training).fitted(budget), problem, splits, True)
+    predicted, plainly = np.hstack([_held_back(problem, split, best.family, bool(plain), budget) for split in splits])
     losses, plain_losses = loss.of_rows(y, predicted), loss.of_rows(y, plainly)
     is_plain = plain is not None and not loss.is_clearly_lower(losses, plain_losses, weights)
     model, predicted = (plain, plainly) if plain and is_plain else (searched, predicted)
@@ -127,17 +116,20 @@ def _splits(count: int) -> list[Split]:
     return [Split(np.setdiff1d(order, part), np.sort(part)) for part in parts]
 
 
-def _held_back(fit: Callable[[Sample], Model], problem: Problem, splits: list[Split], is_plain: bool) -> Floats:
-    """NaN for the rows of a fold that has no fit."""
-    predicted = []
-    for split in splits:
-        try:
-            model = fit(training_sample(problem.sample, split, problem.options))
+def _held_back(problem: Problem, split: Split, family: Family, has_plain: bool, budget: Budget) -> Floats:
+    """One fold's predictions by a fresh search, and by the plain model. NaN where it has no such fit."""
+    sample, options, predicted = problem.sample, problem.options, np.full((2, len(split.held_out)), np.nan)
+    training, expressions = training_sample(sample, split, options), expressions_for(sample.sheet, options)
+    try:
+        own = build_problem(training, expressions, options, budget, enough_rows=False)
+    except InputError:
+        return predicted
+    for is_plain in (False, True) if has_plain else (False,):
+        with suppress(InputError):
+            model = own.fitted(budget) if is_plain else Stepwise(own, family, budget).model()
             model = replace(model, choice=Choice(is_plain, limits=_limits(model, is_plain)))
-            predicted.append(predict_rows(model, problem.sample, split.held_out))
-        except InputError:
-            predicted.append(np.full(len(split.held_out), np.nan))
-    return np.concatenate(predicted)
+            predicted[int(is_plain)] = predict_rows(model, sample, split.held_out)
+    return predicted
 
 
 def _limits(model: Model, is_plain: bool) -> tuple[float, float]:

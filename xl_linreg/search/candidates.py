@@ -88,7 +88,7 @@ def _set_aside_unreadable(group: list[Candidate], sheet: Sheet, budget: Budget) 
         if len(sample.y) > max(len(candidate.expressions) for candidate in group):
             return
         if len(group) == 1:
-            build_problem(sample, expressions, options)
+            build_problem(sample, expressions, options, budget)
     except InputError as error:
         if len(group) == 1:
             group[0].fail(error)
@@ -183,7 +183,7 @@ def best_subsets(
         base.method.validation_cost(len(sample.y), 1 + width, splits[0].in_time_order) for width in widths[:largest]
     )
     budget.require(reserved + sum(costs) + search_cost(len(sample.y), widths[-1]))
-    parts = [build_problem(sample, [expression], base, enough_rows=False) for expression in expressions]
+    parts = [build_problem(sample, [expression], base, budget, enough_rows=False) for expression in expressions]
     designs, y = [part.design for part in parts], parts[0].data.y
     limits.check_cells(len(y), sum(len(design.monomials) for design in designs))
     weights = sample.weights

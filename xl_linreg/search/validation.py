@@ -64,7 +64,7 @@ def predict_held_out(model: Model, expressions: Sequence[Expression], split: Spl
 
 def _predict_afresh(model: Model, expressions: Sequence[Expression], split: Split, budget: Budget) -> Floats:
     training = training_sample(model.sample, split, model.options)
-    own = build_problem(training, expressions, model.options, enough_rows=False)
+    own = build_problem(training, expressions, model.options, budget, enough_rows=False)
     if model.options.is_auto:
         return predict_rows(fit_as_asked(own, budget), model.sample, split.held_out)
     design = own.encoding.design(model.sample._replace(columns=training.columns))
