@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from contextlib import contextmanager
 
 import openpyxl
 from openpyxl.worksheet.table import Table
@@ -9,6 +10,7 @@ from openxml_audit import OpenXmlValidator
 
 from tests.cases import CASES
 from xl_linreg import CellError
+from xl_linreg.workbooks.writer import WorkbookPlan
 
 _COST, _HOURS = next(case for case in CASES if case.id == "repair-fit").arguments
 JOBS = [[hours, cost] for (hours,), (cost,) in zip(_HOURS, _COST)]
@@ -92,3 +94,10 @@ def written(path, address, sheet="S"):
 def schema_errors(path):
     """What openxml-audit objects to, without its counts. It has a few complaints about any file from openpyxl."""
     return sorted(re.sub(r"\d+", "", error.description) for error in OpenXmlValidator().validate(path).errors)
+
+
+@contextmanager
+def writing(path):
+    """Yield a workbook to plan, and then write it."""
+    yield (book := WorkbookPlan())
+    book.write(path)

@@ -3,14 +3,13 @@ from datetime import date
 import openpyxl
 import pytest
 
-from tests.workbooks.books import parts, schema_errors
+from tests.workbooks.books import parts, schema_errors, writing
 from tests.workbooks.generated import chart_series, sheets
 from xl_linreg import CellError, InputError
 from xl_linreg.presentation.charts import Chart, Series
 from xl_linreg.presentation.plan import FormulaText
 from xl_linreg.presentation.styles import NUMBER, TEXT, style_for_data, style_for_estimates, width_for
 from xl_linreg.workbooks.calculate import calculate
-from xl_linreg.workbooks.writer import writing
 
 AWKWARD = ["=1+1", "{=A1}", "+A1", "@SUM(A1)", "https://example.com", "<r><t>x</t></r>", "007", "#N/A"]
 

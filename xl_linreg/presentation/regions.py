@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-
-def _letters(column: int) -> str:
-    before, last = divmod(column, 26)
-    return (_letters(before - 1) if before else "") + chr(ord("A") + last)
+from xl_linreg.a1.addresses import column_letters
 
 
 def sheet_prefix(sheet: str) -> str:
@@ -36,7 +33,7 @@ class Region:
     def local(self) -> str:
         """The absolute reference for formulas on the same sheet."""
         top, left, bottom, right = self.corners
-        first, last = f"${_letters(left)}${top + 1}", f"${_letters(right)}${bottom + 1}"
+        first, last = f"${column_letters(left + 1)}${top + 1}", f"${column_letters(right + 1)}${bottom + 1}"
         return first if first == last else f"{first}:{last}"
 
     @property

@@ -14,8 +14,6 @@ from xl_linreg.workbooks.storing.results import NewText, Replacement, store
 from xl_linreg.workbooks.storing.settings import mark_as_calculated
 from xl_linreg.workbooks.web_addins import name_web_addin, remove_web_addin
 
-__all__ = ["Calculation", "calculate", "store_calculation", "store_results"]
-
 
 def calculate(path: Path) -> Calculation:
     return Calculation(WorkbookFile.open(path))

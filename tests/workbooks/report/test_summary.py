@@ -10,7 +10,7 @@ import statsmodels.formula.api as smf
 from pytest import approx
 from scipy.linalg import hadamard
 
-from tests.workbooks.books import parts, patch
+from tests.workbooks.books import parts, patch, writing
 from tests.workbooks.generated import assert_sound, beside, chart_bars, chart_series, sheets, text_of
 from tests.workbooks.report.exports import jobs, reported
 from xl_linreg.presentation.styles import NUMBER, TEXT
@@ -18,7 +18,6 @@ from xl_linreg.presentation.waterfall import waterfall
 from xl_linreg.results.explanation import order
 from xl_linreg.workbooks.calculate import calculate
 from xl_linreg.workbooks.sharing.share import share
-from xl_linreg.workbooks.writer import writing
 
 
 def figures(sentence):

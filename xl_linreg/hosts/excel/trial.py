@@ -144,15 +144,20 @@ def _try_formula(excel: Any, trial: Trial) -> Any:
     if trial.totals:
         sheet.ListObjects.Add(1, sheet.Range(f"A1:B{last}"), False, 1).ShowTotals = True  # xlSrcRange, no link, xlYes
         sheet.Range(f"A{last + 1}:B{last + 1}").Value2 = [trial.totals]
-    sheet.Range("D1").Formula = trial.formula
-    _expect(trial.formula, sheet.Range("D1").Value2, trial.answer)
+    _enter(sheet, "D1", "Formula", trial.formula, D1=trial.answer)
     return sheet
+
+
+def _enter(sheet: Any, cells: str, how: str, formula: str, **wanted: object) -> None:
+    """`how` is the property of a range that takes the formula. `wanted` is what some cells must then show."""
+    setattr(sheet.Range(cells), how, formula)
+    for cell, value in wanted.items():
+        _expect(f"With {formula} as the {how} of {cells}, {cell}", sheet.Range(cell).Value2, value)
 
 
 def _skip_totals(excel: Any) -> None:
     sheet = _try_formula(excel, SKIPPING_TOTALS)
-    sheet.Range("D2").FormulaArray = '=LINSTAT(B2:B10+0,A2:A10+0,"slope")'
-    _expect("The slope from calculated ranges", sheet.Range("D2").Value2, SKIPPING_TOTALS.answer)
+    _enter(sheet, "D2", "FormulaArray", '=LINSTAT(B2:B10+0,A2:A10+0,"slope")', D2=SKIPPING_TOTALS.answer)
 
 
 def _sheet_with_line(excel: Any, rows: int) -> Any:
@@ -165,33 +170,24 @@ def _sheet_with_line(excel: Any, rows: int) -> Any:
 def _filter_rows(excel: Any) -> None:
     sheet = _sheet_with_line(excel, 9)
     formula = '=LINSTAT(IF(A1:A9<6,B1:B9),A1:A9,"n")'
-    sheet.Range("D1").Formula = formula
-    _expect("The count from an ordinary formula", sheet.Range("D1").Value2, "#VALUE!")
-    sheet.Range("D2").FormulaArray = formula
-    _expect("The count from an array formula", sheet.Range("D2").Value2, 5)
+    _enter(sheet, "D1", "Formula", formula, D1="#VALUE!")
+    _enter(sheet, "D2", "FormulaArray", formula, D2=5)
     if hasattr(sheet.Range("D3"), "Formula2"):  # as a user types it in an Excel that spills
-        sheet.Range("D3").Formula2 = formula
-        _expect("The count from a dynamic array formula", sheet.Range("D3").Value2, 5)
+        _enter(sheet, "D3", "Formula2", formula, D3=5)
 
 
 def _nest_in_array(excel: Any) -> None:
-    sheet = _sheet_with_line(excel, 9)
-    sheet.Range("D1:D12").FormulaArray = "=ROWS(LINFIT(B1:B9,A1:A9))"
-    _expect("The number of rows in LINFIT's table", sheet.Range("D1").Value2, 3)
+    _enter(_sheet_with_line(excel, 9), "D1:D12", "FormulaArray", "=ROWS(LINFIT(B1:B9,A1:A9))", D1=3)
 
 
 def _fit_calculated_array(excel: Any, rows: int) -> None:
-    sheet = _sheet_with_line(excel, rows)
-    sheet.Range("D1:D2").FormulaArray = f'=LINSTAT(3*B1:B{rows},A1:A{rows}+0,{{"n";"slope"}})'
-    _expect("The number of rows fitted", sheet.Range("D1").Value2, rows)
-    _expect("The slope", sheet.Range("D2").Value2, 6)
+    formula = f'=LINSTAT(3*B1:B{rows},A1:A{rows}+0,{{"n";"slope"}})'
+    _enter(_sheet_with_line(excel, rows), "D1:D2", "FormulaArray", formula, D1=rows, D2=6)
 
 
 def _predict_many(excel: Any, rows: int) -> None:
-    sheet = _sheet_with_line(excel, rows)
-    sheet.Range(f"C1:C{rows + 1}").FormulaArray = f"=LINPREDICT(B:B,A:A,A1:A{rows})"
-    _expect("The last prediction", sheet.Range(f"C{rows}").Value2, 2 * rows + 1)
-    _expect("The spare cell of the array formula", sheet.Range(f"C{rows + 1}").Value2, "")
+    formula, last_and_spare = f"=LINPREDICT(B:B,A:A,A1:A{rows})", {f"C{rows}": 2 * rows + 1, f"C{rows + 1}": ""}
+    _enter(_sheet_with_line(excel, rows), f"C1:C{rows + 1}", "FormulaArray", formula, **last_and_spare)
 
 
 def _expect(what: str, found: object, wanted: object) -> None:

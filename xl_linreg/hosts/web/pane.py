@@ -6,15 +6,7 @@ from typing import Any
 
 from xl_linreg.a1.addresses import Area
 from xl_linreg.hosts import error_advice
-from xl_linreg.hosts.checks import (
-    ANALYSING,
-    CATCHING_ERRORS,
-    SKIPPING_TOTALS,
-    TABLE_TO_ANALYSE,
-    Trial,
-    line,
-    mismatch,
-)
+from xl_linreg.hosts.checks import ANALYSING, CATCHING_ERRORS, SKIPPING_TOTALS, TABLE_TO_ANALYSE, Trial, line, mismatch
 from xl_linreg.hosts.error_advice import calls_ours  # the scripts ask for it too
 from xl_linreg.hosts.origins import origin_from
 from xl_linreg.hosts.web.cells import cells_at

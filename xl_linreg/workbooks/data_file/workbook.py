@@ -51,13 +51,14 @@ def is_workbook(path: Path) -> bool:
 
 def read_workbook(path: Path, y_heading: str, sheet: str | None) -> SheetCells:
     with reading(path):
-        package = Package(path) if _is_xlsx(path) else None
-        if package is None:
+        if not _is_xlsx(path):
             return SheetCells(*_read_sheet(path, y_heading, sheet))
-        _refuse_far_flung_cells(package)
-        name, rows = _read_sheet(path, y_heading, sheet)
+        package = Package(path)
         book = WorkbookFile(package, only=())
-        if _has_uncalculated_formulas(package):
+        parts = [package.parts[each.part] for each in book.sheets.values()]
+        _refuse_far_flung_cells(package, parts)
+        name, rows = _read_sheet(path, y_heading, sheet)
+        if _has_uncalculated_formulas(book, parts):
             book = WorkbookFile(package)
             rows = _with_calculated_formulas(rows, book, name)
         elif _FORMULA_OR_HIDDEN_ROW.search(package.parts[book.sheets[name].part]):
@@ -123,14 +124,9 @@ def _with_our_errors(rows: FileRows) -> FileRows:
     return [[CellError(c.value) if isinstance(c, python_calamine.CellError) else c for c in row] for row in rows]
 
 
-def _sheet_parts(package: Package) -> list[bytes]:
-    [workbook] = package.related("", "officeDocument")
-    return [package.parts[part] for part in package.related(workbook, "worksheet")]
-
-
-def _refuse_far_flung_cells(package: Package) -> None:
+def _refuse_far_flung_cells(package: Package, sheet_parts: list[bytes]) -> None:
     """One stray cell in a far corner would make the reader ask for more memory than any machine has."""
-    stated = (found[1].decode() for part in _sheet_parts(package) if (found := _DIMENSION.search(part, 0, 4096)))
+    stated = (found[1].decode() for part in sheet_parts if (found := _DIMENSION.search(part, 0, 4096)))
     if any(area.bottom * area.right > MOST_CELLS for area in (Area.parse("", ref) for ref in stated)):
         # The stated size also counts cells that are merely formatted.
         for sheet in WorkbookFile(package).sheets.values():
@@ -146,11 +142,11 @@ def _check_reach(sheet: str, last_row: int, last_column: int) -> None:
         )
 
 
-def _has_uncalculated_formulas(package: Package) -> bool:
+def _has_uncalculated_formulas(book: WorkbookFile, sheet_parts: list[bytes]) -> bool:
     """Libraries that write workbooks store nothing, or 0, as a formula's result, and ask Excel to calculate it."""
-    with_formulas = [part for part in _sheet_parts(package) if b"</f>" in part or b":f>" in part]
-    [workbook] = package.related("", "officeDocument")
-    asks = any(each.get("fullCalcOnLoad") in ("1", "true") for each in package.xml(workbook).iterfind("{*}calcPr"))
+    with_formulas = [part for part in sheet_parts if b"</f>" in part or b":f>" in part]
+    settings = book.package.xml(book.part).iterfind("{*}calcPr")
+    asks = any(each.get("fullCalcOnLoad") in ("1", "true") for each in settings)
     return any(asks or _FORMULA_WITHOUT_RESULT.search(part) for part in with_formulas)
 
 

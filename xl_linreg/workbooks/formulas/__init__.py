@@ -1,1 +1,1 @@
-"""The language of formulas: tokens, trees, values, and how our functions are spelled."""
+"""The language of formulas: values, how our functions are spelled, and what Excel accepts."""

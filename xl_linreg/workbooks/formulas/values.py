@@ -4,6 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from typing import Any
 
 from xl_linreg.a1.syntax import Uncalculable
@@ -122,15 +123,10 @@ def to_text(cell: CellValue) -> str:
         return str(cell).upper()
     if not isinstance(cell, float):
         return cell or ""
-    mantissa, exponent = f"{cell + 0.0:.14E}".split("E")
-    digits, power = mantissa.lstrip("-").replace(".", "").rstrip("0") or "0", int(exponent)
     # Excel writes 15 digits, with an exponent only where they would take more than 20 characters without one.
-    if power >= 20 or len(digits) - power + 1 > 20:
-        return f"{mantissa.rstrip('0').rstrip('.')}E{exponent}"
-    sign = "-" if cell < 0 else ""
-    if power < 0:
-        return sign + "0." + "0" * (-power - 1) + digits
-    return sign + f"{digits[: power + 1].ljust(power + 1, '0')}.{digits[power + 1 :]}".rstrip(".")
+    mantissa, exponent = f"{cell + 0.0:.14E}".split("E")
+    short = f"{mantissa.rstrip('0').rstrip('.')}E{exponent}"
+    return plain if len((plain := format(Decimal(short), "f")).lstrip("-")) <= 20 else short
 
 
 def to_truth(cell: CellValue) -> bool:

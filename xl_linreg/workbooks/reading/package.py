@@ -4,7 +4,7 @@ import posixpath
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -86,6 +86,17 @@ def encode_text(text: str) -> str:
 def sibling_tag(element: Element, name: str) -> str:
     """`name` in the namespace of `element`."""
     return etree.QName(etree.QName(element).namespace, name).text
+
+
+def section(root: Element, tag: str, after: Sequence[str], **attributes: str) -> Element:
+    """The child with this tag and these attributes. If there is none, it is added after those with a tag in `after`."""
+    for child in root.iterfind(f"{{*}}{tag}"):
+        if all(child.get(key) == value for key, value in attributes.items()):
+            return child
+    earlier = root.iterchildren(*[f"{{*}}{each}" for each in (*after, tag)])
+    child = root.makeelement(sibling_tag(root, tag), attributes)
+    root.insert(max(map(root.index, earlier), default=-1) + 1, child)
+    return child
 
 
 def relationship_id(element: Element) -> str:

@@ -7,7 +7,7 @@ from lxml import etree
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.workbooks.formulas.spelling import is_addin, renumbered
 from xl_linreg.workbooks.reading.book import WorkbookFile
-from xl_linreg.workbooks.reading.package import OFFICE_RELATIONSHIPS, SPREADSHEET, PartKind, sibling_tag
+from xl_linreg.workbooks.reading.package import OFFICE_RELATIONSHIPS, SPREADSHEET, PartKind, section, sibling_tag
 from xl_linreg.workbooks.storing.formula_parts import edit_formulas
 
 _LINK = (
@@ -44,10 +44,7 @@ def _add_link(book: WorkbookFile) -> str:
     name = package.unused_name("externalLinks/externalLink{}.xml")
     link_id = package.add(book.part, PartKind.spreadsheet("externalLink"), name, _LINK)
     with package.editing(book.part) as root:
-        references = root.find("{*}externalReferences")
-        if references is None:
-            references = root.makeelement(sibling_tag(root, "externalReferences"))
-            [*root.iterchildren("{*}sheets", "{*}functionGroups")][-1].addnext(references)
+        references = section(root, "externalReferences", ("sheets", "functionGroups"))
         etree.SubElement(references, sibling_tag(root, "externalReference"), {f"{{{OFFICE_RELATIONSHIPS}}}id": link_id})
     return next(link.target for link in package.relationships(book.part) if link.id == link_id)
 

@@ -6,7 +6,7 @@ from xl_linreg.errors import InputError
 from xl_linreg.wording import nearest
 from xl_linreg.workbooks.addins import Addin
 from xl_linreg.workbooks.templates import advertising, forecast, repair_company
-from xl_linreg.workbooks.writer import writing
+from xl_linreg.workbooks.writer import WorkbookPlan
 
 TEMPLATES = {
     "repair_company": (repair_company.fill, "Quote a repair job from its hours, with one straight line."),
@@ -26,5 +26,5 @@ def template_named(name: str) -> str:
 def write_template(name: str, path: Path, addin: Addin | None = None) -> None:
     """Write a template with its results stored; with `addin`, its formulas are spelled for that add-in."""
     fill, _ = TEMPLATES[template_named(name)]
-    with writing(path, addin) as book:
-        fill(book)
+    fill(book := WorkbookPlan())
+    book.write(path, addin)

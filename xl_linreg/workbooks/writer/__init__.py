@@ -1,7 +1,6 @@
 """The one workbook writer behind the templates and `report`: live formulas, stored results and native charts."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from xl_linreg.presentation import chart_data
@@ -101,11 +100,3 @@ class WorkbookPlan:
             "A shared copy, made with xl-linreg share, keeps the model as it was. Most predictions still follow the "
             "cases that you type, but their intervals and notes cannot, and show #N/A or a notice instead."
         )
-
-
-@contextmanager
-def writing(path: Path, addin: Addin | None = None) -> Iterator[WorkbookPlan]:
-    """Yield a workbook to plan, and then write it."""
-    book = WorkbookPlan()
-    yield book
-    book.write(path, addin)

@@ -12,11 +12,10 @@ import struct
 from typing import IO, Any
 
 # The worker's first line. Raise the number when messages change, so that an older extension asks to be reinstalled.
-GREETING = b"xl-linreg worker 4\n"
+GREETING = b"xl-linreg worker 5\n"
 
 # Version 2 keeps no table of shared objects, which makes it the quickest, and every Python 3 reads it.
 _MARSHAL_VERSION = 2
-_LENGTH = struct.Struct("<Q")
 _QUIET_NAN = 0x7FF8 << 48
 _ERROR_NUMBERS = {
     "#NUM!": 503,
@@ -30,16 +29,14 @@ _ERROR_NUMBERS = {
 
 
 def send(stream: IO[bytes], message: Any) -> None:
-    payload = marshal.dumps(message, _MARSHAL_VERSION)
-    stream.write(_LENGTH.pack(len(payload)))
-    stream.write(payload)
+    """Packed twice, because marshal reads a stream a value at a time, and bytes are one value."""
+    marshal.dump(marshal.dumps(message, _MARSHAL_VERSION), stream, _MARSHAL_VERSION)
     stream.flush()
 
 
 def receive(stream: IO[bytes]) -> Any:
     """The next message. Raises EOFError once the other end has gone."""
-    (length,) = _LENGTH.unpack(_read(stream, _LENGTH.size))
-    return marshal.loads(_read(stream, length))
+    return marshal.loads(marshal.load(stream))
 
 
 def encoded(request: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -62,10 +59,3 @@ def errors(reason: str, rows: int = 1, columns: int = 2) -> tuple[tuple[float | 
     error = error_value("#VALUE!")
     cells: list[float | str] = [error, reason, *[error] * (rows * columns)]
     return tuple(tuple(cells[row * columns : (row + 1) * columns]) for row in range(rows))
-
-
-def _read(stream: IO[bytes], length: int) -> bytes:
-    data = stream.read(length)
-    if len(data) < length:
-        raise EOFError
-    return data

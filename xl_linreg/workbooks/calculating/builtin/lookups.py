@@ -163,11 +163,8 @@ def _xmatch(evaluator: Evaluator, call: Call) -> Operand:
 
 def _xlookup(evaluator: Evaluator, call: Call) -> Operand:
     wanted_node, where, results, *rest = arguments(call, 3, 6)
-    wanted, keys, answers = (
-        evaluator.value(wanted_node),
-        range_or_array(evaluator, where),
-        range_or_array(evaluator, results),
-    )
+    wanted = evaluator.value(wanted_node)
+    keys, answers = range_or_array(evaluator, where), range_or_array(evaluator, results)
     down = shape(keys)[1] == 1
     if shape(keys)[not down] != shape(answers)[not down]:
         return VALUE
