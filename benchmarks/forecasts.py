@@ -34,7 +34,10 @@ def ours(case: Case, options: str = "", predictors: np.ndarray | None = None) ->
         names = [f"x{i}" for i in range(predictors.shape[1])]
         cells = [row + more for row, more in zip(cells, [names, *predictors[: length + ahead].tolist()])]
         options += f"; terms={' + '.join(names)}"
-    table = xl_linreg.call("LINFORECAST", "y", cells, None, f"{options}; show=Forecast, Lower, Upper")
+    options += "; show=Forecast, Lower, Upper"
+    table = xl_linreg.call("LINFORECAST", "y", cells, None, options)
+    if not isinstance(table[-1][0], float):  # some of its figures add up to the others by chance
+        table = xl_linreg.call("LINFORECAST", "y", cells, None, f"{options}; totals=keep")
     assert isinstance(table[-1][0], float), (case.name, table)
     return np.array(table[1:]).T
 
@@ -100,6 +103,13 @@ def predictor_effects() -> Iterator[str]:
     for name, shape in (("noise", np.asarray), ("random walks", lambda noise: noise.cumsum(axis=0))):
         error = sum(case.scaled_error(ours(case, "", shape(random.normal(size=(132, 3))))[0]) for case in cases)
         yield f"other monthly series, with three columns of {name}: {error / plain:.3f}"
+    errors = np.zeros(2)
+    for case in cases:
+        promotion = (random.random((132, 1)) < 0.2) * 1.0
+        lift, length = 1 + 0.15 * promotion[:, 0], len(case.past)
+        lifted = Case(case.name, 12, case.past * lift[:length], case.future * lift[length : length + 12])
+        errors += [lifted.scaled_error(ours(lifted, "", x)[0]) for x in (promotion, None)]
+    yield f"the same, with a constructed promotion that adds 15% in a fifth of months: {errors[0] / errors[1]:.3f}"
 
 
 def many_products() -> Iterator[str]:
