@@ -2,7 +2,7 @@
 
 The columns are an intercept, a straight trend, a trend that fades, each cycle's harmonics, and the predictors.
 A penalty is 1/s², for a normal prior whose deviation s is in units of the noise.
-The grids were tuned on the even-numbered series of the M3 competition.
+The grids were tuned on the even-numbered series of the M3 competition, and the second cycle's on daily US births.
 """
 
 from dataclasses import dataclass
