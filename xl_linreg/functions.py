@@ -103,6 +103,7 @@ def linsolve(
     - A curve can meet the target twice. You get the solution inside or nearest the data. With two inside the data, or
       with none at all, a solution alone is `#NUM!`.
     - A target of `"max"` or `"min"` gives the input at which a curve turns, or `#NUM!` if it does not inside the data.
+    - Solving for `trend(Date)` gives a date, so format the cell as one.
     - With a lag or a carry-over, each target is solved for the first period after the data.
     """
     from xl_linreg.results.solutions import solution_table
@@ -115,6 +116,7 @@ def rsquared(known_y: KnownY, known_x: KnownX, options: OptionCells = None, weig
     """Gives R², the share of the variation in y that the predictors explain, from 0 for none to 1 for all.
 
     The hours explain 99.4% of the differences in cost between jobs. Unlike RSQ, it takes any number of predictors.
+    With `intercept=no` the variation is measured about zero, as LINEST measures it, so the two kinds do not compare.
     """
     from xl_linreg.results.statistics import r_squared
 
@@ -208,7 +210,7 @@ def linbridge(
 
     - Each side is a table of cases, or the rows that a text such as `"Zone=A; Year=2025"` picks.
     - A single case, such as a price of 5, is applied to every row on the other side. Those rows keep their other
-      predictors.
+      predictors. With a lag or a carry-over, a case with no date changes the whole of history.
     - `Start` and `End` are average predictions, or sums with `total=yes`. Where both sides have their y, they are the
       actual figures, and `Unexplained` holds what the drivers leave.
     """

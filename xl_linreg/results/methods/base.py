@@ -114,7 +114,7 @@ class Method:
         """The work of `parts`, beyond that for least squares."""
         return 0.0
 
-    # LINCHECK. docs/checks.md gives each test and its thresholds.
+    # LINCHECK. docs/checks.md lists the checks.
 
     @cached_property
     def advisor(self) -> Advisor:
