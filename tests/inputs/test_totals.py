@@ -396,3 +396,9 @@ def test_counts_among_ones_and_zeros_are_found_by_x():
     rows = zip(names, [6, 0, 6, 2, 3, 5, 2, 3, 2, 7, 18], [0, 0, 0, 0, 1, 1, 1, 1, 0, 2, 3])
     sheet = [["Who", "Calls", "Won"], *map(list, rows)]
     assert statistic("n", "Won", sheet, "terms=Calls; method=logistic") == 7
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_zeros_beside_unrounded_predictors_are_no_totals(seed):
+    a, b = np.random.default_rng(seed).normal(size=(2, 200))
+    assert statistic("n", "y", table(a=a, b=b, y=1.0 * (np.arange(200) % 40 == 0)), "method=logistic") == 200

@@ -27,7 +27,8 @@ class Chance:
         amounts = some[some != 0] if some.any() else some
         decimals = last_decimals(amounts)
         # An average has more decimals than the data, and must not set the step.
-        self.step = common_step(amounts[decimals >= np.sort(decimals)[len(amounts) * 2 // 5]])
+        usual = np.sort(decimals)[len(amounts) * 2 // 5]
+        self.step, self.is_rounded = common_step(amounts[decimals >= usual]), bool(usual)
         # Where values often tie, they lie on a grid, though it may be of 150ths or be blurred by single precision.
         gaps = np.diff(np.sort(amounts))
         apart = gaps[gaps > 1e-5 * np.ptp(amounts)]

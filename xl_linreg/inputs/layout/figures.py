@@ -128,7 +128,8 @@ class Figures:
             return _BEYOND_THE_PARTS
         if known.min() < known.max() and agrees(value, mean := MEAN.of(known)):
             return min(chance.surprise(row, abs(value - mean)), 2.0) + _AMONG_THE_PARTS
-        return _MORE_DECIMALS if abs(math.remainder(value, chance.step)) > chance.step / 100 else _AMONG_THE_PARTS
+        is_finer = chance.is_rounded and abs(math.remainder(value, chance.step)) > chance.step / 100
+        return _MORE_DECIMALS if is_finer else _AMONG_THE_PARTS
 
     def of_wording(self, row: int, cause: Cause, of_numbers: float = 0.0) -> float:
         """A label that may be a name or a category counts for no more than the row's numbers do."""
