@@ -41,16 +41,16 @@ def analysis_sheets(table: SelectedTable, y_heading: str, taken: Iterable[str], 
         forecast.plan_page(page, workings, table.notice)
         pages = [figures] if page is summary else [page, figures]
     if found.regression is not None:
-        sheet, drawn, drivers = _regression(table, y_heading, found.regression, remark, results_name, workings)
-        plan_summary(summary, drawn, drivers, drawn.fit_chart(), found.rules, forecast, table.notice)
+        sheet, drawn, results = _regression(table, y_heading, found.regression, remark, results_name, workings)
+        plan_summary(summary, drawn, results, drawn.fit_chart(), found.rules, forecast, table.notice)
         pages.insert(0, sheet)
     return [summary, *pages, workings]
 
 
 def _regression(
     table: SelectedTable, y_heading: str, options: str, remark: str | None, name: str, workings: SheetPlan
-) -> tuple[SheetPlan, ChartData, Region]:
-    """The analyst's sheet, the charts' figures, and LINDRIVERS' rows."""
+) -> tuple[SheetPlan, ChartData, tuple[Region, Region]]:
+    """The analyst's sheet, the charts' figures, and the rows of LINDRIVERS and LINCHECK."""
     rows, reference = table.rows, table.place.reference
     facts = facts_of(rows, y_heading, options)
     widths = [_WORDS_WIDTH, 36, *_COEFFICIENTS_WIDTHS, _GAP_WIDTH, *tables.FINDINGS_WIDTHS, _GAP_WIDTH]
@@ -59,17 +59,17 @@ def _regression(
     sheet.rows([SENTENCE.playing("remark")], [[remark]])
     y = sheet.field("Column to explain", y_heading, TEXT.playing("input"))
     typed = sheet.field("Options, such as terms=Hours + Type; level=90%", options or None, SENTENCE.playing("input"))
-    drivers = _plan_results(sheet, f"{y.local}, {reference}, {typed.local}", facts)
+    results = _plan_results(sheet, f"{y.local}, {reference}, {typed.local}", facts)
     model = ModelCells(str(y), reference, str(typed))
     residuals = Region(
         workings.name, 0, len(chart_data.WIDTHS) + 2, len(rows) + _ROWS_FOR_NEW_DATA, len(RESIDUAL_HEADINGS)
     )
     workings.put(residuals.top, residuals.left, None, TEXT)  # and no style for the rest, which may be very long
     workings.spills.append((residuals, f"=LINRESID({model.arguments})"))
-    return sheet, ChartData(workings, facts, model, residuals), drivers
+    return sheet, ChartData(workings, facts, model, residuals), results
 
 
-def _plan_results(sheet: SheetPlan, arguments: str, facts: ModelFacts) -> Region:
+def _plan_results(sheet: SheetPlan, arguments: str, facts: ModelFacts) -> tuple[Region, Region]:
     """Side by side, so that no table is in the way of another as it grows."""
 
     def at(column: int, label: str, headed: bool = True) -> Region:
@@ -86,7 +86,7 @@ def _plan_results(sheet: SheetPlan, arguments: str, facts: ModelFacts) -> Region
         tables.format_each_figure(sheet, figures)
     findings = tables.findings(sheet, arguments, at(fit.left + fit.width + 1, "Checks"))
     place = at(findings.left + findings.width + 1, "Drivers")
-    return tables.drivers(sheet, arguments, facts.drivers + tables.SPARE_ROWS, place)
+    return tables.drivers(sheet, arguments, facts.drivers + tables.SPARE_ROWS, place), findings
 
 
 def unused_names(stems: Iterable[str], taken: Iterable[str]) -> list[str]:

@@ -27,8 +27,9 @@ def passage(page: SheetPlan, label: str, sentences: Sequence[str | FormulaText],
 
 
 def verdict(page: SheetPlan, words: Region, reason: Region) -> None:
-    """In the colour of its first word. If the function fails, the `reason` is beside its error."""
-    formula = f'=IF(ISERROR({reason.cell(0, -1)}),"Problem: "&IFERROR({reason},"it cannot be calculated."),{words}&"")'
+    """In the colour of its first word. Where the function fails, the `reason` stands in for it."""
+    failed = f'"Problem: it cannot be calculated. "&IFERROR({reason}&"","")'
+    formula = f'=IF(IFERROR({words}&"","")="",{failed},{words}&"")'
     cells = passage(page, "Verdict", [FormulaText(formula)])
     # A conditional format may not refer to another sheet in every Excel, so it reads the verdict itself.
     own = cells.cell(0, 1).local

@@ -23,29 +23,28 @@ _FIT_CHART_ROWS, _SMALL_CHART_ROWS = 17, 12
 def plan_summary(
     page: SheetPlan,
     data: ChartData,
-    drivers: Region,
+    results: tuple[Region, Region],
     fit_chart: Chart,
     rules: Sequence[str],
     forecast: Forecast | None,
     notice: FormulaText | None = None,
 ) -> None:
-    """Fill `page`. Its workings go on the sheet of `data`. A `notice` warns that the results miss some of the data."""
+    """`results` are the rows of LINDRIVERS and LINCHECK. A `notice` warns that they miss some of the data."""
+    drivers, findings = results
     model, workings = data.model, data.plan
     page.title(FormulaText(f'="What drives "&{model.y}'))
     page.paragraph(FormulaText(_basis(data)), "remark")
     if notice:
         page.notice(notice)
     workings.section("The summary")
-    words = workings.spill(
-        f'=LINEXPLAIN({model.arguments}&"; view=summary")', [TEXT] * 2, ANSWER_ROWS + 3, headed=False
-    )
+    words = workings.spill(f'=LINEXPLAIN({model.arguments}&"; view=summary")', [TEXT], ANSWER_ROWS + 3, headed=False)
     *answer, accuracy, _, step = (sentence_in(words.cell(row)) for row in range(words.height))
     passage(page, "First", rules)
     passage(page, "The answer", answer)
     if forecast:
         passage(page, "The forecast", forecast.in_brief())
     passage(page, "Accuracy", [accuracy])
-    verdict(page, words.cell(ANSWER_ROWS + 1), reason=words.cell(0, 1))
+    verdict(page, words.cell(ANSWER_ROWS + 1), reason=findings.cell(0, 2))
     passage(page, "What to do next", [step])
     page.skip()
     if data.facts.drivers:

@@ -78,7 +78,7 @@ def test_analysis_adds_the_summary_and_the_sheets_that_it_reads(excel):
     assert sheet_names(excel) == ["Bob's jobs", "Summary", "Regression", "Chart data"]
     summary = {label: text for label, text in excel.get("A1:B20") if label}
     assert "98.06" in " ".join(filter(None, (text for _, text in excel.get("A1:B20"))))
-    assert summary["Verdict"].startswith("OK") and "its error is 2" in summary["Accuracy"]
+    assert summary["Verdict"].startswith("OK") and "it missed Cost by" in summary["Accuracy"]
 
     page = on(excel, "Summary")
     bars, line = (each.parts["Chart",] for each in recorded(page, "ChartObjects").added)

@@ -233,6 +233,9 @@ class Range:
     def __repr__(self):
         return self.address
 
+    def merge(self, *across):
+        """Only a look, since the first cell keeps its value."""
+
     def get_cell(self, row, column):
         return self.part(row, column)
 

@@ -79,8 +79,8 @@ def _plan_workbook(analysis: Analysis, origin: str) -> tuple[WorkbookPlan, Regio
         residuals, residual_cells = residuals_sheet(analysis, table)
         drawn = ChartData(workings, analysis.facts, MODEL, residual_cells)
         fit_chart = drawn.fit_chart()
-        drivers, findings = _plan_results(book, analysis)
-        plan_summary(summary, drawn, drivers, fit_chart, found.rules, forecast)
+        results = _, findings = _plan_results(book, analysis)
+        plan_summary(summary, drawn, results, fit_chart, found.rules, forecast)
         book.add(coefficients_sheet(analysis), "The options, the fit and each term's effect.")
         later = [(residuals, "Each row's fitted value, miss and influence.")]
         if analysis.facts.predictors:
