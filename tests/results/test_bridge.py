@@ -135,6 +135,13 @@ def test_two_plans_differ_as_their_forecasts_do():
     assert [found.Amount.Start, found.Amount.End] == pytest.approx(wanted)
 
 
+def test_one_row_is_applied_to_each_case_of_a_table():
+    cases, fit = pd.DataFrame([ONE, OTHER]), smf.ols("Sales ~ TV * Price", ROWS).fit()
+    amounts = xl.linbridge("Sales", ROWS, cases, {"Price": 8}, "terms=TV*Price").Amount
+    start, end = fit.predict(cases).mean(), fit.predict(cases.assign(Price=8)).mean()
+    assert amounts.to_dict() == pytest.approx({"Start": start, "Price": end - start, "TV": 0, "End": end})
+
+
 def test_columns_that_are_tied_share_a_step():
     rows = ROWS.assign(Side=np.where(ROWS.Zone == "B", "West", "East"))
     found = adds_up(xl.linbridge("Sales", rows, "Year=2017", "Year=2018", "terms=Side + Zone + TV"))

@@ -14,7 +14,7 @@ from xl_linreg.inputs.values.conversion import read_column
 from xl_linreg.places import name_rows
 from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import CaseNotes, why_no_bounds
-from xl_linreg.results.case_totals import sum_of_cases
+from xl_linreg.results.case_totals import bounds_of_total, means_to_add, total_remark
 from xl_linreg.results.predicted import Predicted, predict_cases
 from xl_linreg.results.table import Beside, Table, shown
 from xl_linreg.wording import capitalised, counted, joined
@@ -102,11 +102,13 @@ def refuse_unknown_cases(model: Model, cases: NewCases, found: Predicted, result
 def _total_table(model: Model, cases: NewCases, found: Predicted, wants_bounds: bool, wants_note: bool) -> Table:
     options, wanted = model.options, ~cases.blank
     refuse_unknown_cases(model, cases, found, "total")
-    total = sum_of_cases(model, found, wanted)
+    means = means_to_add(model, found, wanted)
+    total, lower, upper = float(means.sum()), math.nan, math.nan
     if options.predicts_bare:
-        return Table(HEADINGS[:1], [[total.value]], bare=True, is_total=True)
-    lower, upper = (max(each.item(), model.floor) for each in total.bounds()) if wants_bounds else (math.nan, math.nan)
-    remarks = [f"The total of {counted(int(wanted.sum()), 'case')}.", total.remark]
+        return Table(HEADINGS[:1], [[total]], bare=True, is_total=True)
+    if wants_bounds:
+        lower, upper = (max(each.item(), model.floor) for each in bounds_of_total(model, found, wanted, means))
+    remarks = [f"The total of {counted(int(wanted.sum()), 'case')}.", total_remark(model)]
     if wants_bounds and math.isnan(lower):
         remarks.append(why_no_bounds(model))
     elif wants_bounds and options.interval != "mean" and options.se.covariance.description:
@@ -114,8 +116,7 @@ def _total_table(model: Model, cases: NewCases, found: Predicted, wants_bounds: 
     if wants_note and len(flagged := np.flatnonzero((notes := CaseNotes(model, cases, found).notes) != "")):
         others = f" (and {len(flagged) - 1:,} more with notes)" if len(flagged) > 1 else ""
         remarks.append(f"{_place(cases, int(flagged[0]))}{others}: {notes[flagged[0]]}")
-    columns = [[total.value], [lower], [upper], [joined(*remarks)]]
-    return Table(HEADINGS, columns, is_total=True).showing(options.show)  # type: ignore[arg-type]
+    return Table(HEADINGS, [[total], [lower], [upper], [joined(*remarks)]], is_total=True).showing(options.show)
 
 
 def _place(cases: NewCases, row: int) -> str:
