@@ -6,7 +6,7 @@ import pytest
 from xl_linreg.model.design import Data, Design
 from xl_linreg.model.estimators import ESTIMATORS
 from xl_linreg.model.inference.covariance import COVARIANCES
-from xl_linreg.model.resampling import RowSets, summarise_fits
+from xl_linreg.model.many_fits import RowSets, summarise_fits
 from xl_linreg.model.work import Budget, TooMuchWork
 
 ARGUMENTS = {"quantile": 0.8}

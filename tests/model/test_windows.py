@@ -37,7 +37,7 @@ def test_accuracy_does_not_decay(kind):
     y = 2 * x + rng.normal(size=len(x)) * (1e-7 if kind == "a close fit" else 1)
     x[120] += 1e13 * (kind in ("a huge x", "a huge row"))
     y[120] += 1e13 * (kind in ("a huge y", "a huge row"))
-    fits = fit_windows(plain(x), y, None, None, 30, Budget())
+    fits = fit_windows(plain(x), y, None, np.ones(len(y), bool), 30, Budget())
     assert fits.trusted[150:].all()
     for end in [end for end in (119, 120, 149, 150, 151, 179, 180, 10_007, 19_999) if fits.trusted[end]]:
         found = fits.coefficients[end, 1], fits.coefficients[end, 0], fits.standard_errors[end, 1]
@@ -79,7 +79,6 @@ def test_each_window_is_the_fit_of_its_rows(name, window, messy):
         df = len(rows) - len(exact.components)
         sigma = exact.residual_norm / np.sqrt(df) if df else np.nan
         errors = np.linalg.norm(exact.loadings, axis=1) * exact.coefficient_units * sigma
-        assert fits.counts[end] == len(rows)
         np.testing.assert_allclose(fits.coefficients[end], exact.coefficients, rtol=1e-9, atol=1e-13)
         np.testing.assert_allclose(fits.standard_error[end], sigma, rtol=1e-11)
         np.testing.assert_allclose(fits.standard_errors[end], errors, rtol=1e-11)
@@ -89,14 +88,14 @@ def test_each_window_is_the_fit_of_its_rows(name, window, messy):
 def test_a_value_whose_square_is_beyond_float_puts_only_its_own_windows_in_doubt(extreme):
     x, y = np.random.default_rng(4).normal(size=(2, ROWS))
     x[[20, 33]] = extreme
-    doubtful = np.flatnonzero(~fit_windows(plain(x), y, None, None, 5, Budget()).trusted)
+    doubtful = np.flatnonzero(~fit_windows(plain(x), y, None, np.ones(len(y), bool), 5, Budget()).trusted)
     assert doubtful.tolist() == [0, *range(20, 25), *range(33, 38)]
 
 
 def test_too_much_work_is_refused_before_it_is_done():
     x = np.zeros((100_000, 150))
     with pytest.raises(TooMuchWork):
-        fit_windows(plain(*x[:1].T)._replace(variables=x), x[:, 0], None, None, 200, Budget())
+        fit_windows(plain(*x[:1].T)._replace(variables=x), x[:, 0], None, np.ones(len(x), bool), 200, Budget())
 
 
 def test_extended_running_sums_keep_what_float64_loses():

@@ -1,9 +1,9 @@
 """What every estimator gives back. A figure that a method does not define is NaN, never least squares' figure."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -11,6 +11,13 @@ from xl_linreg.model.arrays import Floats, Ints, Mask, norm, ratio, root_mean_sq
 from xl_linreg.model.design import Data
 from xl_linreg.model.linalg import solve
 from xl_linreg.model.linalg.solution import Solution
+
+_Figure = TypeVar("_Figure")
+
+
+def on_demand(method: Callable[[Any], _Figure]) -> _Figure:
+    """A cached property that stands in for one of `Fit`'s plain figures, which mypy does not otherwise allow."""
+    return cast(_Figure, cached_property(method))
 
 
 class Scores(NamedTuple):
@@ -46,6 +53,33 @@ class Fit:
     intercept's first. The coefficients on them are the *components*. Classically those are
     uncorrelated, each with the standard deviation `sigma`, so no ill-conditioned XᵀX is ever inverted.
     """
+
+    # A subclass gives those of these figures that its method defines, in `__init__` or `on_demand`.
+    r_squared = adjusted_r_squared = log_likelihood = math.nan
+    auc = residual_deviance = penalty = math.nan
+    residual_norm = explained_norm = total_norm = math.nan
+    """√RSS, √ESS and √TSS. Sums of squares are weighted, and held as roots so that huge and tiny values survive."""
+    press_norm = math.nan
+    """The root of the sum of squared errors when each row is predicted from the others."""
+    standard_error = math.nan
+    """The estimated standard deviation of a row of weight 1 about the model."""
+    sigma = math.nan
+    """The classic standard error of each component."""
+    dispersion = math.nan
+    """Under a family that is not additive: the variance of a row of weight 1, in multiples of the family's own."""
+    classic_matrix: Floats | None = None
+    """The components' classic covariance in units of sigma², k × k. None is the identity."""
+    unmeasured: Floats | None = None
+    """k × m: directions of the components whose variance the method cannot estimate from these rows."""
+    robustness_weights: Floats | None = None
+    """For a method that weights outliers down: the share of its weight that each row kept."""
+    is_exact = False
+    is_unique = True
+    """No other coefficients fit equally well, redundant columns aside."""
+    is_constrained = False
+    """A sign or a penalty has moved the coefficients, and may have set some to 0. There are no standard errors."""
+    held: Sequence[int] = ()
+    """The columns that are 0 because they may not be negative."""
 
     def __init__(self, data: Data, solution: Solution) -> None:
         self.data = data
@@ -116,29 +150,9 @@ class Fit:
     # What a covariance is built from
 
     @property
-    def sigma(self) -> float:
-        """The classic standard error of each component. NaN for a method with no inference."""
-        return math.nan
-
-    @property
-    def dispersion(self) -> float:
-        """Under a family that is not additive: the variance of a row of weight 1, in multiples of the family's own."""
-        return math.nan
-
-    @property
     def inference_df(self) -> float:
         """The degrees of freedom of classic t tests. Infinity makes them z tests."""
         return self.residual_df
-
-    @property
-    def classic_matrix(self) -> Floats | None:
-        """The components' classic covariance in units of sigma², k × k. None is the identity."""
-        return None
-
-    @property
-    def unmeasured(self) -> Floats | None:
-        """k × m: directions of the components whose variance the method cannot estimate from these rows."""
-        return None
 
     @cached_property
     def coordinates(self) -> Floats:
@@ -168,52 +182,6 @@ class Fit:
 
     # Figures of the whole fit
 
-    is_exact = False
-    is_constrained = False
-    """A sign or a penalty has moved the coefficients, and may have set some to 0. There are no standard errors."""
-    held: Sequence[int] = ()
-    """The columns that are 0 because they may not be negative."""
-
-    @property
-    def is_unique(self) -> bool:
-        """No other coefficients fit equally well, redundant columns aside."""
-        return True
-
-    @property
-    def standard_error(self) -> float:
-        """The estimated standard deviation of a row of weight 1 about the model."""
-        return math.nan
-
-    @property
-    def residual_norm(self) -> float:
-        """√RSS. Sums of squares are weighted, and held as their roots so that huge and tiny values survive."""
-        return math.nan
-
-    @property
-    def explained_norm(self) -> float:
-        return math.nan
-
-    @property
-    def total_norm(self) -> float:
-        return math.nan
-
-    @property
-    def r_squared(self) -> float:
-        return math.nan
-
-    @property
-    def adjusted_r_squared(self) -> float:
-        return math.nan
-
-    @property
-    def press_norm(self) -> float:
-        """The root of the sum of squared errors when each row is predicted from the others."""
-        return math.nan
-
-    @property
-    def log_likelihood(self) -> float:
-        return math.nan
-
     @property
     def parameter_count(self) -> int:
         return self.rank
@@ -225,10 +193,6 @@ class Fit:
     @property
     def bic(self) -> float:
         return -2 * self.log_likelihood + math.log(self.count) * self.parameter_count
-
-    def own_statistic(self, name: str) -> float:
-        """A figure that only some methods have, such as "auc"."""
-        return math.nan
 
     # Figures of each row
 
@@ -267,25 +231,20 @@ class Fit:
     def cooks_distances(self) -> Floats:
         return np.full(self.count, np.nan)
 
-    @cached_property
-    def robustness_weights(self) -> Floats | None:
-        """For a method that weights outliers down: the share of its weight that each row kept."""
-        return None
-
 
 class FitWithSums(Fit):
     """A line that is not least squares', whose sums of squares come from its residuals and do not add up."""
 
-    @property
+    @on_demand
     def residual_norm(self) -> float:
         return norm(self.weighted(self.residuals))
 
-    @property
+    @on_demand
     def total_norm(self) -> float:
         is_constant = self.design.intercept and not np.ptp(self.y)
         return 0.0 if is_constant else variation(self.y, self.weights, self.design.intercept)
 
-    @property
+    @on_demand
     def r_squared(self) -> float:
         """1 − RSS/TSS of these coefficients. Outliers count in full, so a robust fit's can be negative."""
         return 1 - ratio(self.residual_norm, self.total_norm) ** 2

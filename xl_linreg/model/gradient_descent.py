@@ -47,21 +47,15 @@ class GradientDescent:
         self.origin = np.zeros(len(columns))
         self.origin[0] = mean(fit.y, fit.weights) if fit.design.intercept else 0.0
         self.moments = columns @ ((fit.y - self.origin[0]) * root_shares)
-        self.eigenvalues = np.linalg.eigvalsh(self.hessian)
+        least, largest = np.linalg.eigvalsh(self.hessian)[[0, -1]]
+        self.diverging_rate = float(2 / largest)
+        self.default_rate = float(1 / max(least / 0.3, largest / 1.5))
+        """Closes at most 30% of the gap a step, so there is a path to watch, and never overshoots far."""
         # θ = to_standard · (β − origin) for coefficients β in the data's units, and to_data is its inverse.
         self.to_standard = np.diag(spreads)
         self.to_standard[0] += centres
         self.to_data = np.diag(1 / spreads)
         self.to_data[0] -= centres / spreads
-
-    @property
-    def diverging_rate(self) -> float:
-        return float(2 / self.eigenvalues[-1])
-
-    @property
-    def default_rate(self) -> float:
-        """Closes at most 30% of the gap a step, so there is a path to watch, and never overshoots far."""
-        return float(1 / max(self.eigenvalues[0] / 0.3, self.eigenvalues[-1] / 1.5))
 
     def descend(self, start: Floats, rate: float, steps: int, stop_when_converged: bool) -> DescentPath:
         """Up to `steps` steps from the coefficients `start`. It has converged once it agrees with the fit's own."""

@@ -15,16 +15,15 @@ class Loss:
     """A score that is the weighted mean of each row's loss."""
 
     name: str
-
-    @property
-    def predicts_mean(self) -> bool:
-        """The best prediction by this score is the mean, so that predictions can be added up."""
-        return True
+    predicts_mean = True
+    """The best prediction by this score is the mean, so that predictions can be added up."""
+    quantile: float = 0.5
+    """Or else it is this quantile."""
 
     @property
     def predicts_centre(self) -> bool:
         """It is the mean or the median."""
-        return True
+        return self.quantile == 0.5
 
     def of_rows(self, y: Floats, predicted: Floats) -> Floats:
         raise NotImplementedError
@@ -71,19 +70,10 @@ class LogLoss(Loss):
         return np.asarray(-y * event - (1 - y) * other)
 
 
-@dataclass(frozen=True)
 class QuantileLoss(Loss):
     """The pinball loss, which the true quantile minimises: τ for each unit too low, and 1 − τ for each too high."""
 
-    quantile: float
-
-    @property
-    def predicts_mean(self) -> bool:
-        return False
-
-    @property
-    def predicts_centre(self) -> bool:
-        return self.quantile == 0.5
+    predicts_mean = False
 
     def of_rows(self, y: Floats, predicted: Floats) -> Floats:
         return pinball_losses(y - predicted, self.quantile)

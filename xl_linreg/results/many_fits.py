@@ -7,7 +7,7 @@ from xl_linreg.inputs import limits
 from xl_linreg.inputs.values.cells import number_or_label
 from xl_linreg.inputs.values.columns import Categories
 from xl_linreg.model.arrays import Floats, Mask
-from xl_linreg.model.resampling import FitSummaries, RowSets, summarise_fits
+from xl_linreg.model.many_fits import FitSummaries, RowSets, summarise_fits
 from xl_linreg.problem import Problem
 from xl_linreg.results.methods import method_type
 from xl_linreg.results.table import Notes, Table, no_notes

@@ -9,7 +9,7 @@ from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import Ints, Mask
-from xl_linreg.model.rolling import summarise_windows, window_sets
+from xl_linreg.model.many_fits import summarise_windows, window_sets
 from xl_linreg.model.work import TooMuchWork
 from xl_linreg.problem import Problem
 from xl_linreg.results.many_fits import fit_columns, refuse_many_fits

@@ -11,7 +11,7 @@ from xl_linreg.model.arrays import Floats
 from xl_linreg.model.design import Data
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
-from xl_linreg.model.resampling import RowSets, summarise_fits
+from xl_linreg.model.many_fits import RowSets, summarise_fits
 
 # Of the stock that a series' mean would build up, and then of the best stock so far.
 _MULTIPLES = ((0, 0.05, 0.15, 0.3, 0.5, 0.75, 1, 1.5, 2.2, 3.3, 5), (1, 0.6, 0.8, 1.25, 1.6), (1, 0.9, 1.1))

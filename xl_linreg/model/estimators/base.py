@@ -1,27 +1,16 @@
 """The interface of an estimator."""
 
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 
-from xl_linreg.model.arrays import Floats, Ints, Mask
+from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.design import Data
 from xl_linreg.model.families import ADDITIVE, Family
 from xl_linreg.model.fit import Fit
 from xl_linreg.model.losses import RMSE, Loss
 from xl_linreg.model.work import Budget
-
-
-class StackedFits(NamedTuple):
-    """The figures of many fits, with one entry or one row for each. Standard errors are classic."""
-
-    solved: Mask
-    """The others must be fitted one at a time."""
-    r_squared: Floats
-    standard_error: Floats
-    coefficients: Floats
-    standard_errors: Floats
 
 
 @dataclass(frozen=True)
@@ -73,10 +62,6 @@ class Estimator:
     def fit(self, data: Data, budget: Budget) -> Fit:
         """Raises a FitFailure if there is no answer, and TooMuchWork if the budget runs out."""
         raise NotImplementedError
-
-    def fit_stack(self, data: Data, counts: Floats) -> StackedFits | None:
-        """A fast path for many small fits, whose arrays have a leading axis. None if there is no such path."""
-        return None
 
     def predict_without(self, fit: Fit, rows: Ints, budget: Budget) -> Floats | None:
         """A fast path to the predictions of these rows from the others. None if they need a fresh fit."""

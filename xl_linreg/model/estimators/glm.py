@@ -13,7 +13,7 @@ from xl_linreg.model.estimators import irls
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.failures import OneOutcome
 from xl_linreg.model.families import LARGEST_ETA, Family
-from xl_linreg.model.fit import Fit, Scores
+from xl_linreg.model.fit import Fit, Scores, on_demand
 from xl_linreg.model.linalg.solution import Solution
 from xl_linreg.model.losses import LOG_LOSS, area_under_curve
 from xl_linreg.model.work import Budget, least_squares_cost
@@ -46,17 +46,17 @@ class GlmFit(Fit):
         pearson = self._pearson_and_roots[0]
         return ratio(float(pearson @ pearson), self.residual_df)
 
-    @cached_property
+    @on_demand
     def dispersion(self) -> float:
         """How many times the family's own variance y shows. Below rounding it is 0, and the fit is exact."""
         dispersion = self.family.dispersion(self.pearson_dispersion, self.y, self.weights)
         return 0.0 if dispersion < 1 and not self.residuals.any() else dispersion
 
-    @property
-    def is_exact(self) -> bool:  # type: ignore[override]
+    @on_demand
+    def is_exact(self) -> bool:
         return self.dispersion == 0
 
-    @property
+    @on_demand
     def sigma(self) -> float:
         return math.sqrt(self.dispersion)
 
@@ -98,22 +98,22 @@ class GlmFit(Fit):
     def null_deviance(self) -> float:
         return self.likelihood.deviance(self.null_predictor)
 
-    @property
+    @on_demand
     def total_norm(self) -> float:
         """A family has no sums of squares, but a constant y still leaves it nothing to explain."""
         return 0.0 if self.design.intercept and not np.ptp(self.y) and not self.data.offset.has_exposure else math.nan
 
-    @property
+    @on_demand
     def log_likelihood(self) -> float:
         """Only single outcomes have one. A fit that estimates its dispersion assumes no distribution."""
         return -self.deviance / 2 if self.family.is_chance and not self.y @ (1 - self.y) else math.nan
 
-    @property
+    @on_demand
     def r_squared(self) -> float:
         """The share of the deviance that the predictors remove. For chances it is McFadden's."""
         return max(0.0, 1 - ratio(self.deviance, self.null_deviance)) if self.model_df else 0.0
 
-    @property
+    @on_demand
     def adjusted_r_squared(self) -> float:
         """McFadden's, which charges one unit of log-likelihood for each term."""
         return self.r_squared - ratio(2 * self.model_df * self.dispersion, self.null_deviance)
@@ -136,12 +136,14 @@ class GlmFit(Fit):
     def cooks_distances(self) -> Floats:
         return (self.scaled_residuals / self.one_minus_leverage) ** 2 * self.leverage / self.rank
 
-    def own_statistic(self, name: str) -> float:
-        if name == "auc" and self.family.is_chance:
-            return area_under_curve(self.y, self.linear_predictor.round(10), self.row_weights)
-        if name == "deviance":
-            return float(self._own_deviances.sum())
-        return self.dispersion if name == "dispersion" else math.nan
+    @on_demand
+    def residual_deviance(self) -> float:
+        return float(self._own_deviances.sum())
+
+    @on_demand
+    def auc(self) -> float:
+        scores = self.linear_predictor.round(10)
+        return area_under_curve(self.y, scores, self.row_weights) if self.family.is_chance else math.nan
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from xl_linreg.model.design import Data
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.failures import NotConverged
-from xl_linreg.model.fit import Fit, FitWithSums, Scores
+from xl_linreg.model.fit import Fit, FitWithSums, Scores, on_demand
 from xl_linreg.model.linalg.solution import Solution
 from xl_linreg.model.work import Budget, least_squares_cost
 
@@ -27,12 +27,9 @@ class HuberFit(FitWithSums):
     def __init__(self, data: Data, solution: Solution, scale: float, residuals: Floats, coordinates: Floats) -> None:
         super().__init__(data, solution)
         self._scale = scale
+        """s: the median absolute residual, as a standard deviation."""
         self.residuals, self.coordinates = residuals, coordinates
-
-    @property
-    def standard_error(self) -> float:
-        """The scale s: the median absolute residual, as a standard deviation."""
-        return self._scale if self.residual_df else math.nan
+        self.standard_error = scale if self.residual_df else math.nan
 
     @cached_property
     def _is_inlier(self) -> Floats:
@@ -43,7 +40,7 @@ class HuberFit(FitWithSums):
     def _clipped(self) -> Floats:
         return np.clip(self.weighted(self.residuals), -_K * self._scale, _K * self._scale)
 
-    @cached_property
+    @on_demand
     def sigma(self) -> float:
         """√(Σ(sψ)²/(n − k)) · κ/mean(ψ′), with Huber's correction κ = 1 + k var(ψ′)/(n mean(ψ′)²)."""
         if not self.residual_df or not self._scale:
@@ -69,7 +66,7 @@ class HuberFit(FitWithSums):
         """In units of the robust scale, which an outlier cannot inflate."""
         return self.scaled_residuals / np.sqrt(self.one_minus_leverage)
 
-    @cached_property
+    @on_demand
     def robustness_weights(self) -> Floats:
         sizes = np.abs(self.weighted(self.residuals))
         return np.where(sizes > _K * self._scale, _K * self._scale / sizes, 1.0)

@@ -8,10 +8,10 @@ import numpy as np
 from xl_linreg.model.arrays import Floats, Ints, norm, ratio
 from xl_linreg.model.design import Data
 from xl_linreg.model.estimators import downdating
-from xl_linreg.model.estimators.base import Estimator, StackedFits
-from xl_linreg.model.fit import Fit, Scores
+from xl_linreg.model.estimators.base import Estimator
+from xl_linreg.model.fit import Fit, Scores, on_demand
 from xl_linreg.model.linalg import solve
-from xl_linreg.model.linalg.quick import solve_stack
+from xl_linreg.model.linalg.solution import Solution
 from xl_linreg.model.work import Budget, least_squares_cost
 
 _EXACT_SOLVER_COST = 4  # in usual fits
@@ -20,45 +20,24 @@ _LARGEST_UPDATE = 1e4
 
 
 class LeastSquaresFit(Fit):
-    @property
-    def is_exact(self) -> bool:  # type: ignore[override]
-        return self.solution.residual_norm == 0
-
-    @property
-    def residual_norm(self) -> float:
-        return self.solution.residual_norm
-
-    @property
-    def explained_norm(self) -> float:
-        """About the mean, or about zero where there is no intercept."""
-        return norm(self.solution.components[int(self.design.intercept) :])
-
-    @property
-    def total_norm(self) -> float:
-        return math.hypot(self.explained_norm, self.residual_norm)
-
-    @property
-    def r_squared(self) -> float:
-        """1 − RSS/TSS, taken as ESS/TSS so that a small one keeps its digits."""
-        return ratio(self.explained_norm, self.total_norm) ** 2
-
-    @property
-    def adjusted_r_squared(self) -> float:
+    def __init__(self, data: Data, solution: Solution) -> None:
+        super().__init__(data, solution)
+        self.residual_norm, self.is_exact = solution.residual_norm, solution.residual_norm == 0
+        # About the mean, or about zero where there is no intercept.
+        self.explained_norm = norm(solution.components[int(self.design.intercept) :])
+        self.total_norm = math.hypot(self.explained_norm, self.residual_norm)
+        # 1 − RSS/TSS, taken as ESS/TSS so that a small one keeps its digits.
+        self.r_squared = ratio(self.explained_norm, self.total_norm) ** 2
         unexplained = ratio(self.residual_norm, self.total_norm) ** 2
-        return 1 - unexplained * ratio(self.count - self.design.intercept, self.residual_df)
+        self.adjusted_r_squared = 1 - unexplained * ratio(self.count - self.design.intercept, self.residual_df)
+        self.sigma = self.standard_error = ratio(self.residual_norm, math.sqrt(self.residual_df))
 
-    @property
-    def standard_error(self) -> float:
-        return ratio(self.residual_norm, math.sqrt(self.residual_df))
-
-    sigma = standard_error
-
-    @property
+    @on_demand
     def press_norm(self) -> float:
         residuals = self.residuals if self.is_exact else self.scaled_residuals * self.standard_error
         return norm(residuals / self.one_minus_leverage)
 
-    @property
+    @on_demand
     def log_likelihood(self) -> float:
         if self.is_exact:
             return math.nan
@@ -171,15 +150,6 @@ class LeastSquares(Estimator):
         fits = 1 if fit.solution.preconditioner is None else 1 + _EXACT_SOLVER_COST
         budget.record(fits * self.cost(fit.count, len(fit.coefficients)))
         return fit
-
-    def fit_stack(self, data: Data, counts: Floats) -> StackedFits:
-        solution, solved = solve_stack(data.design, data.y, data.weights)
-        components = solution.components[:, int(data.design.intercept) :]
-        explained, unexplained = np.vecdot(components, components), np.square(solution.residual_norm)
-        standard_error = np.sqrt(unexplained / (counts - len(data.design.monomials)))
-        standard_errors = np.sqrt(np.vecdot(solution.loadings, solution.loadings)) * standard_error[:, None]
-        r_squared = explained / (explained + unexplained)
-        return StackedFits(solved, r_squared, standard_error, solution.coefficients, standard_errors)
 
     def predict_one_step_ahead(self, data: Data, rows: range, budget: Budget) -> Floats:
         """Recursive least squares (Plackett, 1950), with a fresh fit whenever updating would lose accuracy.

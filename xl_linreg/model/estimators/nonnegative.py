@@ -12,7 +12,7 @@ from xl_linreg.model.estimators.active_set import FactorLoss, solve_one
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.failures import NotConverged
-from xl_linreg.model.fit import Fit, FitWithSums
+from xl_linreg.model.fit import Fit, FitWithSums, on_demand
 from xl_linreg.model.linalg import solve
 from xl_linreg.model.linalg.solution import Solution
 from xl_linreg.model.work import Budget, least_squares_cost
@@ -26,6 +26,7 @@ class ConstrainedFit(FitWithSums):
     """
 
     is_constrained = True
+    inference_df = math.nan
 
     def __init__(self, data: Data, solution: Solution, held: list[int]) -> None:
         super().__init__(data, solution)
@@ -37,11 +38,7 @@ class ConstrainedFit(FitWithSums):
         first = int(self.design.intercept)
         return first + int(np.count_nonzero(np.nan_to_num(self.coefficients[first:])))
 
-    @property
-    def inference_df(self) -> float:
-        return math.nan
-
-    @property
+    @on_demand
     def r_squared(self) -> float:
         """All slopes at 0 is among the choices, so only rounding could make it negative."""
         explained = super().r_squared

@@ -1,5 +1,6 @@
 """Ridge, lasso and elastic net: least squares with a penalty on the size of the coefficients."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
@@ -19,21 +20,10 @@ from xl_linreg.model.work import Budget
 
 
 class PenalisedFit(ConstrainedFit):
-    def __init__(
-        self,
-        data: Data,
-        solution: Solution,
-        penalty: float,
-        held: list[int],
-        tied: list[int],
-        tuning: Tuning | None = None,
-    ) -> None:
-        super().__init__(data, solution, held)
-        self.penalty = penalty
-        self.tied = tied
-        """The columns that the lasso left at 0, but that would do as well as some that it kept."""
-        self.tuning = tuning
-        """The penalties that were tried, and their errors. None if the penalty was given."""
+    tied: Sequence[int] = ()
+    """The columns that the lasso left at 0, but that would do as well as some that it kept."""
+    tuning: Tuning | None = None
+    """The penalties that were tried, and their errors. None if the penalty was given."""
 
     @property
     def zeros(self) -> list[int]:
@@ -44,9 +34,6 @@ class PenalisedFit(ConstrainedFit):
     def constant(self) -> list[int]:
         """The columns that are 0 because they never vary."""
         return [column for column in self.zeros if not np.ptp(self.design.column(column))]
-
-    def own_statistic(self, name: str) -> float:
-        return self.penalty if name == "penalty" else super().own_statistic(name)
 
 
 @dataclass(frozen=True)
@@ -76,20 +63,16 @@ class Penalised(Estimator):
         design = data.design
         budget.require(self.cost(len(data.y), len(design.monomials)))
         if self.penalty == 0:
-            fit = NonNegative(self.positive).fit(data, budget)
-            return PenalisedFit(data, fit.solution, 0.0, list(fit.held), [])
-        shrunk = shrink(
-            _predictors(design),
-            data.y,
-            data.weights,
-            intercept=design.intercept,
-            l1_share=self.l1_share,
-            penalty=self.penalty,
-            positive=np.isin(np.arange(design.intercept, len(design.monomials)), self.positive),
-            budget=budget,
-        )
+            unshrunk = NonNegative(self.positive).fit(data, budget)
+            fit = PenalisedFit(data, unshrunk.solution, list(unshrunk.held))
+            fit.penalty = 0.0
+            return fit
+        positive = np.isin(np.arange(design.intercept, len(design.monomials)), self.positive)
+        shrunk = shrink(_predictors(design), data, self.l1_share, self.penalty, positive, budget)
         held, tied = ((np.flatnonzero(each) + design.intercept).tolist() for each in (shrunk.held, shrunk.tied))
-        return PenalisedFit(data, _solution(design, shrunk), shrunk.penalty, held, tied, shrunk.tuning)
+        fit = PenalisedFit(data, _solution(design, shrunk), held)
+        fit.penalty, fit.tied, fit.tuning = shrunk.penalty, tied, shrunk.tuning
+        return fit
 
 
 def is_penalised(method: Estimator) -> bool:

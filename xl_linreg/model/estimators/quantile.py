@@ -13,7 +13,7 @@ from xl_linreg.model.design import Data
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.estimators.simplex import QuantileSolver, Vertex, cost_of_solving
-from xl_linreg.model.fit import FitWithSums, Scores
+from xl_linreg.model.fit import FitWithSums, Scores, on_demand
 from xl_linreg.model.linalg import solve
 from xl_linreg.model.linalg.solution import Solution
 from xl_linreg.model.losses import Loss, QuantileLoss, pinball_losses
@@ -51,7 +51,7 @@ class QuantileFit(FitWithSums):
             components[0] += median / self._columns[0, 0]
         super().__init__(data, _through(self._vertex, components * self._component_unit, least_squares, data))
 
-    @cached_property
+    @on_demand
     def is_unique(self) -> bool:
         """If not, other lines have the same loss, and this is the lowest of them on average."""
         return self._solver.is_unique(self.quantile, self._vertex)
@@ -61,8 +61,8 @@ class QuantileFit(FitWithSums):
         """Exactly 0 for a row on the line."""
         return self._solver.residuals(self._vertex) * self._y_unit
 
-    @cached_property
-    def is_exact(self) -> bool:  # type: ignore[override]
+    @on_demand
+    def is_exact(self) -> bool:
         return not self.residuals.any()
 
     @property
@@ -75,7 +75,7 @@ class QuantileFit(FitWithSums):
         """The mean of ρ(r), which the fit minimises."""
         return self._mean_loss(self.residuals)
 
-    @property
+    @on_demand
     def r_squared(self) -> float:
         """Koenker and Machado's R¹ (1999): the share of the loss of y's own quantile that the predictors remove."""
         level = 0.0
@@ -108,22 +108,21 @@ class QuantileFit(FitWithSums):
         influence = (vectors[:, measured] / values[measured]) @ vectors[:, measured].T @ weighted
         unmeasured = None if measured.all() else vectors[:, ~measured]
         if unmeasured is not None:
-            influence[
-                :, np.abs(unmeasured.T @ self._columns).max(axis=0) > 1e-8 * np.abs(self._columns).max(axis=0)
-            ] = 0
+            is_left_out = np.abs(unmeasured.T @ self._columns).max(axis=0) > 1e-8 * np.abs(self._columns).max(axis=0)
+            influence[:, is_left_out] = 0
         return _Bread(influence, typical / (2 * width), unmeasured)
 
-    @property
+    @on_demand
     def sigma(self) -> float:
         return self._bread.sparsity * self._component_unit if self.residual_df else math.nan
 
-    @cached_property
+    @on_demand
     def classic_matrix(self) -> Floats:
         """τ(1 − τ) H⁻¹ (Σ wᵢ² xᵢxᵢᵀ) H⁻¹. It allows for a spread that differs from row to row."""
         influence = self._bread.influence
         return np.asarray(self.quantile * (1 - self.quantile) * (influence @ influence.T))
 
-    @property
+    @on_demand
     def unmeasured(self) -> Floats | None:
         return self._bread.unmeasured
 

@@ -11,7 +11,7 @@ from xl_linreg.model.arrays import Floats, Ints, mean, norm, ratio, variation
 from xl_linreg.model.design import Data
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.families import Family
-from xl_linreg.model.fit import Fit
+from xl_linreg.model.fit import Fit, on_demand
 from xl_linreg.model.linalg.solution import Solution
 from xl_linreg.model.losses import Loss, area_under_curve
 from xl_linreg.model.stepwise.band import Band
@@ -41,13 +41,11 @@ class Choice(NamedTuple):
 
 
 class SearchedFit(Fit):
+    inference_df = math.nan
+
     def __init__(self, data: Data, coefficients: Floats, family: Family) -> None:
         super().__init__(data, Solution.from_coefficients(data.design, coefficients))
         self.family = family
-
-    @property
-    def inference_df(self) -> float:
-        return math.nan
 
     @cached_property
     def linear_predictor(self) -> Floats:
@@ -58,11 +56,11 @@ class SearchedFit(Fit):
         is_additive = self.family.is_additive
         return super().residuals if is_additive else self.family.residuals(self.y, self.linear_predictor)
 
-    @property
+    @on_demand
     def total_norm(self) -> float:
         return variation(self.y, self.weights, self.design.intercept)
 
-    @property
+    @on_demand
     def r_squared(self) -> float:
         """1 − RSS/TSS in y's units, or McFadden's for chances."""
         if not self.family.is_chance:
@@ -71,9 +69,10 @@ class SearchedFit(Fit):
         fitted, unfitted = (self.family.deviances(self.y, eta) for eta in (self.linear_predictor, null))
         return 1 - ratio(mean(fitted, self.weights), mean(unfitted, self.weights))
 
-    def own_statistic(self, name: str) -> float:
-        is_defined = name == "auc" and self.family.is_chance
-        return area_under_curve(self.y, self.linear_predictor.round(10), self.row_weights) if is_defined else math.nan
+    @on_demand
+    def auc(self) -> float:
+        scores = self.linear_predictor.round(10)
+        return area_under_curve(self.y, scores, self.row_weights) if self.family.is_chance else math.nan
 
 
 @dataclass(frozen=True)

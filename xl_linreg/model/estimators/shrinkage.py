@@ -13,14 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, Mask, power_of_two_above, row_blocks
-from xl_linreg.model.estimators.active_set import (
-    FactorLoss,
-    GramLoss,
-    SquaredLoss,
-    cost_of_gram_step,
-    solve_one,
-    solve_path,
-)
+from xl_linreg.model.design import Data
+from xl_linreg.model.estimators import active_set
+from xl_linreg.model.estimators.active_set import FactorLoss, GramLoss, SquaredLoss, cost_of_gram_step
 from xl_linreg.model.failures import OutOfRange
 from xl_linreg.model.resampling import FOLDS
 from xl_linreg.model.work import Budget
@@ -164,20 +159,11 @@ def _cost_of_ridge_path(columns: int) -> float:
     return 1e-3 + FOLDS * 2e-10 * columns**3
 
 
-def shrink(
-    x: Floats,
-    y: Floats,
-    weights: Floats | None,
-    *,
-    intercept: bool,
-    l1_share: float,
-    penalty: float | None,
-    positive: Mask,
-    budget: Budget,
-) -> Shrunk:
+def shrink(x: Floats, data: Data, l1_share: float, penalty: float | None, positive: Mask, budget: Budget) -> Shrunk:
     """`l1_share` is α. A `penalty` of None is chosen by cross-validation."""
     budget.spend(_cost_of_moments(*x.shape))
-    table = _Table(x, y, None if weights is None else weights / weights.max(), intercept)
+    y, weights = data.y, data.weights
+    table = _Table(x, y, None if weights is None else weights / weights.max(), data.design.intercept)
     whole = table.standardize(table.moments.sum(axis=0, keepdims=True))
     scales = whole.scales[0]
     y_scale = float(scales[-1] * table.units[-1])
@@ -192,7 +178,7 @@ def shrink(
     if not whole.loss.is_conditioned(_WELL_CONDITIONED, l2):
         budget.spend(6 * _cost_of_moments(*x.shape))
         loss = FactorLoss(table.triangle(whole), whole.loss.independent)
-    coefficients = solve_one(loss, l1, l2, positive, budget)
+    coefficients = active_set.solve_one(loss, l1, l2, positive, budget)
     with np.errstate(over="ignore"):
         slopes = coefficients / scales[:-1] * y_scale / table.units[:-1] + 0.0
     if not np.isfinite(slopes).all():
@@ -236,7 +222,7 @@ def _cross_validate(table: _Table, penalties: Floats, l1_share: float, positive:
         if l1_share == 1 and not positive.any():
             budget.require(_cost_of_dependent_columns(loss, budget))
         l1 = penalties * l1_share / (common * table.units[-1])
-        path = solve_path(loss, l1, penalties * (1 - l1_share), positive, budget)
+        path = active_set.solve_path(loss, l1, penalties * (1 - l1_share), positive, budget)
         y_scales = np.full_like(y_scales, common)
 
     # A residual is a combination of [x y 1], so the moments of the held-out rows give its sum of squares.

@@ -53,7 +53,6 @@ _EXTENDED = _Precision(Extended, 2.0**-101, 2e-8)
 class WindowFits(NamedTuple):
     """One value, or one row, for the window that ends at each row. Only those that are `trusted` mean anything."""
 
-    counts: Ints
     trusted: Mask
     r_squared: Floats
     standard_error: Floats
@@ -75,14 +74,13 @@ class _Series(NamedTuple):
 
 
 def fit_windows(
-    design: Design, y: Floats, weights: Floats | None, used: Mask | None, window: int, budget: Budget, first: int = 0
+    design: Design, y: Floats, weights: Floats | None, used: Mask, window: int, budget: Budget, first: int = 0
 ) -> WindowFits:
     """The fit of the `window` rows that end at each row, or of all the rows so far where there are fewer.
 
     The series has a row for each value of `used`, which is False at a gap; the other arguments hold its True rows.
-    Windows that end before row `first` are not wanted.
+    Windows that end before row `first` are left out.
     """
-    used = np.ones(len(y), bool) if used is None else used
     count, size = len(used), len(design.monomials)
     series = _cut_into_blocks(design, y, weights, used, window)
     blocks = -(-count // window)
@@ -107,9 +105,9 @@ def fit_windows(
                 trusted[chosen, :width], found = _fit_blocks(series, chosen, padded_counts[chosen, :width], precision)
             for row, values in zip(figures, found):
                 row[chosen, :width] = values
-    figures = figures.reshape(len(figures), -1)[:, :count]
-    trusted = (trusted & wanted).ravel()[:count]
-    return WindowFits(counts, trusted, figures[0], figures[1], figures[2 : 2 + size].T, figures[2 + size :].T)
+    figures = figures.reshape(len(figures), -1)[:, first:count]
+    trusted = (trusted & wanted).ravel()[first:count]
+    return WindowFits(trusted, figures[0], figures[1], figures[2 : 2 + size].T, figures[2 + size :].T)
 
 
 def _cut_into_blocks(design: Design, y: Floats, weights: Floats | None, used: Mask, window: int) -> _Series:

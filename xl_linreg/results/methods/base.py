@@ -12,7 +12,7 @@ from xl_linreg.model.importance.least_squares import Triangle, r_squared_parts
 from xl_linreg.model.importance.shapley import Parts
 from xl_linreg.model.inference.diagnostics import Test, scores_of
 from xl_linreg.model.losses import Loss
-from xl_linreg.model.resampling import FitSummaries
+from xl_linreg.model.many_fits import FitSummaries
 from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model, Problem
 from xl_linreg.results.checks import (

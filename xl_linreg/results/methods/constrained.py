@@ -11,7 +11,7 @@ from xl_linreg.model.estimators.nonnegative import NonNegative
 from xl_linreg.model.estimators.penalised import Penalised, PenalisedFit
 from xl_linreg.model.failures import FitFailure
 from xl_linreg.model.losses import Loss
-from xl_linreg.model.resampling import FitSummaries
+from xl_linreg.model.many_fits import FitSummaries
 from xl_linreg.model.work import Budget, TooMuchWork
 from xl_linreg.problem import Model, Problem
 from xl_linreg.results.checks import relationship

@@ -47,7 +47,7 @@ class LogisticMethod(GlmMethod):
         return [
             rate,
             f"Given one {event} and one {other}, the model picks out the {event} "
-            f"{share_near_one(fit.own_statistic('auc'))} of the time (AUC), where guessing gets 50%.",
+            f"{share_near_one(fit.auc)} of the time (AUC), where guessing gets 50%.",
         ]
 
     def remarks(self) -> list[str]:
@@ -55,7 +55,7 @@ class LogisticMethod(GlmMethod):
         return [f"Each effect is an average over the {self.line}s. {larger}"] if self.model.encoding.terms else []
 
     def strength(self) -> tuple[str, bool]:
-        auc = self.fit.own_statistic("auc")
+        auc = self.fit.auc
         return f"the model ranks the two outcomes correctly in {percent(auc)} of pairs (AUC)", auc < _WEAK_AUC
 
     def relationship(self) -> Iterator[Finding]:
@@ -64,7 +64,7 @@ class LogisticMethod(GlmMethod):
 
     def own_findings(self) -> Iterator[Finding]:
         if self.fit.model_df:
-            yield _separation(self.advisor, self.fit, self.fit.own_statistic("auc"))
+            yield _separation(self.advisor, self.fit, self.fit.auc)
             yield from _calibration(self.advisor, self.fit)
 
 

@@ -11,7 +11,7 @@ from xl_linreg.model.distributions import two_sided_p
 from xl_linreg.model.estimators.quantile import Quantile, QuantileFit
 from xl_linreg.model.inference.diagnostics import Test
 from xl_linreg.model.losses import Loss, pinball_losses
-from xl_linreg.model.resampling import FitSummaries
+from xl_linreg.model.many_fits import FitSummaries
 from xl_linreg.problem import Model, Problem
 from xl_linreg.results.checks import unusual_rows
 from xl_linreg.results.checks.advice import sentence
