@@ -406,3 +406,8 @@ def test_a_table_is_known_for_a_series_stacked_series_or_orders():
 def test_the_summary_of_a_long_daily_series_says_that_holidays_are_not_allowed_for():
     days = pd.DataFrame({"Day": pd.date_range("2024-01-01", periods=400), "Sales": 100.0 + np.arange(400) % 7})
     assert "holidays=US" in call("LINFORECAST", "Sales", cells_of(days), 7, "view=summary")[-1][0]
+
+
+def test_a_flag_ahead_may_mix_true_and_1_as_new_cases_may():
+    frame = monthly((TRUTH + 80 * PROMO)[:48], Promo=PROMO[:48])
+    assert forecast(frame, "terms=Promo", [[True], [1], [False]]) == forecast(frame, "terms=Promo", column(1, 1, 0))

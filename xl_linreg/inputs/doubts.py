@@ -45,10 +45,10 @@ def refuse_doubtful_totals(totals: Totals, y_as_read: Floats, in_use: Sequence[N
 def find_doubts(y: Numbers, predictors: Sequence[Numbers], used: Ints | None) -> Iterator[Doubt]:
     for column in (y, *predictors):
         values, source = column.values if used is None else column.values[used], column.source
-        for code in find_missing_codes(source, values, only_sure=True):
-            fix = f'Add "missing={label(code.value)}" if that means no value, or "doubts=keep" if it is data.'
-            rows = np.flatnonzero(values == code.value) if used is None else used[values == code.value]
-            where = f"{short(source.name)} is {label(code.value)} in {source.name_rows(rows, 3)}"
+        for code in find_missing_codes(values, only_sure=True):
+            fix = f'Add "missing={label(code)}" if that means no value, or "doubts=keep" if it is data.'
+            rows = np.flatnonzero(values == code) if used is None else used[values == code]
+            where = f"{short(source.name)} is {label(code)} in {source.name_rows(rows, 3)}"
             problem = f"{where}, far outside its other values."
             yield Doubt(column, rows, InputError(problem, fix))
         if column is y and (count := _closing_zeros(values)):

@@ -55,7 +55,7 @@ def read_goals(target: object, others: object, sample: Sample, encoding: Encodin
     targets = np.where(extremes != 0, extremes, numbers.values)
 
     # A column that is only lagged has had its say in the next period already.
-    current = [each for each in encoding.predictors if each.uses_own_row]
+    current = [each for each in encoding.predictors if not each.delay]
     names = {at: sample.sheet.x[at].name for at in encoding._replace(predictors=current).columns}
     if encoding.predictors and not current:
         raise InputError(

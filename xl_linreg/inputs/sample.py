@@ -109,13 +109,9 @@ class Sample(NamedTuple):
         remarks += self.term_remarks
         return remarks + self.sheet.heading_remarks()
 
-    def missing_codes(self) -> list[suspects.MissingCode]:
-        """Repeated values, far outside the rest, that are used as data but may stand for "no value"."""
-        codes = suspects.find_missing_codes(self.sheet.y, self.y)
-        for column in _amounts(self.columns):
-            if column is not self.all_y:
-                codes += suspects.find_missing_codes(column.source, self.take(column.values))
-        return codes
+    def amounts(self) -> list[Numbers]:
+        """y, and the other columns of numbers that are not dates."""
+        return [self.all_y, *(column for column in _amounts(self.columns) if column is not self.all_y)]
 
     def describe_left_out(self) -> str:
         if not self.left_out:

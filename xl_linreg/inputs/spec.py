@@ -91,7 +91,7 @@ def _with_option(options: Options, edit: SetOption) -> Options:
         given = {key: text for key, text in options.given.items() if key != edit.key}
         return replace(options, given=given, **{field: getattr(DEFAULTS, field)})
     options = read_options([[edit.key, edit.value]], options)
-    for key in options.refused_by(options.method) if edit.key == "method" else ():
+    for key in options.unsuited_to(options.method) if edit.key == "method" else ():
         options = _with_option(options, SetOption(key, None))
     return options
 

@@ -95,14 +95,14 @@ class _BuiltOnPredictions(Predicted):
 
     def __init__(self, model: Model, variables: Floats, order: Ints, lags: dict[int, Lag]) -> None:
         self.order, self.lags = order, lags
-        self.periods_back = [lag.periods for lag in lags.values()]
+        self.periods_back = [lag.delay for lag in lags.values()]
         path = np.full(len(order), np.nan)
         stride = min(self.periods_back)  # so many periods need nothing from each other
         for start in range(0, len(order), stride):
             periods = np.arange(start, min(start + stride, len(order)))
             for at, lag in lags.items():
-                fed = periods[periods >= lag.periods]
-                variables[order[fed], at] = lag.finished(model.in_y_units(path[fed - lag.periods]))
+                fed = periods[periods >= lag.delay]
+                variables[order[fed], at] = lag.finished(model.in_y_units(path[fed - lag.delay]))
             path[periods] = Predicted(model, variables[order[periods]], np.ones(len(periods), bool)).eta
         super().__init__(model, variables, np.isin(np.arange(len(variables)), order))
 
@@ -115,10 +115,10 @@ class _BuiltOnPredictions(Predicted):
         for column, (at, lag) in enumerate(self.lags.items()):
             sides = []
             for change in (nudge, -nudge):
-                moved = variables[lag.periods :].copy()
-                moved[:, at] = lag.finished(model.in_y_units(path[: -lag.periods] + change))
-                sides.append(self.fit.predict(np.where(np.isfinite(moved), moved, variables[lag.periods :])))
-            slopes[lag.periods :, column] = (sides[0] - sides[1]) / (2 * nudge)
+                moved = variables[lag.delay :].copy()
+                moved[:, at] = lag.finished(model.in_y_units(path[: -lag.delay] + change))
+                sides.append(self.fit.predict(np.where(np.isfinite(moved), moved, variables[lag.delay :])))
+            slopes[lag.delay :, column] = (sides[0] - sides[1]) / (2 * nudge)
         return slopes
 
     @cached_property
@@ -144,7 +144,7 @@ class _BuiltOnOutcomes(Predicted):
     """A lag of a y of two values is 0 or 1, never a chance. So each chance is averaged over the possible outcomes."""
 
     def __init__(self, model: Model, variables: Floats, order: Ints, lags: dict[int, Lag]) -> None:
-        memory = max(lag.periods for lag in lags.values())
+        memory = max(lag.delay for lag in lags.values())
         if memory > _LONGEST_LAG_OF_AN_OUTCOME or len(order) << memory > 100 * MOST_PERIODS_AHEAD:
             raise InputError(
                 "There are too many possible runs of outcomes to average over with so long a lag of y.",
@@ -158,8 +158,8 @@ class _BuiltOnOutcomes(Predicted):
         for period, case in enumerate(order.tolist()):
             possible = np.tile(variables[case], (len(states), 1))
             for at, lag in lags.items():
-                if period >= lag.periods:
-                    possible[:, at] = lag.finished((states >> (lag.periods - 1) & 1).astype(float))
+                if period >= lag.delay:
+                    possible[:, at] = lag.finished((states >> (lag.delay - 1) & 1).astype(float))
             variables[case] = possible[0]
             each = Predicted(model, possible, np.ones(len(states), bool))
             chance, gradient = chain.advance(model.in_y_units(each.eta), each.coordinates.T)
@@ -181,7 +181,7 @@ def predict_cases(model: Model, cases: NewCases) -> Predicted:
     order = cases.order
     variables = np.full((count, len(encoding.variables)), np.nan)
     variables[order] = encoding.encode(rows_of(cases.columns, order), len(order))
-    lags = {at: lag for at, lag in lags_of_y(model).items() if lag.periods < len(order)}
+    lags = {at: lag for at, lag in lags_of_y(model).items() if lag.delay < len(order)}
     if not lags:
         return Predicted(model, variables, ~cases.blank)
     _refuse_to_go_so_far(model, len(order), list(lags.values()))
@@ -200,13 +200,13 @@ def new_weight(model: Model) -> float:
 
 def _refuse_to_go_so_far(model: Model, periods: int, lags: Sequence[Lag]) -> None:
     if not model.estimator.loss.predicts_centre:
-        nearest = min(lag.periods for lag in lags)
+        nearest = min(lag.delay for lag in lags)
         raise InputError(
             f"With a lag of y, method={model.estimator.name} cannot look more than {nearest} ahead: a quantile that "
             "is built on earlier quantiles is no longer that quantile.",
             "Give fewer new cases, or use least squares with interval=prediction.",
         )
-    if periods > MOST_PERIODS_AHEAD or max(lag.periods for lag in lags) > MOST_PERIODS_AHEAD // 5:
+    if periods > MOST_PERIODS_AHEAD or max(lag.delay for lag in lags) > MOST_PERIODS_AHEAD // 5:
         raise InputError(
             f"With a lag of y, the limit is {MOST_PERIODS_AHEAD:,} new cases, and {MOST_PERIODS_AHEAD // 5:,} for a "
             "lag that they reach.",

@@ -35,7 +35,7 @@ _ROOM_FOR_PRODUCTS, _ROOM_FOR_LOGS = 3.0, 1.0  # beyond y's range, in multiples 
 def with_method_for_y(spec: ModelSpec) -> ModelSpec:
     """Under `model=auto`, a y of two values is logistic, unless the options say otherwise."""
     options = spec.options
-    if not options.is_auto or "method" in options.given or options.refused_by(_LOGISTIC):
+    if not options.is_auto or "method" in options.given or options.unsuited_to(_LOGISTIC):
         return spec
     numbers = spec.sheet.y.column.numbers[:100]
     if len(np.unique(numbers)) <= 10:  # a few totals or gaps may stand among the two

@@ -73,10 +73,10 @@ def _along(term: SeriesTransform, column: Numbers, values: Floats) -> Floats:
     if not len(known):
         return values
     series, opening = values[known[0] :], np.nan
-    if term.uses_own_row:
+    if not term.delay:
         series, opening = np.nan_to_num(series), float(values[known[:6]].mean())
     found = np.append(values[: known[0]], term.after_long_at(opening).apply(column._replace(values=series)))
-    return np.where(np.isnan(values) & term.uses_own_row, np.nan, found)
+    return found if term.delay else np.where(np.isnan(values), np.nan, found)
 
 
 def future_column(key: ColumnKey, future: FutureRows, sample: Sample, options: Options) -> Numbers | Categories:

@@ -272,7 +272,7 @@ class Options:
     given: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     """The text of each option that was given, by its key."""
 
-    def refused_by(self, method: Estimator) -> list[str]:
+    def unsuited_to(self, method: Estimator) -> list[str]:
         """The keys of the model's options that would have no meaning with this method."""
         return [key for key, option, value in self.changed() if not option.used_by and not option.allows(value, method)]
 

@@ -105,12 +105,11 @@ def timeline_of(sample: Sample) -> Timeline:
 class Lag(SeriesTransform):
     """`lag(Spend, 2)`: the value two rows earlier in time. It may be of y."""
 
-    periods: int = 1
+    delay: int = 1
     driver_of_y: str = field(default="", compare=False)
     """For a lag of y: its name as a driver, since y's own heading would read as if y drove itself."""
 
     keyword = "lag"
-    uses_own_row = False
 
     @classmethod
     def parse(cls, inside: str, names: Names) -> "Lag":
@@ -124,11 +123,7 @@ class Lag(SeriesTransform):
             )
         earlier = f"Earlier {heading}"
         driver_of_y = f"lag({heading})" if names.is_heading(earlier) else earlier
-        return cls(column, heading, periods=int(periods), driver_of_y=driver_of_y)
-
-    @property
-    def delay(self) -> int:
-        return self.periods
+        return cls(column, heading, delay=int(periods), driver_of_y=driver_of_y)
 
     @property
     def driver(self) -> str:
@@ -136,23 +131,23 @@ class Lag(SeriesTransform):
 
     @property
     def call(self) -> str:
-        return f"lag({self.heading}, {label(float(self.periods))})"
+        return f"lag({self.heading}, {label(float(self.delay))})"
 
     def along(self, values: Floats, positions: Ints) -> Floats:
-        return np.where(positions >= self.periods, np.roll(values, self.periods), np.nan)
+        return np.where(positions >= self.delay, np.roll(values, self.delay), np.nan)
 
     def ending(self, values: Floats, positions: Ints) -> Floats:
-        return values[-self.periods :]
+        return values[-self.delay :]
 
     def apply_to_each(self, column: Numbers) -> Floats:
         return self.finished(np.full(len(column.values), self.history[0]))
 
     def after_long_at(self, level: float) -> Self:
-        return replace(self, history=(level,) * self.periods)
+        return replace(self, history=(level,) * self.delay)
 
     def unknown_rows(self, sample: Sample) -> Mask:
         longest = int(timeline_of(sample).positions.max(initial=-1)) + 1
-        if self.periods >= longest:
+        if self.delay >= longest:
             whole = "the data" if sample.groups is None else "the longest group"
             raise InputError(
                 f"{short(self.call)} looks back beyond the start: {whole} has {counted(longest, sample.sheet.y.line)}.",
@@ -166,7 +161,7 @@ class Lag(SeriesTransform):
         return is_flag(self.in_sample(sample)[known])
 
     def gap_marker(self) -> NumericTransform:
-        return LaggedGapMarker(self.column, self.heading, periods=self.periods)
+        return LaggedGapMarker(self.column, self.heading, delay=self.delay)
 
 
 class LaggedGapMarker(Lag):

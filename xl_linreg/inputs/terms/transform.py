@@ -47,8 +47,6 @@ class Transform:
     read_as: ClassVar[ReadAs] = "numbers"
     uses_other_rows: ClassVar[bool] = False
     """Its value in one row depends on earlier rows, so new cases cannot be taken one at a time."""
-    uses_own_row: ClassVar[bool] = True
-    """False for a lag, whose value is settled before its own period begins."""
     is_identity: ClassVar[bool] = False
     """It is a column of numbers, just as it stands."""
     marks_gaps: ClassVar[bool] = False

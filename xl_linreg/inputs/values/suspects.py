@@ -1,13 +1,11 @@
 """Columns that can be read, but would give a confident fit that means nothing."""
 
 from collections import Counter
-from typing import NamedTuple
 
 import numpy as np
 
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import bracketed, in_place_of
-from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.inputs.values.dates import named_period, numbered_periods
@@ -88,25 +86,8 @@ def refuse_periods_as_numbers(column: Numbers, set_aside: Mask | None) -> None:
         )
 
 
-class MissingCode(NamedTuple):
-    """A repeated value, far outside the rest of its column, that probably stands for "no value"."""
-
-    source: Source
-    value: float
-    rows: int
-
-    @property
-    def finding(self) -> str:
-        rows = f"{self.rows:,} {self.source.line}s"
-        return f"{short(self.source.name)} is {label(self.value)} in {rows}, far outside its other values."
-
-    @property
-    def advice(self) -> str:
-        return f'If that means no value, add "missing={label(self.value)}" to the options.'
-
-
-def find_missing_codes(source: Source, values: Floats, only_sure: bool = False) -> list[MissingCode]:
-    """Such as -200 among readings from 521 to 662, or 999 among ages. `values` are those of the rows used.
+def find_missing_codes(values: Floats, only_sure: bool = False) -> list[float]:
+    """Repeated values that may stand for "no value", such as -200 among readings from 521 to 662, or 999 among ages.
 
     `only_sure` leaves out the values that do not look like codes, such as a price of 5000 that comes three times.
     """
@@ -114,19 +95,18 @@ def find_missing_codes(source: Source, values: Floats, only_sure: bool = False) 
         return []
     extremes = values.item(values.argmin()), values.item(values.argmax())
     return [
-        MissingCode(source, extreme, count)
+        extreme
         for extreme in extremes
         if (extreme in _CODES or (extreme.is_integer() and (extreme < 0 or (extreme > 0 and not only_sure))))
-        and (count := _count_as_code(extreme, values, only_sure))
+        and _is_far_outside(extreme, values, only_sure)
     ]
 
 
-def _count_as_code(extreme: float, values: Floats, only_sure: bool) -> int:
-    """How often the value occurs, or 0 if it is not far enough outside the others."""
+def _is_far_outside(extreme: float, values: Floats, only_sure: bool) -> bool:
     others = values[values != extreme]
     count = len(values) - len(others)
     if count < 2 or not len(others):
-        return 0
+        return False
     lowest, highest = others.min(), others.max()
     gap, spread = max(lowest - extreme, extreme - highest), highest - lowest
     if extreme <= -9 and lowest >= 0:  # the only negative value
@@ -137,6 +117,6 @@ def _count_as_code(extreme: float, values: Floats, only_sure: bool) -> int:
         is_far = gap > 3 * spread
     distinct = len(np.unique(others)) if is_far else 0
     if distinct < _FEWEST_OTHER_VALUES:
-        return 0
+        return False
     # The top dose of an experiment is as frequent as the other doses.
-    return count if extreme in _CODES or extreme < 0 or count > 1.5 * len(others) / distinct else 0
+    return extreme in _CODES or extreme < 0 or count > 1.5 * len(others) / distinct

@@ -93,7 +93,7 @@ class Advisor:
 
     def method(self, name: str, clause: str) -> Advice:
         """The {} of `clause` becomes, say, "method=ridge (without se=)", which names what the method would refuse."""
-        refused = [f"{key}=" for key in self.model.options.refused_by(ESTIMATORS[name])]
+        refused = [f"{key}=" for key in self.model.options.unsuited_to(ESTIMATORS[name])]
         option = f"method={name} (without {listing(refused)})" if refused else f"method={name}"
         return remedy(SetOption("method", name), clause.format(option))
 

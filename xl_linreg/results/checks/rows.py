@@ -1,6 +1,7 @@
 """Which rows are used, are they enough, and are they like those that are left out?"""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from xl_linreg.inputs.spec import SetOption
 from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories
+from xl_linreg.inputs.values.suspects import find_missing_codes
 from xl_linreg.model.arrays import Floats, Ints, are_whole, mean
 from xl_linreg.model.inference import diagnostics
 from xl_linreg.problem import Model
@@ -28,8 +30,7 @@ def findings(advisor: Advisor) -> Iterator[Finding]:
     yield from _lost_categories(advisor, gaps)
     if_data = f"If that is data, add headings= with the number of {sample.sheet.y.line}s above it."
     yield from (Finding("Note", "Headings", remark, if_data) for remark in sample.sheet.heading_remarks())
-    for code in sample.missing_codes()[:5]:
-        yield Finding("Problem", "Missing-value code", code.finding, code.advice, code.rows)
+    yield from islice(_missing_codes(advisor.model), 5)
     if model.scale.name and model.family.is_additive:
         finding = f"The checks are on the {model.scale.name} scale: the model is of {short(model.response_name)}."
         yield Finding("Note", "Scale", finding)
@@ -52,6 +53,18 @@ def _keep(advisor: Advisor, heading: str) -> Advice | None:
     is_date = any(sample.sheet.x[at].name == heading for at in sample.calendar_columns)
     keep = remedy(SetOption("gaps", "keep"), "add gaps=keep to use those rows")
     return None if is_date or advisor.model.options.gaps == "keep" else keep
+
+
+def _missing_codes(model: Model) -> Iterator[Finding]:
+    for column in model.sample.amounts():
+        source, values = column.source, model.sample.take(column.values)
+        for code in find_missing_codes(values):
+            rows = int(np.count_nonzero(values == code))
+            finding = (
+                f"{short(source.name)} is {label(code)} in {counted(rows, source.line)}, far outside its other values."
+            )
+            advice = f'If that means no value, add "missing={label(code)}" to the options.'
+            yield Finding("Problem", "Missing-value code", finding, advice, rows)
 
 
 def _left_out(advisor: Advisor, gaps: dict[str, Ints]) -> Finding:

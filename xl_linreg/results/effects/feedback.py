@@ -37,7 +37,7 @@ class Feedback(NamedTuple):
         spans, case = np.ptp(design.variables[:, list(lags)], axis=0), design.variables[:1]
         moved = case.repeat(len(lags), axis=0)
         moved[range(len(lags)), list(lags)] += spans
-        return cls([lag.periods for lag in lags.values()], (predict(model, moved) - predict(model, case)) * (1 / spans))
+        return cls([lag.delay for lag in lags.values()], (predict(model, moved) - predict(model, case)) * (1 / spans))
 
     @property
     def settles(self) -> bool:
