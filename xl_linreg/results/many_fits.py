@@ -45,7 +45,7 @@ def fit_columns(problem: Problem, sets: RowSets, fits: FitSummaries) -> tuple[li
     coefficients, errors = fits.coefficients.T[shown], fits.standard_errors.T[shown]
     headings = ["Rows", "R²", "Standard error", *names, *(f"Std error: {name}" for name in names), "Note"]
     figures = [fits.counts.astype(float), fits.r_squared, fits.standard_error, *coefficients, *errors]
-    incomplete = (np.isnan(coefficients) | (np.isnan(errors) & problem.estimator.has_inference)).any(axis=0)
+    incomplete = np.isnan(coefficients) | (np.isnan(errors) & problem.estimator.has_inference)
     return headings, figures, _notes(problem, sets, fits, incomplete)
 
 
@@ -53,7 +53,7 @@ def _notes(problem: Problem, sets: RowSets, fits: FitSummaries, incomplete: Mask
     notes, lacking = no_notes(len(fits.counts)), np.isnan(fits.coefficients)
     # Neighbouring windows have the same note, so each one is worded once.
     worded: dict[tuple[int, int, bytes], str] = {}
-    for at in np.flatnonzero(incomplete).tolist():
+    for at in np.flatnonzero(incomplete.any(axis=0)).tolist():
         case = int(fits.counts[at]), int(fits.needed[at]), lacking[at].tobytes()
         if case not in worded:
             worded[case] = _why_incomplete(problem, fits, at)
