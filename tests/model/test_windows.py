@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from xl_linreg.model.design import Design
+from xl_linreg.model.linalg.double_double import Extended
 from xl_linreg.model.linalg.exact import solve_exactly
-from xl_linreg.model.linalg.extended import Extended
 from xl_linreg.model.linalg.windows import fit_windows
 from xl_linreg.model.work import Budget, TooMuchWork
 

@@ -42,7 +42,7 @@ def as_polynomial(fit: Fit, most_cancellation: float) -> tuple[Polynomial, float
         return raw
     high, low = solution.basis_coefficients
     on_basis = (high + low) * solution.y_unit / _basis_units(fit)
-    on_basis[0] += solution.offset
+    on_basis[0] += solution.y_centre
     return polynomial(on_basis, solution.basis.factors())
 
 

@@ -1,29 +1,44 @@
 """Averages the fitted models into means and ranges. Arrays have the axes (series, scale, model), then periods."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints, Mask
-from xl_linreg.model.forecasting.candidates import (
-    TREND_COLUMNS,
-    time_columns,
-)
-from xl_linreg.model.forecasting.distribution import Distribution, softened
+from xl_linreg.model.forecasting.candidates import TREND_COLUMNS, time_columns
 from xl_linreg.model.forecasting.regression import Layout, Models, fit_models, shares_of
 from xl_linreg.model.forecasting.smoothing import Filters
 
 _KNEE = 0.002
 """Over the noise in ln y, this is how far ln y may rise past its highest value before growth goes on by amounts."""
+_BEND = 0.5
+"""This far above its centre in ln y, an upper bound goes on by amounts, so that a distant one is not absurd."""
 
 
 @dataclass(frozen=True)
 class Average:
-    distribution: Distribution
-    """Of each past period given those before it, then of each step, then of the steps' total."""
+    """A mean and a range for each past period given those before it, then for each step, then for the steps' total."""
+
+    mean: Floats
+    centres: Floats
+    """This and the next two have a row for each scale: y over `units`, and the logarithm of that."""
+    deviations: Floats
+    shares: Floats
+    units: Floats
+    floor: float
     season: Floats
     parts: Floats
+    """This and the last are by past period. There is a part, and an effect, for each predictor."""
     effects: Floats
+
+    def interval(self, level: float, which: slice) -> tuple[Floats, Floats]:
+        """The scales' bounds are averaged. Quantiles are logistic, since real errors have longer tails than normal."""
+        quantile = math.log((1 + level) / (1 - level)) * math.sqrt(3) / math.pi
+        bounds = self.centres[:, which] + np.array([-quantile, quantile])[:, None, None] * self.deviations[:, which]
+        bounds[:, 1] = np.exp(_softened(bounds[:, 1], self.centres[1, which] + _BEND))
+        lower, upper = np.maximum(self.units[which] * (self.shares[:, which] * bounds).sum(axis=1), self.floor)
+        return np.minimum(lower, self.mean[which]), np.maximum(upper, self.mean[which])
 
 
 def fit_average(values: Floats, layout: Layout) -> list[Average]:
@@ -44,7 +59,7 @@ def fit_average(values: Floats, layout: Layout) -> list[Average]:
     errors = (responses[:, :, None] - centres[..., :length])[..., known] / np.sqrt(variances[..., known])
 
     knees = responses[:, 1, known].max(axis=-1) + _KNEE / np.sqrt(models.noise[:, 1].mean(axis=-1) + 1e-30)
-    centres[:, 1, :, length:] = softened(centres[:, 1, :, length:], np.minimum(knees, 600)[:, None, None])
+    centres[:, 1, :, length:] = _softened(centres[:, 1, :, length:], np.minimum(knees, 600)[:, None, None])
 
     # exp of a mean logarithm is too low for a mean. Duan's (1983) factor mends that, but overdoes it where a fit is
     # noisy, so it is held to Snowdon's (1991) ratio, which makes the past's predictions add up to the past.
@@ -71,20 +86,24 @@ def fit_average(values: Floats, layout: Layout) -> list[Average]:
     season, parts, effects = _components(models, design[:length], errors, centres[..., :length], shares, layout)
     return [
         Average(
-            Distribution(
-                mean[i],
-                centres[i],
-                deviations[i],
-                np.repeat(shares[i, :, None], mean.shape[1], axis=1),
-                unit * np.append(np.ones(len(design)), count),
-                floors[i],
-            ),
+            mean[i],
+            centres[i],
+            deviations[i],
+            np.repeat(shares[i, :, None], mean.shape[1], axis=1),
+            unit * np.append(np.ones(len(design)), count),
+            floors[i],
             unit * season[i],
             unit * parts[i],
             unit * effects[i] / spreads,
         )
         for i, unit in enumerate(units)
     ]
+
+
+def _softened(logs: Floats, knee: Floats | float) -> Floats:
+    """Bends logarithms above the knee, so that growth there goes on by amounts, and no longer by percentages."""
+    bent: Floats = np.minimum(logs, knee) + np.log1p(np.maximum(logs - knee, 0))
+    return bent
 
 
 def _responses(values: Floats, known: Mask) -> tuple[Floats, Floats, Mask]:

@@ -82,18 +82,11 @@ def candidates_for(cycles: tuple[float, ...]) -> Candidates:
         (trend**-2, *(multiple / (first, second)[place] ** 2 for place, multiple, _ in seasonal))
         for (trend, first), second in product(_PRIORS, second_priors)
     )
-    rows = [
-        (
-            place,
-            kind,
-            FREE,
-            trend if kind in (RETURNING, CLIMBING) else ABSENT,
-            trend if kind == FADING else ABSENT,
-            *season,
-        )
-        for place, (kind, *_) in enumerate(filters)
-        for trend, *season in priors
-    ]
+    rows = []
+    for place, (kind, *_) in enumerate(filters):
+        for trend, *season in priors:
+            straight, fading = trend if kind in (RETURNING, CLIMBING) else ABSENT, trend if kind == FADING else ABSENT
+            rows.append((place, kind, FREE, straight, fading, *season))
     rows += [(len(filters), RETURNING, FREE, FREE, ABSENT, *[season] * len(seasonal)) for season in (ABSENT, FREE)]
     filters.append((RETURNING, 0, 0, 0, 1, 0))
     table = np.array(rows)

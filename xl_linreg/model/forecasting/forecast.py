@@ -59,7 +59,7 @@ class Forecast:
 
     @property
     def mean(self) -> Floats:
-        return self._average.distribution.mean[self._past.stop : -1]
+        return self._average.mean[self._past.stop : -1]
 
     @property
     def effects(self) -> Floats:
@@ -69,24 +69,24 @@ class Forecast:
     @property
     def unfinished(self) -> bool:
         """Whether the last period was left out as far too low."""
-        return bool(self.set_aside[-1] and self.series.values[-1] < self._average.distribution.mean[self._past][-1])
+        return bool(self.set_aside[-1] and self.series.values[-1] < self._average.mean[self._past][-1])
 
     def interval(self, level: float) -> tuple[Floats, Floats]:
-        return self._average.distribution.interval(level, slice(self._past.stop, -1))
+        return self._average.interval(level, slice(self._past.stop, -1))
 
     def total(self, level: float) -> tuple[float, float, float]:
         """The sum over the steps, and its range."""
-        lower, upper = self._average.distribution.interval(level, slice(-1, None))
-        return float(self._average.distribution.mean[-1]), float(lower[0]), float(upper[0])
+        lower, upper = self._average.interval(level, slice(-1, None))
+        return float(self._average.mean[-1]), float(lower[0]), float(upper[0])
 
     def history(self, level: float) -> History:
-        distribution, season, parts = self._average.distribution, self._average.season, self._average.parts
-        expected, actual = distribution.mean[self._past], self.series.values[self.start :]
-        lower, upper = distribution.interval(0.995, self._past)
+        average, season, parts = self._average, self._average.season, self._average.parts
+        expected, actual = average.mean[self._past], self.series.values[self.start :]
+        lower, upper = average.interval(0.995, self._past)
         rounding = 1e-5 * np.abs(expected).max()
         unusual = self.set_aside.copy()
         unusual[self.start :] |= (actual < lower - rounding) | (actual > upper + rounding)
-        columns = [expected, *distribution.interval(level, self._past), expected - season - parts.sum(axis=1), season]
+        columns = [expected, *average.interval(level, self._past), expected - season - parts.sum(axis=1), season]
         table = np.pad(np.column_stack([*columns, parts]), ((self.start, 0), (0, 0)), constant_values=np.nan)
         return History(table[:, 0], table[:, 1], table[:, 2], table[:, 3], table[:, 4], table[:, 5:], unusual)
 
@@ -129,7 +129,7 @@ def total_of_all(forecasts: Sequence[Forecast], level: float) -> tuple[float, fl
         seen[-len(values) :] |= np.isfinite(forecast.series.values[forecast.start :])
     series = replace(forecasts[0].series, values=np.where(seen, summed, np.nan), predictors=None, keep_last=True)
     centre, lower, upper = forecast_all([series])[0].total(level)
-    floor = min(forecast._average.distribution.floor for forecast in forecasts)
+    floor = min(forecast._average.floor for forecast in forecasts)
     return total, max(total + lower - centre, floor), total + upper - centre
 
 
@@ -138,8 +138,8 @@ def _without_predictors(forecast: Forecast, fill: bool = False) -> Floats:
     values = forecast.series.values[forecast.start :]
     if fill:
         unfitted = np.isnan(values) | forecast.set_aside[forecast.start :]
-        values = np.where(unfitted, forecast._average.distribution.mean[forecast._past], values)
-    rest: Floats = np.maximum(values - forecast._average.parts.sum(axis=1), forecast._average.distribution.floor)
+        values = np.where(unfitted, forecast._average.mean[forecast._past], values)
+    rest: Floats = np.maximum(values - forecast._average.parts.sum(axis=1), forecast._average.floor)
     return rest
 
 
@@ -156,7 +156,7 @@ def _odd_periods(forecast: Forecast) -> Mask:
 
 def _may_end_oddly(forecast: Forecast) -> bool:
     """A quick test, which is lenient since the last period has drawn this fit towards itself."""
-    actual, expected = forecast.series.values[forecast.start :], forecast._average.distribution.mean[forecast._past]
+    actual, expected = forecast.series.values[forecast.start :], forecast._average.mean[forecast._past]
     if forecast.series.keep_last or np.isfinite(actual).sum() < 5 or not abs(actual[-1] - expected[-1]) > 0:
         return False
     error = abs(actual[-1] - expected[-1])
@@ -166,9 +166,9 @@ def _may_end_oddly(forecast: Forecast) -> bool:
 
 def _ends_oddly(forecast: Forecast) -> bool:
     """Whether the last period, which was not fitted, is far outside its range, after one that was not."""
-    distribution, last_two = forecast._average.distribution, slice(forecast._past.stop - 2, forecast._past.stop)
-    lower, upper = distribution.interval(_FAR, last_two)
-    actual, expected = forecast.series.values[-2:], distribution.mean[last_two]
+    average, last_two = forecast._average, slice(forecast._past.stop - 2, forecast._past.stop)
+    lower, upper = average.interval(_FAR, last_two)
+    actual, expected = forecast.series.values[-2:], average.mean[last_two]
     is_far = (actual < np.minimum(lower, 0.8 * expected)) | (actual > np.maximum(2 * upper - expected, 2 * expected))
     return bool(is_far[1] and not is_far[0] and expected[1] > 0 and screening.robust_deviation(forecast.series.values))
 
@@ -214,22 +214,22 @@ def _fit(all_series: Sequence[Series], set_aside: Sequence[Mask]) -> list[Foreca
 
 def _forecast_quiet_periods(average: Average, values: Floats, quiet: Mask, layout: Layout) -> None:
     """A near-empty place in the cycle shares neither the trend nor the noise of the rest. It gets its recent mean."""
-    whole, length = average.distribution, len(values)
+    length = len(values)
     places = layout.periods % layout.cycles[0]
     is_quiet = np.concatenate([quiet, ~layout.in_total])
-    before = whole.mean[:length].copy()
+    before = average.mean[:length].copy()
     for place in np.unique(places[:length][quiet]):
-        recent = values[quiet & (places[:length] == place)][-12:] / whole.units[0]
+        recent = values[quiet & (places[:length] == place)][-12:] / average.units[0]
         which = np.flatnonzero(is_quiet & (places == place))
-        whole.shares[:, which] = [[1], [0]]
-        whole.centres[0, which], whole.mean[which] = recent.mean(), recent.mean() * whole.units[0]
-        whole.deviations[0, which] = recent.std(ddof=1) * np.sqrt(1 + 1 / len(recent))
-    average.season[:] += whole.mean[:length] - before + quiet * average.parts.sum(axis=1)
+        average.shares[:, which] = [[1], [0]]
+        average.centres[0, which], average.mean[which] = recent.mean(), recent.mean() * average.units[0]
+        average.deviations[0, which] = recent.std(ddof=1) * np.sqrt(1 + 1 / len(recent))
+    average.season[:] += average.mean[:length] - before + quiet * average.parts.sum(axis=1)
     average.parts[quiet] = 0
 
     steps = length + np.flatnonzero(~layout.in_total)
-    added = whole.mean[steps].sum()
-    whole.mean[-1] += added
-    whole.centres[:, -1] += added / whole.units[-1], np.log1p(added / (whole.mean[-1] - added or np.inf))
+    added = average.mean[steps].sum()
+    average.mean[-1] += added
+    average.centres[:, -1] += added / average.units[-1], np.log1p(added / (average.mean[-1] - added or np.inf))
     if not layout.in_total.any():
-        whole.shares[:, -1], whole.deviations[0, -1] = [1, 0], np.linalg.norm(whole.deviations[0, steps])
+        average.shares[:, -1], average.deviations[0, -1] = [1, 0], np.linalg.norm(average.deviations[0, steps])

@@ -10,13 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints, Mask
-from xl_linreg.model.forecasting.candidates import (
-    ABSENT,
-    FREE,
-    LOG_SHARES,
-    SHARES,
-    candidates_for,
-)
+from xl_linreg.model.forecasting.candidates import ABSENT, FREE, LOG_SHARES, SHARES, candidates_for
 from xl_linreg.model.forecasting.smoothing import Filters
 
 _MODELS_KEPT = 16

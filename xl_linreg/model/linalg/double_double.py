@@ -1,11 +1,10 @@
 """Double-double arithmetic: about 32 digits, on pairs of float64 whose sum is the value. Floats and arrays both work.
 
-All of the arithmetic is here, and `extended.py` only gives it operators. It needs no `longdouble`, which is no wider
-than float64 on Windows.
+It needs no `longdouble`, which is no wider than float64 on Windows.
 """
 
 import math
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -143,3 +142,44 @@ def matmul(left: Pair, right: Pair) -> Pair:
 def matvec(matrix: Floats, vector: Floats) -> Pair:
     high, low = matmul((matrix, 0.0), (vector[:, None], 0.0))
     return high[:, 0], low[:, 0]
+
+
+class Extended:
+    """A Pair with operators, so that one routine can run at either precision. It must be the left operand."""
+
+    __slots__ = ("high", "low")
+    __array_ufunc__ = None
+
+    def __init__(self, high: Floats, low: Floats | None = None) -> None:
+        self.high = high
+        self.low = np.broadcast_to(0.0, high.shape) if low is None else low
+
+    def __getitem__(self, index: Any) -> "Extended":
+        return Extended(self.high[index], self.low[index])
+
+    def __add__(self, other: Any) -> "Extended":
+        return Extended(*add(_pair(self), _pair(other)))
+
+    def __sub__(self, other: Any) -> "Extended":
+        return Extended(*add(_pair(self), negative(_pair(other))))
+
+    def __mul__(self, other: Any) -> "Extended":
+        return Extended(*multiply(_pair(self), _pair(other)))
+
+    def __rtruediv__(self, numerator: float) -> "Extended":
+        return Extended(*divide(numerator, _pair(self)))
+
+    def __neg__(self) -> "Extended":
+        return Extended(*negative(_pair(self)))
+
+    def cumsum(self, axis: Literal[-1]) -> "Extended":
+        return Extended(*cumsum(_pair(self)))
+
+
+def _pair(value: Any) -> Pair:
+    return (value.high, value.low) if isinstance(value, Extended) else (value, 0.0)
+
+
+def rounded(value: Any) -> Any:
+    """An Extended as float64; anything else as it is."""
+    return value.high if isinstance(value, Extended) else value

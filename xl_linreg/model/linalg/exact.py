@@ -144,7 +144,7 @@ def _next_pass(data: ScaledData, last: _Pass, norms: Floats, raw_norms: Floats) 
     found = last.factorization
     preconditioner = improve(last.preconditioner, found, last.gram, norms[:-1])
     # The best coefficients so far, restated on the columns that this pass will have.
-    start = found.after_replacing[:, found.kept] @ _estimate_effects(last)
+    start = found.after_replacing[:, found.kept] @ _components(last)
 
     # One product gives the replaced columns of Z and, in its last row, e = y − B·P·θ.
     changed = np.append(preconditioner.replaced, True)
@@ -167,7 +167,7 @@ def _next_pass(data: ScaledData, last: _Pass, norms: Floats, raw_norms: Floats) 
     return _Pass(preconditioner, start, gram, factorize(gram, preconditioner, raw_norms))
 
 
-def _estimate_effects(last: _Pass) -> Floats:
+def _components(last: _Pass) -> Floats:
     """R·θ + step: y's coordinates on the orthonormal columns Z·R⁻¹."""
     kept, inverse_factor = last.factorization.kept, last.factorization.inverse_factor
     factor = inverse_factor.T @ last.gram[:-1, :-1]
@@ -180,7 +180,7 @@ def _estimate(last: _Pass) -> _Estimate:
     matrix = last.preconditioner.matrix
     change = double_double.matvec(matrix, last.factorization.inverse_factor @ last.step)
     coefficients = double_double.add(double_double.matvec(matrix, last.start), change)
-    return _Estimate(coefficients, _estimate_effects(last), last.residual_norm)
+    return _Estimate(coefficients, _components(last), last.residual_norm)
 
 
 # Step 4: refine

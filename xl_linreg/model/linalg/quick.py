@@ -36,7 +36,7 @@ class NormalEquations:
     def __init__(self, design: Design, y: Floats, weights: Floats | None) -> None:
         self.design, self.y, self.weights = design, y, weights
         count, size = y.shape[-1], len(design.monomials)
-        centres, self.y_centre = _rough_means(design, y, weights)
+        centres, self.y_shift = _rough_means(design, y, weights)
         self.basis = Basis(design.monomials, centres)
         block_rows = rows_in_cache(size + 1)
         self.blocks = row_blocks(count, block_rows)
@@ -49,9 +49,9 @@ class NormalEquations:
             gram += block @ block.mT
         self.gram, self.last_block = gram, block
         self.squares = entries(gram.diagonal(0, -2, -1))
-        self.offset = entries(self.y_centre)[0]
+        self.y_centre = entries(self.y_shift)[0]
 
-        self.is_in_range = _is_in_range(design, self.squares, [*entries(centres), self.offset])
+        self.is_in_range = _is_in_range(design, self.squares, [*entries(centres), self.y_centre])
         self.inverse_factor, is_sound = _inverse_cholesky_factor(gram[..., :size, :size])
         total_inflation = 0.0
         # (BᵀWB)⁻¹ⱼⱼ · (BᵀWB)ⱼⱼ is column j's variance inflation factor.
@@ -64,7 +64,7 @@ class NormalEquations:
         """What the exact solver can start from."""
         if not (self.is_in_range and self.basis.is_linear):
             return None
-        return Moments(np.append(self.basis.centres, self.offset), self.gram)
+        return Moments(np.append(self.basis.centres, self.y_centre), self.gram)
 
     def solve(self) -> tuple[Solution, Any]:
         """Step 3: the solution, and whether its residuals and coefficients are clear of the rounding."""
@@ -78,8 +78,8 @@ class NormalEquations:
 
         on_basis = estimate[..., 0, :], (step @ inverse_factor.mT)[..., 0, :]
         pairs = list(zip(entries(on_basis[0]), entries(on_basis[1])))
-        with_offset = [(self.offset, sum(pairs[0])), *pairs[1:]] if self.design.intercept else pairs
-        coefficients, (expansion, _) = self.basis.to_design(with_offset)
+        with_centre = [(self.y_centre, sum(pairs[0])), *pairs[1:]] if self.design.intercept else pairs
+        coefficients, (expansion, _) = self.basis.to_design(with_centre)
         loadings = expansion @ inverse_factor
 
         # The residuals' rounding is a share of the terms that made them, y and each bⱼBⱼ. An RSS must outweigh it.
@@ -90,15 +90,15 @@ class NormalEquations:
             # That rounding moves a coefficient as noise would, so each must outweigh the standard error of least_rss.
             for variance, coefficient in zip(entries(np.vecdot(loadings, loadings)), entries(coefficients)):
                 is_accurate &= variance * least_rss <= self.y.shape[-1] * coefficient * coefficient
-        components, norm = (components + step)[..., 0, :], abs(rss) ** 0.5
-        solution = Solution(coefficients, loadings, components, norm, self.basis, on_basis, inverse_factor, self.offset)
+        components, norm, basis = (components + step)[..., 0, :], abs(rss) ** 0.5, self.basis
+        solution = Solution(coefficients, loadings, components, norm, basis, on_basis, inverse_factor, self.y_centre)
         return solution, is_accurate
 
     def _load(self, rows: slice) -> Floats:
         """The weighted basis columns and then y, (k + 1) × rows, in a buffer that stays in the cache."""
         block = self.buffer[..., : self.y.shape[-1] - rows.start]
         self.basis.fill(self.design.variables[..., rows, :], block[..., :-1, :])
-        np.subtract(self.y[..., rows], self.y_centre, out=block[..., -1, :])
+        np.subtract(self.y[..., rows], self.y_shift, out=block[..., -1, :])
         if self.weights is not None:
             block *= np.sqrt(self.weights[..., None, rows])
         return block

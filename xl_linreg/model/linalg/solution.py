@@ -40,14 +40,14 @@ class Solution(NamedTuple):
     loadings: Floats
     """k × r. Times `coefficient_units`, it is how each coefficient moves with each component."""
     components: Floats
-    """The coordinates of y, less its offset."""
+    """The coordinates of y, less `y_centre`."""
     residual_norm: float
     basis: Basis
     basis_coefficients: Pair
     """The coefficients on B, in units of `y_unit`."""
     inverse_factor: Floats
     """R⁻¹, k × r."""
-    offset: float = 0.0
+    y_centre: float = 0.0
     """What was taken off y before the fit."""
     preconditioner: Preconditioner | None = None
     """P, from the exact solver alone. With it, rows are worked in double-double and in the units below."""
@@ -71,7 +71,7 @@ class Solution(NamedTuple):
             coefficients=self.coefficients * 0.0,
             components=self.components * 0.0,
             basis_coefficients=(zeros, zeros),
-            offset=0.0,
+            y_centre=0.0,
         )
 
     def moved(self, step: Floats) -> "Solution":
@@ -123,7 +123,7 @@ class Solution(NamedTuple):
         high, low = self.basis_coefficients
         for rows in row_blocks(len(y), rows_in_cache(len(self.coefficients))):
             if self.preconditioner is None:
-                residuals[rows] = y[rows] - self.offset - (high + low) @ self._columns(variables[rows])
+                residuals[rows] = y[rows] - self.y_centre - (high + low) @ self._columns(variables[rows])
             else:
                 fitted = double_double.matmul((high[None], low[None]), self._exact_columns(variables[rows]))
                 residuals[rows] = (y[rows] / self.y_unit - fitted[0][0] - fitted[1][0]) * self.y_unit

@@ -20,7 +20,7 @@ import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints, Mask, row_blocks
 from xl_linreg.model.design import Design
-from xl_linreg.model.linalg.extended import Extended, rounded
+from xl_linreg.model.linalg.double_double import Extended, rounded
 from xl_linreg.model.work import Budget
 
 _WINDOWS_AT_ONCE = 8192
