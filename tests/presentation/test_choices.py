@@ -58,6 +58,11 @@ def test_a_real_predictor_stays(heading, cells):
     assert (choices.options, choices.reasons) == ("", [])
 
 
+@pytest.mark.parametrize(("heading", "is_series"), [("Ticket", False), ("Job", False), ("Date", True)])
+def test_numbers_near_45000_are_days_only_under_a_heading_that_says_so(heading, is_series):
+    assert bool(chosen({heading: range(45_001, 45_001 + COUNT)}, by=judge).forecast) == is_series
+
+
 def test_a_count_beside_y_alone_is_what_y_is_fitted_against():
     assert chosen({"Dose": range(1, COUNT + 1)}).options == ""
 

@@ -103,6 +103,7 @@ def choose_options(rows: Rows, y_heading: str, given: str | None) -> Choices:
         sample = _sample(choices, roles)
     if len(np.unique(sample.y)) == 2 and not choices.has_chosen("method"):
         choices = choices.with_option(_LOGISTIC, two_values)
+        sample = _sample(choices, roles)
     series = None if choices.spec.options.method.family.is_chance else _series(sample, choices.spec.options, roles)
     structure = [*series.time, *series.by] if series else []
     roles |= {at: ColumnRole.LABELS for at in structure if roles.get(at, _IN_USE[0]) not in _IN_USE}
@@ -169,7 +170,10 @@ def _with_awkward_columns_mended(choices: Choices, roles: Roles, has_y: Mask) ->
 def _series(sample: Sample, options: Options, roles: Roles) -> SeriesShape | None:
     """A list of orders is none, since adding up its y, which may be a price, is for the user to ask."""
     if (shape := series_shape(sample.sheet, options)) and not shape.per:
-        return shape
+        column = sample.columns.get((shape.time[0], False))
+        is_bare = roles.get(shape.time[0]) is ColumnRole.ID or (isinstance(column, Numbers) and not column.dates)
+        is_named = _ANY_PERIOD.search(sample.sheet.x[shape.time[0]].name) or options.time
+        return None if is_bare and shape.period == "day" and not is_named else shape  # tickets near 45,000 are no days
     time = sample.time_index
     at = None if time.times is None else sample.sheet.find(time.name)
     is_alone = all(role not in _IN_USE for column, role in roles.items() if column != at)

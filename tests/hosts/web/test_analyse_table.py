@@ -118,7 +118,7 @@ def test_dates_go_by_the_cells_formats(pane, heading, code, is_date):
     words = " ".join(value for value in pane.added("values") if isinstance(value, str))
     axes = [look for look in pane.excel.book.active.looks if "category_axis.number_format" in look]
     assert any("yy" in look for look in axes) == is_date
-    assert ("Sat" in words or "2023" in words) == is_date
+    assert (f"time={heading}" in words) == any("LINFORECAST" in each for each in pane.added("formulas")) == is_date
     assert not is_date or "45,0" not in words
 
 
