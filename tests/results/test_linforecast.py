@@ -409,5 +409,6 @@ def test_the_summary_of_a_long_daily_series_says_that_holidays_are_not_allowed_f
 
 
 def test_a_flag_ahead_may_mix_true_and_1_as_new_cases_may():
-    frame = monthly((TRUTH + 80 * PROMO)[:48], Promo=PROMO[:48])
+    promo = (T[:48] % 5 == 0) * 1.0
+    frame = monthly(TRUTH[:48] + 80 * promo, Promo=promo)
     assert forecast(frame, "terms=Promo", [[True], [1], [False]]) == forecast(frame, "terms=Promo", column(1, 1, 0))
