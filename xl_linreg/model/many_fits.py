@@ -8,7 +8,6 @@ import numpy as np
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.model.design import Data, Design
 from xl_linreg.model.estimators.base import Estimator
-from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.failures import FitFailure
 from xl_linreg.model.inference.covariance import CLASSIC, CovarianceType
 from xl_linreg.model.linalg.quick import NormalEquations
@@ -58,7 +57,7 @@ def summarise_fits(
     needed = _rows_needed(data.design, sets) if estimator.needs_full_rank else np.full(total, 2)
     fits = FitSummaries(sets.counts, needed, *np.full((2, total), np.nan), *np.full((2, total, size), np.nan), {})  # type: ignore[call-arg]
     waiting = sets.counts >= needed
-    if estimator == LEAST_SQUARES and covariance.is_classic:
+    if estimator.solves_normal_equations and covariance.is_classic:
         waiting &= ~_fit_in_stacks(data, sets, fits)
 
     budget, not_unique = Budget(), []
@@ -139,7 +138,7 @@ def summarise_windows(
     """`sets` is from `window_sets`, and `data` holds the rows that are `used`, in time order."""
     size, budget = len(data.design.monomials), Budget()
     first, sets = len(used) - len(sets.counts), sets._replace(order=np.arange(len(data.y)))
-    if estimator != LEAST_SQUARES or not covariance.is_classic:
+    if not (estimator.solves_normal_equations and covariance.is_classic):
         counts, repeats = np.unique(sets.counts, return_counts=True)
         cost = sum(estimator.cost(count, size) * times for count, times in zip(counts.tolist(), repeats.tolist()))
         budget.require(cost if covariance.is_classic else 2 * cost)  # a sandwich takes about as long as the fit

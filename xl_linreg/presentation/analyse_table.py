@@ -7,7 +7,7 @@ from itertools import count
 from xl_linreg.inputs.limits import MOST_TERMS
 from xl_linreg.presentation import chart_data, summary_sheet, tables
 from xl_linreg.presentation.chart_data import ChartData, ModelCells
-from xl_linreg.presentation.facts import ModelFacts, facts_of
+from xl_linreg.presentation.facts import ModelFacts
 from xl_linreg.presentation.forecast_sheets import Forecast
 from xl_linreg.presentation.judgement import judge, outlooks_of
 from xl_linreg.presentation.plan import SheetPlan, literal
@@ -52,7 +52,7 @@ def _regression(
 ) -> tuple[SheetPlan, ChartData, tuple[Region, Region]]:
     """The analyst's sheet, the charts' figures, and the rows of LINDRIVERS and LINCHECK."""
     rows, reference = table.rows, table.place.reference
-    facts = facts_of(rows, y_heading, options)
+    facts = ModelFacts(rows, y_heading, options)
     widths = [_WORDS_WIDTH, 36, *_COEFFICIENTS_WIDTHS, _GAP_WIDTH, *tables.FINDINGS_WIDTHS, _GAP_WIDTH]
     sheet = SheetPlan(name, [*widths, *tables.DRIVERS_WIDTHS])
     sheet.title("Regression analysis")
@@ -61,9 +61,8 @@ def _regression(
     typed = sheet.field("Options, such as terms=Hours + Type; level=90%", options or None, SENTENCE.playing("input"))
     results = _plan_results(sheet, f"{y.local}, {reference}, {typed.local}", facts)
     model = ModelCells(str(y), reference, str(typed))
-    residuals = Region(
-        workings.name, 0, len(chart_data.WIDTHS) + 2, len(rows) + _ROWS_FOR_NEW_DATA, len(RESIDUAL_HEADINGS)
-    )
+    height, width = len(rows) + _ROWS_FOR_NEW_DATA, len(RESIDUAL_HEADINGS)
+    residuals = Region(workings.name, 0, len(chart_data.WIDTHS) + 2, height, width)
     workings.put(residuals.top, residuals.left, None, TEXT)  # and no style for the rest, which may be very long
     workings.spills.append((residuals, f"=LINRESID({model.arguments})"))
     return sheet, ChartData(workings, facts, model, residuals), results
@@ -78,10 +77,9 @@ def _plan_results(sheet: SheetPlan, arguments: str, facts: ModelFacts) -> tuple[
 
     terms = len(facts.term_names)
     tables.explanation(sheet, arguments, terms, at(0, "In words", headed=False))
-    fit = sheet.spill(
-        f"=LINFIT({arguments})", tables.coefficient_styles(), terms + tables.SPARE_ROWS, at(2, "Coefficients")
-    )
-    sheet.spills[-1] = replace(fit.headed, height=1 + MOST_TERMS), sheet.spills[-1][1]  # for an Excel with no spills
+    formula = f"=LINFIT({arguments})"
+    fit = sheet.spill(formula, tables.coefficient_styles(), terms + tables.SPARE_ROWS, at(2, "Coefficients"))
+    sheet.spills[-1] = replace(fit.headed, height=1 + MOST_TERMS), formula  # for an Excel with no spills
     for figures in (fit.column(1, 3), fit.column(5, 2)):
         tables.format_each_figure(sheet, figures)
     findings = tables.findings(sheet, arguments, at(fit.left + fit.width + 1, "Checks"))

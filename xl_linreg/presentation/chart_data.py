@@ -60,14 +60,10 @@ class ChartData:
         axes = {name: axis for name, axis in (("X", facts.x), ("Time", facts.time)) if axis}
         columns |= {name: DATE if axis.dates else NUMBER for name, axis in axes.items()}
         first_new = int(facts.used.max()) + 1
-        rows = []
-        for line, row in enumerate(
-            [*facts.drawn, *range(first_new, min(first_new + _ROWS_FOR_NEW_DATA, self._residuals.height))],
-            plan.row + 2,
-        ):
-            cells = [
-                f"INDEX({self._residuals},$A{line},{RESIDUAL_HEADINGS.index(name) + 1})" for name in _FROM_RESIDUALS
-            ]
+        drawn = [*facts.drawn, *range(first_new, min(first_new + _ROWS_FOR_NEW_DATA, self._residuals.height))]
+        places, rows = [RESIDUAL_HEADINGS.index(name) + 1 for name in _FROM_RESIDUALS], []
+        for line, row in enumerate(drawn, plan.row + 2):
+            cells = [f"INDEX({self._residuals},$A{line},{place})" for place in places]
             cells = [f"IF(ISNUMBER({cell}),{cell},NA())" for cell in cells]  # an empty cell would be drawn at zero
             cells.append(f"B{line}+C{line}")  # the data's own cell may be TRUE, or a number stored as text
             cells += [
@@ -101,15 +97,15 @@ class ChartData:
         """The one chart that suits the job."""
         if self.facts.logistic:
             return self._rates_chart()
-        return self.line_chart(self.facts.x) if self.facts.x else self.predictions_chart()
+        return self._line_chart(self.facts.x) if self.facts.x else self._predictions_chart()
 
-    def predictions_chart(self) -> Chart:
+    def _predictions_chart(self) -> Chart:
         ends = self.ends("Fitted").column(0)
         series = [self.scatter("Fitted", "Actual"), Series("Perfect prediction", ends, ends, charts.LINE)]
         titles = "Actual against predicted", f"Predicted {self.y_name}", f"Actual {self.y_name}"
         return Chart(*titles, series, self.y_format, self.y_format)
 
-    def line_chart(self, x: Axis) -> Chart:
+    def _line_chart(self, x: Axis) -> Chart:
         if x is self.facts.time:  # a seasonal model changes by the month, so use the data's own dates
             spaced = evenly_spaced(len(self.facts.drawn), _MOST_DATES)
             places = [f"={self.points['X'].cell(row).local}" for row in spaced]

@@ -72,6 +72,16 @@ def band(name: str, x: Region, lower: Region, upper: Region) -> list[Series]:
     return [Series(name, x, lower, LIMIT), Series(f"{name}, upper limit", x, upper, LIMIT, in_legend=False)]
 
 
+def forecast_series(past: Region, ahead: Region) -> list[Series]:
+    """Each has a column of times and one of values. `ahead` may have two more, for its range."""
+    times = ahead.column(0)
+    return [
+        Series("Actual", past.column(0), past.column(1), JOINED_POINTS),
+        Series("Forecast", times, ahead.column(1), FORECAST_LINE),
+        *(band("Range", times, ahead.column(2), ahead.column(3)) if ahead.width > 2 else []),
+    ]
+
+
 def along_dates(chart: Chart, least: float, most: float) -> Chart:
     """The chart with an x axis that suits the serial days from `least` to `most`."""
     months = (most - least) / DAYS_IN_A_MONTH

@@ -74,12 +74,17 @@ def role_of(column: Reading, heading: str, rows: Mask) -> ColumnRole:
 
 def stray_words(column: Reading, rows: Mask) -> list[str]:
     """In a column of numbers, the texts of a few cells that are none, such as "1o5" or "ask Jo"."""
+    words, count = _words(column, rows)
+    return words if is_numeric(column, ~rows) and count < max(_ROWS_A_CATEGORY, _SHARE_OF_WORDS * rows.sum()) else []
+
+
+def _words(column: Reading, rows: Mask) -> tuple[list[str], int]:
+    """The different texts in these rows, and how many rows hold one."""
     codes, cells = column.source.column.codes, column.source.column.others
-    if codes is None or column.kinds is None or not is_numeric(column, ~rows):
-        return []
-    is_text = rows & (column.kinds == Kind.TEXT)
-    is_rare = is_text.sum() < max(_ROWS_A_CATEGORY, _SHARE_OF_WORDS * rows.sum())
-    return [label(cells[code]) for code in np.unique(codes[is_text])] if is_rare else []
+    if codes is None or column.kinds is None:
+        return [], 0
+    codes = codes[rows & (column.kinds == Kind.TEXT)]
+    return [label(cells[code]) for code in np.unique(codes)], len(codes)
 
 
 def are_labels(column: Reading, rows: Mask) -> bool:
@@ -90,13 +95,10 @@ def are_labels(column: Reading, rows: Mask) -> bool:
 
 def _role_of_a_mix(column: Reading, rows: Mask) -> ColumnRole | None:
     """Cylinders of 4, 6, 8 and "rotary". None for a slip, such as "1o5" or a lone "ask Jo"."""
-    codes, cells = column.source.column.codes, column.source.column.others
-    if codes is None or column.kinds is None or not (is_text := rows & (column.kinds == Kind.TEXT)).any():
+    words, texts = _words(column, rows)
+    if not words or any(character.isdigit() for word in words for character in word):
         return None
-    words = [label(cells[code]) for code in np.unique(codes[is_text])]
-    if any(character.isdigit() for word in words for character in word):
-        return None
-    numbers, texts = column.values[rows & np.isfinite(column.values)], int(is_text.sum())
+    numbers = column.values[rows & np.isfinite(column.values)]
     filled = len(numbers) + texts
     if len(np.unique(numbers)) + len(words) <= min(_MOST_LABELS, filled / _ROWS_A_LABEL):
         return ColumnRole.LABELS

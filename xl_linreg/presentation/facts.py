@@ -33,40 +33,6 @@ class Axis:
     dates: bool
 
 
-@dataclass(frozen=True)
-class ModelFacts:
-    logistic: bool
-    lagged: bool
-    """A prediction rests on earlier rows, so new cases must follow on from the data."""
-    rescaled: bool
-    """y is modelled on a scale other than its own."""
-    term_names: list[str]
-    y_name: str
-    y: Floats
-    heading_row: int
-    used: Ints
-    """The rows in the fit. Like every row here, they are counted from zero at the top of the table's range."""
-    drawn: list[int]
-    """Those that the charts draw, in time order if they have one."""
-    predictors: list[int]
-    x: Axis | None
-    """The only predictor, if it is a number or a date and the model has no lags, so that there is a line to draw."""
-    time: Axis | None
-    drivers: int
-    """How many there are. 0 if they cannot be ranked."""
-    names_in_words: dict[str, str]
-    has_studentized: bool
-    curved: str
-    """The leading driver whose effect bends, if there is one."""
-
-    @property
-    def amount(self) -> styles.Style:
-        """For predictions and residuals, which are in y's units."""
-        if self.logistic:
-            return styles.FINE_PERCENT
-        return styles.style_for_amounts(float(np.abs(self.y).max()))
-
-
 def table_from(function: str, *arguments: object) -> CellRows:
     """What a function gives in a sheet, except that an error and its reason are raised."""
     result = call(function, *arguments)
@@ -80,40 +46,41 @@ def shared(y_heading: str, rows: Rows) -> tuple[KeyedRange, KeyedRange]:
     return KeyedRange((y_heading,), lambda: y_heading), KeyedRange(object(), lambda: rows)
 
 
-def facts_of(rows: Rows, y_heading: str, options: str) -> ModelFacts:
-    """Raises InputError if the model cannot be fitted."""
-    known = shared(y_heading, rows)
-    table_from("LINFIT", *known, options)  # for any refusal, in a cell's words
-    with np.errstate(all="ignore"):
-        model = fit_model("LINFIT", *known, options, None)
-        misses, has_studentized = model.errors_in_y_units(), _has_studentized(model)
-    sample, sheet = model.sample, model.sample.sheet
-    used = sheet.y.top + sample.sheet_rows(np.arange(len(sample.y)))
-    predictors = model.encoding.columns
-    time, x = _time_axis(sample, rows, used), None
-    if len(predictors) == 1 and isinstance(column := sample.columns.get((predictors[0], False)), Numbers):
-        x = _axis(predictors[0], column.source.name, sample.take(column.values), column.dates, rows, used)
-    if x and time and x.column == time.column:
-        x = time
-    curve = call("LINEXPLAIN", *known, f"{options}; view=curve") if len(predictors) > 1 else [[]]
-    return ModelFacts(
-        model.family.is_chance,
-        sample.timeline is not None,
-        bool(model.scale.name),
-        list(model.encoding.names),
-        sheet.y.name,
-        sample.y,
-        sheet.heading_row or 0,
-        used,
-        used[_places_to_draw(misses, x, time)].tolist(),
-        predictors,
-        None if sample.timeline else x,
-        time,
-        _count_drivers(model),
-        names_in_words(model.encoding),
-        has_studentized,
-        str(curve[0][0]) if curve[1:] else "",
-    )
+class ModelFacts:
+    """Rows are counted from zero at the top of the table's range."""
+
+    def __init__(self, rows: Rows, y_heading: str, options: str) -> None:
+        """Raises InputError if the model cannot be fitted."""
+        known = shared(y_heading, rows)
+        table_from("LINFIT", *known, options)  # for any refusal, in a cell's words
+        with np.errstate(all="ignore"):
+            model = fit_model("LINFIT", *known, options, None)
+            misses, self.has_studentized = model.errors_in_y_units(), _has_studentized(model)
+        sample, sheet = model.sample, model.sample.sheet
+        self.y, self.y_name, self.heading_row = sample.y, sheet.y.name, sheet.heading_row or 0
+        self.predictors, self.term_names = model.encoding.columns, model.encoding.names
+        self.names_in_words = names_in_words(model.encoding)
+        self.logistic = model.family.is_chance
+        self.amount = styles.FINE_PERCENT if self.logistic else styles.style_for_amounts(float(np.abs(self.y).max()))
+        """For predictions and residuals, which are in y's units."""
+        self.lagged = sample.timeline is not None
+        """A prediction rests on earlier rows, so new cases must follow on from the data."""
+        self.rescaled = bool(model.scale.name)
+        """y is modelled on a scale other than its own."""
+        self.used = sheet.y.top + sample.sheet_rows(np.arange(len(sample.y)))
+        """The rows in the fit."""
+        self.time, x = _time_axis(sample, rows, self.used), _only_predictor(model, rows, self.used)
+        if x and self.time and x.column == self.time.column:
+            x = self.time
+        self.x = None if self.lagged else x
+        """The only predictor, if it is a number or a date and there is a line to draw."""
+        self.drawn: list[int] = self.used[_places_to_draw(misses, x, self.time)].tolist()
+        """The rows that the charts draw, in time order if they have one."""
+        self.drivers = _count_drivers(model)
+        """How many there are. 0 if they cannot be ranked."""
+        curve = call("LINEXPLAIN", *known, f"{options}; view=curve") if len(self.predictors) > 1 else [[]]
+        self.curved = str(curve[0][0]) if curve[1:] else ""
+        """The leading driver whose effect bends, if there is one."""
 
 
 def _has_studentized(model: Model) -> bool:
@@ -128,6 +95,13 @@ def _count_drivers(model: Model) -> int:
     except InputError:
         return 0
     return len(columns_by_driver(model.encoding))
+
+
+def _only_predictor(model: Model, rows: Rows, used: Ints) -> Axis | None:
+    sample, predictors = model.sample, model.encoding.columns
+    if len(predictors) == 1 and isinstance(column := sample.columns.get((predictors[0], False)), Numbers):
+        return _axis(predictors[0], column.source.name, sample.take(column.values), column.dates, rows, used)
+    return None
 
 
 def _time_axis(sample: Sample, rows: Rows, used: Ints) -> Axis | None:

@@ -5,23 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from xl_linreg.inputs.options import bracketed
-from xl_linreg.presentation import charts
-from xl_linreg.presentation.charts import Chart, Series, band
+from xl_linreg.presentation import charts, styles
+from xl_linreg.presentation.charts import Chart
 from xl_linreg.presentation.judgement import Judgement
 from xl_linreg.presentation.passages import passage, sentence_in, verdict
 from xl_linreg.presentation.plan import FormulaText, SheetPlan, literal
 from xl_linreg.presentation.regions import Region
-from xl_linreg.presentation.styles import (
-    DATE,
-    FINE_PERCENT,
-    NUMBER,
-    SENTENCE,
-    TEXT,
-    WHOLE,
-    Style,
-    axis_format,
-    style_for_amounts,
-)
+from xl_linreg.presentation.styles import DATE, FINE_PERCENT, NUMBER, SENTENCE, TEXT, WHOLE, Style
 from xl_linreg.results.forecast.outlook import Outlook, Outlooks, Total
 from xl_linreg.results.forecast.summary import summary_of, summary_of_all
 from xl_linreg.wording import capitalised, joined, short
@@ -44,9 +34,10 @@ class Forecast:
         self._outlooks = [each for each in found.each if isinstance(each, Outlook)]
         self._by = [each.source.name for each in found.table.groups.columns.values()]
         self._longest = max(len(each.places) for each in self._outlooks)
-        self._largest = max(float(np.nanmax(np.abs(each.group.actual))) for each in self._outlooks)
-        smallest = min(float(np.nanmax(np.abs(each.group.actual))) for each in self._outlooks)
-        self._amount = WHOLE if 100 <= smallest <= self._largest < 1e14 else style_for_amounts(self._largest)
+        peaks = [float(np.nanmax(np.abs(each.group.actual))) for each in self._outlooks]
+        self._largest = max(peaks)
+        self._amount = WHOLE if 100 <= min(peaks) <= self._largest < 1e14 else styles.style_for_amounts(self._largest)
+        self._time = DATE if found.calendar.step.dates else NUMBER
         sheet.title("The forecast in figures")
         sheet.rows([TEXT.playing("remark")], [[remark]])
         # Never blank, since LibreOffice can pass a blank cell as 0.
@@ -55,37 +46,29 @@ class Forecast:
         groups, amounts = len(found.groups), [self._amount] * 4
         periods = sum(len(each.wanted) or 1 for each in found.groups)
         past = sum(len(each.actual) or 1 for each in found.groups)
-        self._periods = self._table("Each period", "", periods, [TEXT, *amounts, self._time, TEXT])
-        self._totals = self._table("Totals", "total=yes", groups + bool(self._by), [TEXT, *amounts, TEXT])
-        self._tests = self._table(
-            "Tests on the past", "view=accuracy", 3 * groups, [TEXT, self._amount, FINE_PERCENT, TEXT]
-        )
-        self._history = self._table("History", "view=history", past, [TEXT, self._time, *amounts[:2], TEXT])
-        self._words = self._table("In words", "view=summary", 12 * (groups + 1), [TEXT])
+        looks, shown = [TEXT, *amounts, self._time], "Period, Forecast, Lower, Upper, Year earlier, Date, Note"
+        self._periods = self._table("Each period", "", periods, looks, shown)
+        self._totals = self._table("Totals", "total=yes", groups + bool(self._by), [TEXT, *amounts])
+        looks, shown = [TEXT, self._amount, FINE_PERCENT], "Method, Average miss, Share of actual, Note"
+        self._tests = self._table("Tests on the past", "view=accuracy", 3 * groups, looks, shown)
+        looks, shown = [TEXT, self._time, *amounts[:2]], "Period, Date, Actual, Expected, Note"
+        self._history = self._table("History", "view=history", past, looks, shown)
+        self._words = self._table("In words", "view=summary", 12 * (groups + 1), [])
         sheet.print_first_rows(self._periods, min(periods, 50), len(self._by) + 7)
 
-    @property
-    def _time(self) -> Style:
-        return DATE if self._found.calendar.step.dates else NUMBER
-
-    def _table(self, label: str, options: str, rows: int, styles: list[Style]) -> Region:
-        """Gives the rows of the columns after the groups' names."""
+    def _table(self, label: str, options: str, rows: int, looks: list[Style], shown: str = "") -> Region:
+        """`looks` are for the columns between the groups' names and the closing text. Gives all but those names."""
         sheet, by = self._sheet, len(self._by)
-        shown = {
-            "": "Period, Forecast, Lower, Upper, Year earlier, Date, Note",
-            "view=accuracy": "Method, Average miss, Share of actual, Note",
-            "view=history": "Period, Date, Actual, Expected, Note",
-        }.get(options)
         more = [options, shown and f"show={', '.join([*map(bracketed, self._by), shown])}"]
         formula = f"=LINFORECAST({self._known}, , {self.options.local}&{literal('; '.join(['', *filter(None, more)]))})"
-        left, styles = len(sheet.widths), [*[TEXT] * by, *styles[:-1], Style(align="indented")]
+        left, looks = len(sheet.widths), [*[TEXT] * by, *looks, Style(align="indented")]
         sheet.put(_TOP - 1, left, label, TEXT.playing("section"))
-        styled = sheet.spill(formula, styles, min(rows, 200), Region(sheet.name, _TOP + 1, left, 1, 0))
+        styled = sheet.spill(formula, looks, min(rows, 200), Region(sheet.name, _TOP + 1, left, 1, 0))
         body = replace(styled, height=rows)
         sheet.spills[-1] = body.headed, formula
-        sheet.widths = [*sheet.widths, *(22 if each == TEXT else 13 for each in styles[:-1]), 70, _GAP_WIDTH]
-        sheet.column_styles = [*sheet.column_styles, *styles, TEXT]
-        return body.column(by, len(styles) - by)
+        sheet.widths = [*sheet.widths, *(22 if each == TEXT else 13 for each in looks[:-1]), 70, _GAP_WIDTH]
+        sheet.column_styles = [*sheet.column_styles, *looks, TEXT]
+        return body.column(by, len(looks) - by)
 
     def in_brief(self) -> list[str | FormulaText]:
         """For a page on the drivers: the average, the peak or the total, and what it assumes."""
@@ -172,15 +155,9 @@ class Forecast:
         past = self._sums(workings, "The latest periods", history.column(1), [history.column(2)], count)
         columns = [self._periods.column(at) for at in ((1,) if self._by else (1, 2, 3))]
         ahead = self._sums(workings, "The periods ahead", self._periods.column(5), columns, self._longest)
-        times = ahead.column(0)
-        series = [
-            Series("Actual", past.column(0), past.column(1), charts.JOINED_POINTS),
-            Series("Forecast", times, ahead.column(1), charts.FORECAST_LINE),
-            *([] if self._by else band("Range", times, ahead.column(2), ahead.column(3))),
-        ]
-        name = short(found.table.sample.sheet.y.name)
+        name, series = short(found.table.sample.sheet.y.name), charts.forecast_series(past, ahead)
         title = f"{'Total ' * bool(self._by)}{name} and its forecast"
-        chart = Chart(title, "", name, series, y_format=axis_format(0, self._largest))
+        chart = Chart(title, "", name, series, y_format=styles.axis_format(0, self._largest))
         ends = found.calendar.times(np.array([last + 1 - count, last + self._longest]))
         return charts.along_dates(chart, *ends) if found.calendar.step.dates else chart
 

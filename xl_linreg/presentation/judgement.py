@@ -36,10 +36,9 @@ class Judgement(NamedTuple):
 def judge(rows: Rows, y_heading: str, given: str | None) -> Judgement:
     """Raises InputError as a formula on these cells would."""
     options = read_options(given)
-    for key in options.given.keys() & {"total", "show", "view"}:
-        raise InputError(
-            f"The option {key} shapes the table of one formula, and a report has several.", "Leave it out."
-        )
+    if keys := [key for key in ("total", "show", "view") if key in options.given]:
+        problem = f"The option {keys[0]} shapes the table of one formula, and a report has several."
+        raise InputError(problem, "Leave it out.")
     choices = choose_options(rows, y_heading, given)
     rules = list(choices.rules)
     if options.given.keys() & _OF_FORECASTS:
@@ -57,9 +56,8 @@ def judge(rows: Rows, y_heading: str, given: str | None) -> Judgement:
     if found and len(found.groups) > _MOST_GROUPS_BESIDE_DRIVERS:  # a panel of people, rather than products
         forecast = None
     choices = with_best_model(choices, rows)
-    return Judgement(
-        choices.options, forecast, choices.options, [*choices.left_out, *choices.reasons], rules, assumption
-    )
+    reasons = [*choices.left_out, *choices.reasons]
+    return Judgement(choices.options, forecast, choices.options, reasons, rules, assumption)
 
 
 @np.errstate(all="ignore")

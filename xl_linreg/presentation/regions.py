@@ -2,14 +2,7 @@
 
 from dataclasses import dataclass
 
-from xl_linreg.a1.addresses import column_letters
-
-
-def sheet_prefix(sheet: str) -> str:
-    """What stands before a cell's address on another sheet. Quotes are never wrong, so only a plain word has none."""
-    if sheet.isascii() and sheet.isalpha() and len(sheet) > 2:
-        return f"{sheet}!"
-    return "'" + sheet.replace("'", "''") + "'!"
+from xl_linreg.a1.addresses import column_letters, quoted
 
 
 @dataclass(frozen=True)
@@ -23,7 +16,7 @@ class Region:
     width: int = 1
 
     def __str__(self) -> str:
-        return sheet_prefix(self.sheet) + self.local
+        return f"{quoted(self.sheet)}!{self.local}"
 
     @property
     def corners(self) -> tuple[int, int, int, int]:
@@ -67,4 +60,4 @@ class Region:
 
     def relative(self, row: int, column: int = 0, width: int = 1) -> str:
         """A reference to cells of one row, in the form that can be filled down."""
-        return sheet_prefix(self.sheet) + Region(self.sheet, self.top + row, self.left + column, 1, width).address
+        return f"{quoted(self.sheet)}!{self.rows(row, 1).column(column, width).address}"

@@ -187,6 +187,5 @@ def heading_of_numbers(rows: Rows) -> str:
     """Of the headings in the first row, the one with the most values below it. The readers find a table by one."""
     names = [label(cell) for cell in rows[0]]
     counts = [sum(kind_of(cell) in VALUES for cell in column) for column in zip(*rows[1:_ROWS_COMPARED])]
-    return max(zip(names, counts), key=lambda each: (bool(each[0]), names.count(each[0]) == 1, each[1]), default=[""])[
-        0
-    ]
+    ranks = [(bool(name), names.count(name) == 1, count) for name, count in zip(names, counts)]
+    return names[ranks.index(max(ranks))] if ranks else ""

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from xl_linreg.presentation.chart_data import ChartData
 from xl_linreg.presentation.charts import Chart
-from xl_linreg.presentation.driver_bars import DriverBars
+from xl_linreg.presentation.driver_bars import driver_bars
 from xl_linreg.presentation.forecast_sheets import Forecast
 from xl_linreg.presentation.passages import passage, sentence_in, verdict
 from xl_linreg.presentation.plan import FormulaText, SheetPlan
@@ -48,8 +48,8 @@ def plan_summary(
     passage(page, "What to do next", [step])
     page.skip()
     if data.facts.drivers:
-        bars = DriverBars(data, drivers)
-        page.chart(bars.chart(), rows=4 + bars.count)
+        bars, count = driver_bars(data, drivers)
+        page.chart(bars, rows=4 + count)
     if data.facts.curved:
         page.chart(data.effect_chart(), rows=_SMALL_CHART_ROWS)
     page.chart(fit_chart, rows=_SMALL_CHART_ROWS if data.facts.curved else _FIT_CHART_ROWS)

@@ -3,21 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from xl_linreg.presentation import styles
 from xl_linreg.presentation.plan import WARNING, FormulaText, SheetPlan
 from xl_linreg.presentation.regions import Region
-from xl_linreg.presentation.styles import (
-    AMOUNT,
-    FINE_PERCENT,
-    NOTE,
-    P_VALUE,
-    SCIENTIFIC,
-    SENTENCE,
-    SHARE,
-    STATUS_LOOKS,
-    WHOLE,
-    Look,
-    Style,
-)
+from xl_linreg.presentation.styles import AMOUNT, FINE_PERCENT, NOTE, P_VALUE, SENTENCE, SHARE, WHOLE, Look, Style
 
 EXPLANATION_WIDTHS = (88,)
 FINDINGS_WIDTHS = (10, 20, 56, 46, 14, 10)
@@ -26,7 +15,7 @@ SPARE_ROWS = 25
 _ROWS_WATCHED = 500
 # Each format, and the sizes for which it shows three digits or more. Between 1 and 1,000 a figure has two decimals.
 _FORMATS_BY_SIZE = {
-    SCIENTIFIC.number_format: "OR({size}>=1E+11,AND({size}>0,{size}<1E-6))",
+    styles.SCIENTIFIC.number_format: "OR({size}>=1E+11,AND({size}>0,{size}<1E-6))",
     WHOLE.number_format: "OR({size}>=1000,{size}=0)",
     "0.00000000": "{size}<0.00001",
     "0.0000000": "{size}<0.0001",
@@ -46,7 +35,7 @@ def format_each_figure(plan: SheetPlan, figures: Region) -> None:
 
 def colour_by_status(plan: SheetPlan, cells: Region, status: str) -> None:
     """`status` refers to the cell that holds it. EXACT is the one way to compare an add-in's text in LibreOffice."""
-    for word, look in STATUS_LOOKS.items():
+    for word, look in styles.STATUS_LOOKS.items():
         plan.highlight(cells, f'EXACT({status},"{word}")', look)
 
 
@@ -56,13 +45,9 @@ def growing_table(
     """Data that can be added to, with a warning for rows typed beyond its `room`. Returns all of that room."""
     end = plan.row + 2 + room
     beyond = Region(plan.name, end, 0, _ROWS_WATCHED, len(columns))
-    plan.notice(
-        FormulaText(
-            f'=IF(COUNTA({beyond.local})=0,"In the live workbook, type new {things} below the last, to row {end}.",'
-            f'"{WARNING}: the {things} below row {end} are NOT in the results.")'
-        ),
-        "remark",
-    )
+    invitation = f"In the live workbook, type new {things} below the last, to row {end}."
+    warning = f"{WARNING}: the {things} below row {end} are NOT in the results."
+    plan.notice(FormulaText(f'=IF(COUNTA({beyond.local})=0,"{invitation}","{warning}")'), "remark")
     plan.column_styles = [style.playing("plain") for _, style in columns]
     table = replace(plan.table(columns, rows), height=room)
     plan.keep_headings_in_view(table)
@@ -89,8 +74,8 @@ def drivers(
 ) -> Region:
     """With `may_fail`, a model that has no drivers to rank shows the reason, and no error."""
     formula = f'=IFERROR(LINDRIVERS({arguments}),"")' if may_fail else f"=LINDRIVERS({arguments})"
-    styles = [SENTENCE, FINE_PERCENT, FINE_PERCENT, AMOUNT, WHOLE, P_VALUE, NOTE]
-    table = plan.spill(formula, styles, count, beside)
+    looks = [SENTENCE, FINE_PERCENT, FINE_PERCENT, AMOUNT, WHOLE, P_VALUE, NOTE]
+    table = plan.spill(formula, looks, count, beside)
     format_each_figure(plan, table.column(3))
     return table
 
@@ -104,8 +89,8 @@ def coefficients(plan: SheetPlan, arguments: str, terms: int, estimate: Style = 
 
 
 def comparison(plan: SheetPlan, arguments: str, models: int) -> Region:
-    styles = [SENTENCE, WHOLE, SHARE, SHARE, AMOUNT, AMOUNT, AMOUNT, AMOUNT, NOTE]
-    return plan.spill(f"=LINCOMPARE({arguments})", styles, models)
+    looks = [SENTENCE, WHOLE, SHARE, SHARE, AMOUNT, AMOUNT, AMOUNT, AMOUNT, NOTE]
+    return plan.spill(f"=LINCOMPARE({arguments})", looks, models)
 
 
 def predictions(plan: SheetPlan, known: str, cases: Region, options: str, amount: Style = AMOUNT) -> Region:

@@ -38,12 +38,7 @@ def _forecast(plan: SheetPlan, answer: Answer, table: Region, workings: Region) 
     known = plan.spill(answer.formula(options=past), looks[:2], len(history) + SPARE_ROWS, workings)
     coming = plan.spill(answer.formula(options=ahead), looks, len(forecast), known)
     plan.widths = [*plan.widths, *[0] * (known.left - len(plan.widths)), *[13] * 6]
-    dates, name = coming.column(0), short(answer.y_name)
-    series = [
-        Series("Actual", known.column(0), known.column(1), charts.JOINED_POINTS),
-        Series("Forecast", dates, coming.column(1), charts.FORECAST_LINE),
-        *charts.band("Interval", dates, coming.column(2), coming.column(3)),
-    ]
+    name, series = short(answer.y_name), charts.forecast_series(known, coming)
     chart = Chart(f"{name} and its forecast", "", name, series, y_format=axis_format(0, max(figures)))
     return charts.along_dates(chart, min(times), max(times)) if looks[0] == DATE else chart
 

@@ -65,9 +65,8 @@ def _beside(answer: Answer, used: Area) -> SheetPlan:
     table = _plan_result(plan, answer, answer.formula(), top, wraps=False)
     if answer.table.notice:
         below_words = Region(plan.name, top + len(answer.cells) + tables.SPARE_ROWS, table.left)
-        plan.notice(
-            answer.table.notice, at=below_words if answer.is_words else Region(plan.name, top, len(plan.widths))
-        )
+        place = below_words if answer.is_words else Region(plan.name, top, len(plan.widths))
+        plan.notice(answer.table.notice, at=place)
     _plan_chart(plan, answer, table, _place_at_right(plan, top + 1))
     return plan
 

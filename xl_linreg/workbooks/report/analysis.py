@@ -11,7 +11,7 @@ from xl_linreg.inputs.options import read_options
 from xl_linreg.inputs.sheet import read_sheet
 from xl_linreg.inputs.tidy import TidyTable, tidy_table
 from xl_linreg.inputs.values.cells import Kind, is_blank, kind_of
-from xl_linreg.presentation.facts import ModelFacts, facts_of, shared, table_from
+from xl_linreg.presentation.facts import ModelFacts, shared, table_from
 from xl_linreg.presentation.judgement import Judgement, judge, outlooks_of
 from xl_linreg.results.forecast.outlook import Outlooks
 from xl_linreg.wording import listing, nearest, quoted
@@ -58,7 +58,7 @@ class Analysis:
 
     @cached_property
     def facts(self) -> ModelFacts:
-        return facts_of(self._data_sheet, self.y_name, self.options)
+        return ModelFacts(self._data_sheet, self.y_name, self.options)
 
     @cached_property
     def outlooks(self) -> Outlooks:

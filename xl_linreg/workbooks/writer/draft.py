@@ -10,9 +10,10 @@ from typing import Any
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
+from xl_linreg.a1.addresses import quoted
 from xl_linreg.inputs.values.dates import serial_day
 from xl_linreg.presentation.plan import FormulaText, Link, SheetPlan, is_sheet_date
-from xl_linreg.presentation.regions import Region, sheet_prefix
+from xl_linreg.presentation.regions import Region
 from xl_linreg.presentation.styles import RULE, Look, Style
 from xl_linreg.workbooks.writer.charts import draw, xml_safe
 
@@ -79,7 +80,7 @@ def _write_cell(sheet: Any, row: int, column: int, value: object, cell_format: A
     if isinstance(value, FormulaText):
         sheet.write_formula(row, column, value.text, cell_format)
     elif isinstance(value, Link):
-        sheet.write_url(row, column, f"internal:{sheet_prefix(value.sheet)}A1", cell_format, value.sheet)
+        sheet.write_url(row, column, f"internal:{quoted(value.sheet)}!A1", cell_format, value.sheet)
     elif not isinstance(stored := as_stored(value), str):
         sheet.write(row, column, stored, cell_format)
     elif stored.startswith("<r>"):  # XlsxWriter would copy this into the file as markup
