@@ -108,6 +108,8 @@ def test_totals_are_left_out_and_reported(rows):
         pytest.param([*JOBS, ["Overall", 5.5, 530]], id="a weighted mean"),
         pytest.param([*JOBS, summed("Odd", JOBS[::2]), summed("Even", JOBS[1::2])], id="groups that interleave"),
         pytest.param([*FIRST, ["of which online", 2, 150], *SECOND, ["Total", *TOTAL]], id="of which"),
+        pytest.param([*JOBS, ["Total", *TOTAL], ["Check", 0, 0]], id="a check of 0"),
+        pytest.param([["Opening balance", 90, 9000], *JOBS, [None, 150.5, 15083.75]], id="an opening balance"),
         pytest.param([*JOBS, ["Std dev", 2.3, 228], ["n", 12, 12]], id="a count under a statistic"),
     ],
 )
@@ -126,6 +128,19 @@ def test_an_unusual_row_that_only_the_grand_total_counts_is_in_doubt(row):
     assert "row 15 of the range may be a total: it stands outside" in refusal("Cost", sheet, "terms=Hours")
     assert fitted("Cost", sheet, "terms=Hours; totals=drop")["Coefficient"] == LINE
     assert statistic("n", "Cost", sheet, "terms=Hours; totals=proven") == 13
+
+
+def test_a_share_under_each_subtotal_is_in_doubt():
+    halves = [[[who, hours, round(10 * cost)] for who, hours, cost in half] for half in (FIRST, SECOND)]
+    rows = [row for half in halves for row in (*half, summed("Subtotal", half), ["Share", None, 0.5])]
+    assert "far smaller than the data" in refusal("Cost", [HEADINGS, *rows], "terms=Who")
+
+
+def test_a_target_under_an_average_that_is_a_formula_is_in_doubt():
+    sheet = [HEADINGS[1:], *(job[1:] for job in JOBS), MEANS, [5, 550]]
+    formulas = SheetFormulas("Jobs", [(14, 2, "=AVERAGE(B2:B13)")])
+    with origins_known({"known_x": Origin(Area.parse("", "A1:B15"), formulas)}):
+        assert "B15 may be a total" in refusal("Cost", sheet, "terms=Hours")
 
 
 def test_a_row_that_a_total_formula_steps_over_is_in_doubt():

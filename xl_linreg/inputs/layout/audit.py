@@ -172,7 +172,10 @@ def _stands_out(figures: Figures, row: int, largest: Floats) -> bool:
 def outside_every_total(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:
     """Rows that the sheet's own totals do not count, such as Budget and Variance under the year's Total."""
     is_counted = _are_counted(figures, found)
-    outside, inside = kept[~is_counted[kept] & (figures.values[kept, 0] != 0)], kept[is_counted[kept]]
+    # A total may well leave zeros out. But under one that is labelled as such, they are a check or a variance.
+    labelled = [row for row, label in figures.labels.items() if label.is_bare and label.cause is Cause.TOTAL]
+    matters = (figures.values[kept, 0] != 0) | (kept > max(labelled, default=math.inf))
+    outside, inside = kept[~is_counted[kept] & matters], kept[is_counted[kept]]
     if not len(outside) or not len(inside):
         return
 
@@ -200,6 +203,14 @@ def beside_the_subtotals(figures: Figures, kept: Ints, found: Sequence[Summary])
         is_unlike = (y > 1.5 * y[is_in_subtotal].max()) | (y < 0)
         for row in kept[is_unlike & ~is_in_subtotal] if y[is_in_subtotal].min() >= 0 else ():
             yield row, "it stands outside the subtotals, and is unlike the rows in them"
+
+
+def ratios_under_totals(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:
+    """A share or a margin under each subtotal is too small to disturb the next one."""
+    y, follows = np.abs(figures.amounts[kept, 0]), np.isin(kept - 1, [each.row for each in found])
+    if not follows.all():
+        for row in kept[follows & (y > 0) & (100 * y < y[~follows].min())]:
+            yield row, "it follows a total, and is far smaller than the data"
 
 
 def _are_counted(figures: Figures, found: Sequence[Summary]) -> Mask:

@@ -20,7 +20,8 @@ _TOTAL = (
 )
 _PART = r"of which|thereof|o/w|davon"
 _WORDS = {
-    Cause.TOTAL: rf"{_TOTAL}|all|overall|combined|world|ytd|year to date|full year|(?:carried|brought) forward",
+    Cause.TOTAL: rf"{_TOTAL}|all|overall|combined|world|ytd|year to date|full year|(?:carried|brought) forward"
+    r"|(?:opening|closing) balance",
     Cause.MEANS: r"averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|平均",
     Cause.SUMMARY: rf"{_PART}|count|median|min|max|minimum|maximum|highest|lowest|sd"
     r"|st(?:d|andard)?\.? ?dev(?:iation)?",

@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.inputs.layout import audit
-from xl_linreg.inputs.layout.figures import IN_DOUBT, SURE, Figures, Summary
+from xl_linreg.inputs.layout.figures import IN_DOUBT, MEAN, SURE, Figures, Summary
 from xl_linreg.inputs.layout.labels import TOTAL_BY_FACT, breaks_pattern, find_labels
 from xl_linreg.inputs.layout.outline import best_outline
 from xl_linreg.inputs.layout.screen import may_hold_total, sums_differently
@@ -115,6 +115,8 @@ def _judge(versions: list[Figures], categories: list[Ints]) -> Totals:
         for copy in copies:  # among round figures, one row may well equal the total above it
             record(copy, is_sure and (len(copies) > 1 or len(copy.agreeing) > 1 or copy.row in figures.labels))
     rows = kept()
+    if not found:  # an average that is known by its formula still shows where the data ends
+        found += filter(None, (figures.summary(row, MEAN, rows[rows < row]) for row in totals.rows))
     counted = {row for each in found for row in each.parts.tolist()}  # as data, by the sheet's own totals
     strays = [
         each
@@ -136,6 +138,7 @@ def _judge(versions: list[Figures], categories: list[Ints]) -> Totals:
     if not groups:  # which count the rest, though no one row does
         totals.doubtful.update(audit.outside_every_total(figures, kept(), found))
     totals.doubtful.update(audit.beside_the_subtotals(figures, kept(), found))
+    totals.doubtful.update(audit.ratios_under_totals(figures, kept(), found))
     totals.doubtful.update(audit.near_sums_and_means(figures, kept()))
     totals.doubtful.update(audit.zeros_like_subtotals(figures, kept(), found))
     return totals
