@@ -10,7 +10,7 @@ from xl_linreg.model.design import Data, Design
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.failures import FitFailure
 from xl_linreg.model.inference.covariance import CLASSIC, CovarianceType
-from xl_linreg.model.linalg.quick import NormalEquations
+from xl_linreg.model.linalg.quick import solve_stack
 from xl_linreg.model.linalg.windows import fit_windows
 from xl_linreg.model.work import Budget, least_squares_cost
 
@@ -96,9 +96,8 @@ def _fit_in_stacks(data: Data, sets: RowSets, fits: FitSummaries) -> Mask:
         if data.weights is not None or lengths.min() < len(places):
             weights = np.where(places < lengths, 1.0 if data.weights is None else data.weights[rows], 0.0)
         design = Design(data.design.variables.take(rows, axis=0), data.design.monomials)
-        equations = NormalEquations(design, data.y[rows], weights)
-        solution, is_accurate = equations.solve()
-        solved[batch] = good = is_accurate & equations.is_well_conditioned
+        solution, good = solve_stack(design, data.y[rows], weights)
+        solved[batch] = good
         done, loadings = batch[good], solution.loadings[good]
         components = solution.components[good, int(design.intercept) :]
         explained, unexplained = np.vecdot(components, components), np.square(solution.residual_norm)[good]

@@ -106,7 +106,7 @@ def choose_options(rows: Rows, y_heading: str, given: str | None) -> Choices:
         sample = _sample(choices, roles)
     series = None if choices.spec.options.method.family.is_chance else _series(sample, choices.spec.options, roles)
     structure = [*series.time, *series.by] if series else []
-    roles |= {at: ColumnRole.LABELS for at in structure if roles.get(at, _IN_USE[0]) not in _IN_USE}
+    roles |= {at: ColumnRole.LABELS for at in structure if at in _left_out(roles)}
     roles |= dict.fromkeys(_repeating_the_time(sample, roles, structure), ColumnRole.REPEATS_TIME)
     choices = choices._replace(rules=_leave_out_parts_of_y(choices, sample, roles, structure), series=series)
     choices = _naming_the_event(_with_chosen_terms(choices, sample, roles), sample)
@@ -117,6 +117,15 @@ def choose_options(rows: Rows, y_heading: str, given: str | None) -> Choices:
 def _sample(choices: Choices, roles: Roles) -> Sample:
     unread = [LeaveOut(at) for at, role in roles.items() if role is not ColumnRole.PREDICTOR]
     return choices.spec.edit(*unread).sample()
+
+
+def _in_use(roles: Roles) -> list[int]:
+    return [at for at, role in roles.items() if role in _IN_USE]
+
+
+def _left_out(roles: Roles) -> Roles:
+    """A column with no role was named by the user, and so stays."""
+    return {at: role for at, role in roles.items() if role not in _IN_USE}
 
 
 def _spelled(sheet: Sheet, at: int) -> str:
@@ -151,8 +160,7 @@ def _with_awkward_columns_mended(choices: Choices, roles: Roles, has_y: Mask) ->
     sheet, strays = choices.spec.sheet, list[str]()
     trusting = choices.spec.edit(SetOption("totals", "keep"), SetOption("doubts", "keep"), SetOption("focus", None))
     trusting.edit(SetOption("terms", "none")).sample()
-    candidates = [at for at, role in roles.items() if role is ColumnRole.PREDICTOR]
-    for at in candidates:
+    for at in [at for at, role in roles.items() if role is ColumnRole.PREDICTOR]:
         try:
             trusting.edit(SetOption("terms", _spelled(sheet, at))).sample()
         except InputError as error:
@@ -161,7 +169,7 @@ def _with_awkward_columns_mended(choices: Choices, roles: Roles, has_y: Mask) ->
                 strays += words
             elif are_labels(column, has_y) and not column.doubt:
                 roles[at] = ColumnRole.LABELS
-            elif sum(role in _IN_USE for role in roles.values()) > 1:
+            elif len(_in_use(roles)) > 1:
                 roles[at], choices = ColumnRole.UNREADABLE, choices.edited([], str(error).strip())
     why = f"Rows with {listing(list(map(quoted, strays)), 4, joiner='or')} in place of a number have a gap there"
     return choices.with_option(SetOption("missing", ", ".join(map(bracketed, strays))), why) if strays else choices
@@ -176,20 +184,15 @@ def _series(sample: Sample, options: Options, roles: Roles) -> SeriesShape | Non
         return None if is_bare and shape.period == "day" and not is_named else shape  # tickets near 45,000 are no days
     time = sample.time_index
     at = None if time.times is None else sample.sheet.find(time.name)
-    is_alone = all(role not in _IN_USE for column, role in roles.items() if column != at)
-    if (
-        at is None
-        or not time.step.regular
-        or len(sample.y) < _SHORTEST_SERIES
-        or roles.get(at, _IN_USE[0]) not in _IN_USE
-    ):
+    if at is None or at in _left_out(roles) or not time.step.regular or len(sample.y) < _SHORTEST_SERIES:
         return None
+    is_alone = set(_in_use(roles)) <= {at}
     return SeriesShape([at], time.step.period, [], None, "") if is_alone or time.step.follows_the_calendar else None
 
 
 def _repeating_the_time(sample: Sample, roles: Roles, structure: list[int]) -> list[int]:
     """A Year or Quarter that follows from a date or a Month. In a series, any other column of the calendar."""
-    sheet, in_use = sample.sheet, [at for at, role in roles.items() if role in _IN_USE]
+    sheet, in_use = sample.sheet, _in_use(roles)
     calendar = [at for at in in_use if _ANY_PERIOD.fullmatch(sheet.x[at].name)]
     if structure:
         return [at for at in calendar if at not in structure]
@@ -215,7 +218,7 @@ def _leave_out_parts_of_y(choices: Choices, sample: Sample, roles: Roles, struct
     y = short(sheet.y.name)
 
     def leave_out(columns: Sequence[int], rule: str) -> bool:
-        rest = {at for at, role in roles.items() if role in _IN_USE} - {*columns}
+        rest = {*_in_use(roles)} - {*columns}
         if not (columns and rest and all(at in roles and at not in structure for at in columns)):
             return False
         roles.update(dict.fromkeys(columns, ColumnRole.PART_OF_Y))
@@ -223,12 +226,12 @@ def _leave_out_parts_of_y(choices: Choices, sample: Sample, roles: Roles, struct
         rules.append(f"{rule} So this page leaves out {names}, and shows what the other columns explain.")
         return True
 
-    made = [at for at, role in roles.items() if role in _IN_USE and sheet.y_column in _inputs_of(sheet, at)]
+    made = [at for at in _in_use(roles) if sheet.y_column in _inputs_of(sheet, at)]
     leave_out(made, f"The sheet calculates {listing([sheet.x[at].name for at in made], 4)} from {y}.")
 
     def in_use() -> Sample:
-        kept = {key: each for key, each in sample.columns.items() if roles.get(key[0], _IN_USE[0]) in _IN_USE}
-        return sample._replace(columns=kept)
+        left_out = _left_out(roles)
+        return sample._replace(columns={key: each for key, each in sample.columns.items() if key[0] not in left_out})
 
     while relation := exact_relation(in_use()):
         is_sum = len(relation.columns) > 1 and not relation.logs_x and np.allclose(np.abs(relation.amounts), 1, 0.001)
@@ -247,8 +250,7 @@ def _inputs_of(sheet: Sheet, at: int | None) -> set[int]:
 
 
 def _with_chosen_terms(choices: Choices, sample: Sample, roles: Roles) -> Choices:
-    sheet, reasons = sample.sheet, []
-    left_out = {at: role for at, role in roles.items() if role not in _IN_USE}
+    sheet, left_out, reasons = sample.sheet, _left_out(roles), []
     for role in dict.fromkeys(left_out.values()):
         columns = [at for at in left_out if left_out[at] is role]
         names = [sheet.x[at].name if sheet.block.headings[at] else f"column {at + 1}" for at in columns]
@@ -278,7 +280,7 @@ def _trend_and_season(sample: Sample, roles: Roles, series: SeriesShape) -> dict
         return {}
     name, source = _spelled(sample.sheet, at), sample.sheet.x[at]
     periods = len(set(map(source.column.cell, sample.sheet_rows(np.arange(len(sample.y))).tolist())))
-    spare = min(periods, len(sample.y) - 2 * (sum(role in _IN_USE for role in roles.values()) - 1))
+    spare = min(periods, len(sample.y) - 2 * (len(_in_use(roles)) - 1))
     is_by_months = series.period in ("month", "quarter", "year") or roles[at] is ColumnRole.PERIODS
     seasons = [f"{season}({name})" for season, cycle in _SEASONS.get(series.period, ()) if spare >= 2 * cycle]
     why = f"{short(source.name)} runs by the {series.period}, so the model has a trend{' and a season' * bool(seasons)}"

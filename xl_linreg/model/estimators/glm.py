@@ -76,10 +76,8 @@ class GlmFit(Fit):
     def for_score_tests(self) -> Scores | None:
         # Outcomes and counts are mostly noise however good the model is, so a smaller share of the misfit is large.
         misfit, ones, large = self.deviance / self.dispersion, np.ones(self.count), 0.01
-        roots = self._pearson_and_roots[1]
-        return Scores(
-            self, self.scaled_residuals, self.coordinates, self.one_minus_leverage, roots, misfit, ones, large
-        )
+        values, roots = self.scaled_residuals, self._pearson_and_roots[1]
+        return Scores(self, values, self.coordinates, self.one_minus_leverage, roots, misfit, ones, large)
 
     @cached_property
     def deviance(self) -> float:

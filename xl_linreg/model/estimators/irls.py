@@ -80,9 +80,8 @@ def _on_one_basis(data: Data, likelihood: Likelihood, budget: Budget) -> tuple[S
     if data.design.intercept:
         start[0] = likelihood.level / columns[0, 0]
     try:
-        components, information, eta = maximise(
-            likelihood, columns, _improved(start, likelihood, columns, budget), budget
-        )
+        start = _improved(start, likelihood, columns, budget)
+        components, information, eta = maximise(likelihood, columns, start, budget)
     except _Diverging as diverging:
         direction = basis.loadings @ diverging.direction * basis.coefficient_units
         _refuse_if_separated(data, likelihood, len(columns), direction, diverging.gains, budget)
@@ -220,9 +219,8 @@ def _improved(start: Floats, likelihood: Likelihood, columns: Floats, budget: Bu
     if some is None:
         return start
     try:
-        components, information, _ = maximise(
-            likelihood.rows(some), columns[:, some].copy(), start, budget, _ROUGH_TOLERANCE
-        )
+        sampled = likelihood.rows(some), columns[:, some].copy()
+        components, information, _ = maximise(*sampled, start, budget, _ROUGH_TOLERANCE)
     except NotConverged:
         return start
     # Every 21st day is always one weekday. Along a direction that the sample does not measure, its fit is arbitrary.
@@ -254,7 +252,5 @@ def _separating_columns(data: Data, likelihood: Likelihood, direction: Floats) -
         high, low = values[data.y > family.lowest], values[data.y < family.highest]
         if design.intercept and (high.min() >= low.max() or high.max() <= low.min()):
             return [column]
-    sizes = {
-        column: abs(amounts[column]) * variation(design.column(column), None, design.intercept) for column in candidates
-    }
+    sizes = {at: abs(amounts[at]) * variation(design.column(at), None, design.intercept) for at in candidates}
     return [column for column, size in sizes.items() if size > 0.02 * max(sizes.values())]

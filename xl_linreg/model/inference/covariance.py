@@ -204,17 +204,12 @@ class CovarianceType(NamedTuple):
         return replace(covariance, unmeasured=np.hstack([fit.unmeasured, *own]))
 
 
+_ONE_ROW = "It rests on one row alone, so its robust error is undefined."
+_ONE_CLUSTER = "It rests on one cluster alone, or compares single clusters, so its clustered error is undefined."
 CLASSIC = CovarianceType(classic_covariance, "", allows_uneven_spread=False)
 COVARIANCES = {
     "classic": CLASSIC,
-    "robust": CovarianceType(
-        robust_covariance, "robust (HC3)", "It rests on one row alone, so its robust error is undefined."
-    ),
+    "robust": CovarianceType(robust_covariance, "robust (HC3)", _ONE_ROW),
     "hac": CovarianceType(hac_covariance, "Newey-West", uses_time=True),
-    "cluster": CovarianceType(
-        cluster_covariance,
-        "clustered",
-        "It rests on one cluster alone, or compares single clusters, so its clustered error is undefined.",
-        uses_clusters=True,
-    ),
+    "cluster": CovarianceType(cluster_covariance, "clustered", _ONE_CLUSTER, uses_clusters=True),
 }

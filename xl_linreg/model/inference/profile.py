@@ -97,11 +97,9 @@ def allowing_for_search(covariance: Covariance, column: int, path_length: float,
     t = critical_t((1 - p) * math.exp(-crossings), covariance.df)
     widening = min(size / error / max(t, 1e-300), _MOST_WIDENING) ** 2 - (added_error / error) ** 2 - 1
     matrix = np.eye(fit.rank) if covariance.matrix is None else covariance.matrix
-    along = matrix @ fit.solution.loadings[column]
-    return replace(
-        covariance,
-        matrix=matrix + max(widening, 0.0) * np.outer(along, along) / (along @ fit.solution.loadings[column]),
-    )
+    loading = fit.solution.loadings[column]
+    along = matrix @ loading
+    return replace(covariance, matrix=matrix + max(widening, 0.0) * np.outer(along, along) / (along @ loading))
 
 
 def after_search(test: WaldTest, df: float, path_length: float) -> WaldTest:

@@ -192,10 +192,8 @@ def _needs_refinement(
     """The step's rounding is a share of σ and of the step itself, so it shows in a figure far smaller than those."""
     kept = last.factorization.kept
     size = norms[-1] + np.abs(estimate.basis_coefficients[0]) @ norms[:-1]
-    if (
-        estimate.residual_norm <= max(_NEARLY_EXACT_FIT * size, norm(last.step) / _LARGEST_STEP)
-        or last.start[~kept].any()
-    ):
+    least_residual = max(_NEARLY_EXACT_FIT * size, norm(last.step) / _LARGEST_STEP)
+    if estimate.residual_norm <= least_residual or last.start[~kept].any():
         return True
     noise = max(estimate.residual_norm / math.sqrt(rows), norm(last.step))
     return bool((np.abs(coefficients) < _SMALLEST_T * noise * np.linalg.norm(loadings, axis=1))[kept].any())

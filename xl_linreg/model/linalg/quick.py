@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from xl_linreg.model.arrays import Floats, row_blocks, rows_in_cache
+from xl_linreg.model.arrays import Floats, Mask, row_blocks, rows_in_cache
 from xl_linreg.model.design import Design
 from xl_linreg.model.linalg.basis import Basis, entries
 from xl_linreg.model.linalg.scaling import Moments
@@ -28,6 +28,13 @@ _LARGEST_CANCELLATION = 512.0
 # Columns that are collinear together, as dummies with a rare baseline are, add up their rounding. So the inflation
 # beyond that of a balanced category is limited in total too.
 _USUAL_INFLATION, _LARGEST_TOTAL_INFLATION = 2.0, 80.0
+
+
+def solve_stack(design: Design, y: Floats, weights: Floats | None) -> tuple[Solution, Mask]:
+    """The solutions of many problems, and which of them have 13 digits."""
+    equations = NormalEquations(design, y, weights)
+    solution, is_accurate = equations.solve()
+    return solution, is_accurate & equations.is_well_conditioned
 
 
 class NormalEquations:

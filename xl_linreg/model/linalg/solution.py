@@ -134,9 +134,9 @@ class Solution(NamedTuple):
 
     def contrasts(self, columns: Sequence[int]) -> Floats:
         """The estimable combinations of these basis columns' coefficients, each as a row of loadings."""
-        to_basis = (
-            self.inverse_factor if self.preconditioner is None else self.preconditioner.matrix @ self.inverse_factor
-        )
+        to_basis = self.inverse_factor
+        if self.preconditioner is not None:
+            to_basis = self.preconditioner.matrix @ to_basis
         null_vectors = np.zeros((len(self.redundant), len(to_basis)))
         for null_vector, (column, redundancy) in zip(null_vectors, self.redundant.items()):
             members = [*redundancy.explained_by, column]
