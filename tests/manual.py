@@ -19,6 +19,7 @@ from xl_linreg.cli.display import print_table
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.inputs.options import DECLARED
 from xl_linreg.model.estimators import ESTIMATORS
+from xl_linreg.presentation.questions.catalogue import FORMULA_QUESTIONS
 from xl_linreg.workbooks.calculate import calculate
 
 ROOT = Path(__file__).parent.parent
@@ -126,10 +127,15 @@ def _options_table():
     return _table(["Key", "Values, the default first", "Meaning", "Applies to"], rows)
 
 
+def _questions_table():
+    return _table(["Question", "Formula"], [(each.text, f"`{each.example_formula}`") for each in FORMULA_QUESTIONS])
+
+
 def refreshed(page):
     """The page, with each `excel` block showing its formula's result."""
     text = _reference() if page.name == "functions.md" else page.read_text(encoding="utf-8")
     text = re.sub(r"(?s)(?<=<!-- options -->\n).*?(?=\n<!-- end -->)", lambda _: _options_table(), text)
+    text = re.sub(r"(?s)(?<=<!-- questions -->\n).*?(?=\n<!-- end -->)", lambda _: _questions_table(), text)
     return re.sub(
         r"(?s)```excel\n(=[^\n]*)\n.*?```",
         lambda block: f"```excel\n{block[1]}\n{printed('', result_of(block[1]))}\n```",

@@ -28,7 +28,9 @@ def test_the_results_shown_are_those_that_the_code_gives(page):
     assert page.read_text(encoding="utf-8") == refreshed(page), "run: python -m tests.manual"
 
 
-@pytest.mark.parametrize("name", ["start.md", "cells.md", "from-linest.md", "maintainers/architecture.md"])
+@pytest.mark.parametrize(
+    "name", ["start.md", "cells.md", "from-linest.md", "maintainers/architecture.md", "../README.md"]
+)
 def test_formulas_in_the_text_calculate(name):
     formulas = re.findall(rf"`(=(?:{'|'.join(FUNCTIONS)})\([^`]*)`", read(name))
     assert formulas
