@@ -9,7 +9,8 @@ from xl_linreg.building import build_problem
 from xl_linreg.cache import FitCache
 from xl_linreg.inputs.options import Options, read_options, refuse_meaningless_pairs
 from xl_linreg.inputs.sheet import read_sheet
-from xl_linreg.inputs.spec import ModelSpec
+from xl_linreg.inputs.spec import expressions_for
+from xl_linreg.inputs.terms.rows import sample_for
 from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model, Problem
 from xl_linreg.search.auto import fit_as_asked, with_method_for_y
@@ -52,8 +53,10 @@ def _require_event(function: str, problem: Problem) -> None:
 
 
 def _problem(known_y: object, known_x: object, options: Options, weights: object, groups: object = None) -> Problem:
-    spec = with_method_for_y(ModelSpec(options, read_sheet(known_y, known_x, weights, groups, options=options)))
-    return build_problem(spec.sample(), spec.expressions, spec.options)
+    sheet = read_sheet(known_y, known_x, weights, groups, options=options)
+    options = with_method_for_y(sheet, options)
+    expressions = expressions_for(sheet, options)
+    return build_problem(sample_for(sheet, expressions, options), expressions, options)
 
 
 # Two models are always kept, because a host that does not know the date system tries a formula under both.

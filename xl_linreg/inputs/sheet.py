@@ -38,7 +38,9 @@ class Sheet(NamedTuple):
 
     def heading_remarks(self) -> list[str]:
         """What was taken for headings, though it might have been data."""
-        remarks = [f"The number {short(self.number_as_heading)} is read as a heading."] * bool(self.number_as_heading)
+        remarks = (
+            [f"The number {short(self.number_as_heading)} is read as a heading."] if self.number_as_heading else []
+        )
         if rows := self.further_headings:
             named = capitalised(name_rows(self.y.argument, rows, self.y.line, 3))
             remarks.append(f"{named} {'are' if rows[1:] else 'is'} read as further headings.")

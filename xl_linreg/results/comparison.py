@@ -70,7 +70,7 @@ class _Trial(NamedTuple):
 def comparison_table(known_y: object, known_x: object, models: object, options: object, weights: object) -> Table:
     base = options_for("LINCOMPARE", options)
     sheet = read_sheet(known_y, known_x, weights, options=base)
-    base = with_method_for_y(ModelSpec(base, sheet)).options
+    base = with_method_for_y(sheet, base)
     candidates = named_candidates(models, base, sheet)
     budget = Budget()
     set_aside_unreadable(candidates, sheet, budget)

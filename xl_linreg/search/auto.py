@@ -8,6 +8,8 @@ import numpy as np
 
 from xl_linreg.building import build_problem
 from xl_linreg.errors import InputError
+from xl_linreg.inputs.options import Options
+from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.spec import ModelSpec, SetOption, expressions_for
 from xl_linreg.inputs.terms.rows import sample_for
 from xl_linreg.inputs.terms.transform import is_flag
@@ -32,20 +34,19 @@ _LOG_MUST_GAIN = 0.99
 _ROOM_FOR_PRODUCTS, _ROOM_FOR_LOGS = 3.0, 1.0  # beyond y's range, in multiples of it
 
 
-def with_method_for_y(spec: ModelSpec) -> ModelSpec:
+def with_method_for_y(sheet: Sheet, options: Options) -> Options:
     """Under `model=auto`, a y of two values is logistic, unless the options say otherwise."""
-    options = spec.options
     if not options.is_auto or "method" in options.given or options.unsuited_to(_LOGISTIC):
-        return spec
-    numbers = spec.sheet.y.column.numbers[:100]
+        return options
+    numbers = sheet.y.column.numbers[:100]
     if len(np.unique(numbers)) <= 10:  # a few totals or gaps may stand among the two
-        logistic = spec.edit(SetOption("method", _LOGISTIC.name))
+        logistic = ModelSpec(options, sheet).edit(SetOption("method", _LOGISTIC.name)).options
         with suppress(InputError):
-            y = sample_for(spec.sheet, [], logistic.options).y
+            y = sample_for(sheet, [], logistic).y
             # In a handful of rows, any amount may happen to have two values.
             if is_flag(y) and (len(y) >= 10 or is_flag(numbers[~np.isnan(numbers)]) or np.isnan(numbers).all()):
                 return logistic
-    return spec
+    return options
 
 
 def fit_as_asked(problem: Problem, budget: Budget) -> Model:

@@ -60,7 +60,7 @@ def named_candidates(models: object, base: Options, sheet: Sheet) -> list[Candid
         candidate = Candidate(label(cell), base)
         candidates.append(candidate)
         try:
-            candidate.options = with_method_for_y(ModelSpec(read_options(cell, base), sheet)).options
+            candidate.options = with_method_for_y(sheet, read_options(cell, base))
             refuse_meaningless_pairs(candidate.options, "LINCOMPARE")
             candidate.expressions = expressions_for(sheet, candidate.options)
         except InputError as error:

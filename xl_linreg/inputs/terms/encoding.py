@@ -208,25 +208,23 @@ def build_encoding(expressions: Sequence[Expression], sample: Sample, options: O
         raise InputError(f"With no terms and {held} there is nothing to fit.", "Add a term, or keep the intercept.")
     variables, alone, crossed = _variables(predictors, options.intercept)
 
-    choices = [[(crossed if len(factors) > 1 else alone)[at] for at, _ in factors] for factors in products]
-    width = sum([math.prod(map(len, ranges)) for ranges in choices])
-    limits.check_terms(width)
-    limits.check_cells(len(sample.y), width)
-    variable_names = [variable.name for variable in variables]
     monomials: list[Monomial] = [()] if has_intercept else []
     names = ["Intercept"] if has_intercept else []
     terms = []
-    for factors, ranges in zip(products, choices):
-        first = len(names)
+    for factors in products:
+        first, ranges = len(names), [(crossed if len(factors) > 1 else alone)[at] for at, _ in factors]
+        limits.check_terms(first - has_intercept + math.prod(map(len, ranges)))
         if len(factors) == 1 == factors[0][1]:
-            monomials += [(at,) for at in ranges[0]]
-            names += [variable_names[at] for at in ranges[0]]
+            for at in ranges[0]:
+                monomials.append((at,))
+                names.append(variables[at].name)
         else:
             for chosen in product(*ranges):
                 powers = [(at, power) for at, (_, power) in zip(chosen, factors)]
                 monomials.append(tuple(sorted(at for at, power in powers for _ in range(power))))
-                names.append(_product_name([(variable_names[at], power) for at, power in powers]))
+                names.append(_product_name([(variables[at].name, power) for at, power in powers]))
         terms.append(Term(tuple([(predictors[at], power) for at, power in factors]), range(first, len(names))))
+    limits.check_cells(len(sample.y), len(names) - has_intercept)
     fills = gaps.fills(sample, options)
     if exposure := exposure_of(sample.sheet, options):
         predictors, variables = [*predictors, exposure.learn(sample)], [*variables, Variable(exposure)]

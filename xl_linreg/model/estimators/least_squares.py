@@ -23,14 +23,26 @@ class LeastSquaresFit(Fit):
     def __init__(self, data: Data, solution: Solution) -> None:
         super().__init__(data, solution)
         self.residual_norm, self.is_exact = solution.residual_norm, solution.residual_norm == 0
-        # About the mean, or about zero where there is no intercept.
-        self.explained_norm = norm(solution.components[int(self.design.intercept) :])
-        self.total_norm = math.hypot(self.explained_norm, self.residual_norm)
-        # 1 − RSS/TSS, taken as ESS/TSS so that a small one keeps its digits.
-        self.r_squared = ratio(self.explained_norm, self.total_norm) ** 2
-        unexplained = ratio(self.residual_norm, self.total_norm) ** 2
-        self.adjusted_r_squared = 1 - unexplained * ratio(self.count - self.design.intercept, self.residual_df)
         self.sigma = self.standard_error = ratio(self.residual_norm, math.sqrt(self.residual_df))
+
+    @on_demand
+    def explained_norm(self) -> float:
+        """About the mean, or about zero where there is no intercept."""
+        return norm(self.solution.components[int(self.design.intercept) :])
+
+    @on_demand
+    def total_norm(self) -> float:
+        return math.hypot(self.explained_norm, self.residual_norm)
+
+    @on_demand
+    def r_squared(self) -> float:
+        """1 − RSS/TSS, taken as ESS/TSS so that a small one keeps its digits."""
+        return ratio(self.explained_norm, self.total_norm) ** 2
+
+    @on_demand
+    def adjusted_r_squared(self) -> float:
+        unexplained = ratio(self.residual_norm, self.total_norm) ** 2
+        return 1 - unexplained * ratio(self.count - self.design.intercept, self.residual_df)
 
     @on_demand
     def press_norm(self) -> float:

@@ -50,10 +50,10 @@ class Covariance:
     def standard_errors_of(self, combinations: Floats) -> Floats:
         """√(cᵀVc) for each row c of `combinations`."""
         squares = np.vecdot(combinations, combinations)
-        variances = squares if self.matrix is None else np.vecdot(combinations @ self.matrix, combinations)
+        variances = squares if self.matrix is None else np.abs(np.vecdot(combinations @ self.matrix, combinations))
         if self.unmeasured is not None:
             variances = np.where(((combinations @ self.unmeasured) ** 2).sum(-1) > 1e-20 * squares, np.nan, variances)
-        errors: Floats = np.sqrt(np.abs(variances)) * self.fit.sigma
+        errors: Floats = np.sqrt(variances) * self.fit.sigma
         return errors
 
     def standard_errors(self) -> Floats:
