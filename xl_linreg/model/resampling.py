@@ -6,11 +6,9 @@ import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.design import Data
-from xl_linreg.model.estimators.base import Estimator
+from xl_linreg.model.estimators.base import FOLDS, Estimator
 from xl_linreg.model.fit import Fit
 from xl_linreg.model.work import Budget
-
-FOLDS = 10
 
 
 class Split(NamedTuple):

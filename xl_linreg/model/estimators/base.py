@@ -12,6 +12,8 @@ from xl_linreg.model.fit import Fit
 from xl_linreg.model.losses import RMSE, Loss
 from xl_linreg.model.work import Budget
 
+FOLDS = 10
+
 
 @dataclass(frozen=True)
 class Estimator:
@@ -59,7 +61,7 @@ class Estimator:
 
     def validation_cost(self, rows: int, columns: int, in_time_order: bool) -> float:
         """The work of a fit and of predicting its held-out rows: in ten folds, or each row of the later half."""
-        return self.cost(rows, columns) * (1 + (rows // 2 if in_time_order else 10))
+        return self.cost(rows, columns) * (1 + (rows // 2 if in_time_order else FOLDS))
 
     def fit(self, data: Data, budget: Budget) -> Fit:
         """Raises a FitFailure if there is no answer, and TooMuchWork if the budget runs out."""

@@ -16,8 +16,8 @@ from xl_linreg.model.arrays import Floats, Mask, power_of_two_above, row_blocks
 from xl_linreg.model.design import Data
 from xl_linreg.model.estimators import active_set
 from xl_linreg.model.estimators.active_set import FactorLoss, GramLoss, SquaredLoss, cost_of_gram_step
+from xl_linreg.model.estimators.base import FOLDS
 from xl_linreg.model.failures import OutOfRange
-from xl_linreg.model.resampling import FOLDS
 from xl_linreg.model.work import Budget
 
 _CELLS_AT_ONCE = 100_000
