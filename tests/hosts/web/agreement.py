@@ -3,7 +3,9 @@
 import math
 import re
 
-from xl_linreg import CellError
+from xl_linreg import CellError, call
+from xl_linreg.functions import FUNCTIONS
+from xl_linreg.places import Origin, origins_known
 
 ROUNDING = 1e-13
 """A figure that nearly cancels, such as a small residual, has noise of this size beside its table's largest."""
@@ -31,3 +33,10 @@ def _agree(found, native, scale):
 
 def _nine_digits(formula):
     return re.sub(r"[0-9]+\.[0-9]+", lambda number: f"{float(number[0]):.9g}", formula)
+
+
+def natively(name, ranges, arguments):
+    """The same call in this Python, which is told the ranges' addresses as the add-in is."""
+    origins = (Origin(each.area._replace(sheet="")) if hasattr(each, "area") else None for each in ranges)
+    with origins_known(FUNCTIONS[name].origins(origins)):
+        return call(name, *arguments)

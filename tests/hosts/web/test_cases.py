@@ -3,10 +3,8 @@
 import pytest
 
 from tests.cases import every_case
-from tests.hosts.web.agreement import differences
-from xl_linreg import CellError, call
-from xl_linreg.functions import FUNCTIONS
-from xl_linreg.places import Origin, origins_known
+from tests.hosts.web.agreement import differences, natively
+from xl_linreg import CellError
 
 pytestmark = pytest.mark.application
 
@@ -18,9 +16,7 @@ def test_case(excel, case):
         for column, argument in zip("ACEGIKMO", case.arguments)
     ]
     result = excel.call(case.function, *arguments)
-    origins = (Origin(each.area._replace(sheet="")) if hasattr(each, "area") else None for each in arguments)
-    with origins_known(FUNCTIONS[case.function].origins(origins)):
-        native = call(case.function, *case.arguments)
+    native = natively(case.function, arguments, case.arguments)
     assert differences(result, native) == []
     if native[0][0] == CellError("#REF!"):  # which a custom function cannot return
         result[0][0] = native[0][0]

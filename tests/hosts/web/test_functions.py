@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.hosts.web.browser import FOLDER
+from tests.hosts.web.workbook import Range
 from xl_linreg import CellError
 
 pytestmark = pytest.mark.application
@@ -41,8 +42,10 @@ def test_an_excel_that_passes_blanks_as_zeros(start):
     assert "known_y holds a 0 that may be a blank" in reason(excel)
     excel.refused.clear()
 
-    elsewhere = excel.sheet.get_range("A1:A5")
-    elsewhere.address = "[Other.xlsx]Jobs!A1:A5"
+    class InAnotherBook(Range):
+        address = "[Other.xlsx]Jobs!A1:A5"
+
+    elsewhere = InAnotherBook(excel.sheet, excel.sheet.get_range("A1:A5").area)
     calls = [
         excel.send("RSQUARED", y, excel.sheet.get_range("B1:B5")) for y in (elsewhere, excel.sheet.get_range("A1:A5"))
     ]

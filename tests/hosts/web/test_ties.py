@@ -5,8 +5,7 @@ The tables are constructed to be symmetric, so that rounding alone could break t
 
 import pytest
 
-from tests.hosts.web.agreement import differences
-from xl_linreg import call
+from tests.hosts.web.agreement import differences, natively
 from xl_linreg.functions import FUNCTIONS
 
 pytestmark = pytest.mark.application
@@ -35,5 +34,5 @@ def test_ties_break_as_they_do_natively(excel, table):
     y, x = [row[:1] for row in TABLES[table]], [row[1:] for row in TABLES[table]]
     ranges = excel.put("A1", y), excel.put("B1", x)
     calls = {name: excel.send(name, *ranges) for name in TAKE_ONLY_DATA}
-    found = {name: differences(excel.result(sent), call(name, y, x))[:3] for name, sent in calls.items()}
+    found = {name: differences(excel.result(sent), natively(name, ranges, (y, x)))[:3] for name, sent in calls.items()}
     assert {name: cells for name, cells in found.items() if cells} == {}

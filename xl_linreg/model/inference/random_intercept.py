@@ -11,7 +11,7 @@ import numpy as np
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.distributions import f_tail
 from xl_linreg.model.fit import Fit
-from xl_linreg.model.roots import find_maxima
+from xl_linreg.model.roots import find_roots
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,20 @@ class RandomIntercept:
         logs = np.log(self._factor(ratio).diagonal())
         return float(-np.log1p(ratio * self.sizes).sum() / 2 - logs[:-1].sum() - self.df * logs[-1])
 
+    def _score(self, ratio: float) -> float:
+        """Twice the likelihood's slope in θ. Its root gives θ to full precision, which the flat peak itself cannot."""
+        weights, squares = self.sizes / (1 + ratio * self.sizes), np.linalg.solve(self._factor(ratio), self.means) ** 2
+        return float(weights**2 @ (squares[:-1].sum(axis=0) + self.df * squares[-1]) - weights.sum())
+
     def _best_ratio(self) -> float:
-        def curve(_: Ints, logs: Floats) -> Floats:
-            return np.array([self._likelihood(ratio) for ratio in np.exp(logs)])
+        def scores(_: Ints, logs: Floats) -> Floats:
+            return np.array([ratio * self._score(ratio) for ratio in np.exp(logs)])
 
         grid, one = np.arange(-16.0, 25, 2) - np.log(self.sizes.mean()), np.zeros(1, np.intp)
-        best = grid[[curve(one, grid).argmax()]]
-        ratio = float(np.exp(find_maxima(curve, one, np.ones(1), best - 2, best + 2)[0]))
+        best = grid[[np.argmax([self._likelihood(ratio) for ratio in np.exp(grid)])]]
+        if scores(one, best - 2)[0] > 0 > scores(one, best + 2)[0]:
+            best = find_roots(scores, one, best - 2, best + 2)
+        ratio = float(np.exp(best[0]))
         return ratio if self._likelihood(ratio) > self._likelihood(0) + 1e-8 else 0.0
 
     def effects(self) -> GroupEffects:
