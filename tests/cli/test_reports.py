@@ -133,4 +133,4 @@ def test_writing_a_report_tells_of_lost_rows_and_totals(run):
 def test_an_unclear_decimal_mark_shows_both_options(run):
     Path("jobs.csv").write_text("Hours;Cost\n1;1,200\n2;2,300\n3;3,100\n")
     message, _ = run("report", "jobs.csv", "--y", "Cost")
-    assert 0 < message.index('--options "decimal=."') < message.index('--options "decimal=,"')
+    assert 0 < message.index("decimal=.") < message.index("decimal=,") < message.index('--options "')

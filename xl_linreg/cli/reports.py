@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _SECONDS_BEFORE_LOGGING = 2
 
+_HOW_TO_PASS_OPTIONS = 'On the command line, an option is written as --options "name=value".'
+
 
 def template(
     name: Annotated[str | None, typer.Argument(help="Leave it out to list the templates.", metavar="[NAME]")] = None,
@@ -129,15 +131,7 @@ def _in_command_line_terms() -> Iterator[None]:
     except InputError as error:
         message = re.sub(r"(^|[.?] )known_x", r"\1The data", str(error).strip())
         message = printable(message.replace("known_x", "the data").replace("known_y", "--y"))
-        raise InputError(message, _how_to_pass_options(message), error.error) from error
-
-
-def _how_to_pass_options(message: str) -> str:
-    if unwanted := re.search(r"Leave it out with (terms=-.+?)\. To use", message):
-        return f'On the command line, add --options "{unwanted[1]}". Put a minus before each further column to drop.'
-    if "decimal=" in message:
-        return 'On the command line, add --options "decimal=." for 1,200.50, or --options "decimal=," for 1.200,50.'
-    return 'On the command line, that is --options "terms=...".' if "terms=" in message else ""
+        raise InputError(message, _HOW_TO_PASS_OPTIONS, error.error) from error
 
 
 @contextmanager
