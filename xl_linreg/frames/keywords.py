@@ -29,6 +29,7 @@ class Keywords(TypedDict, total=False):
     view: Literal["forecast", "history", "accuracy", "summary"]
     level: float | str
     interval: Literal["none", "prediction", "mean"]
+    tried: str
     show: str | Sequence[str]
     se: str
     lags: int

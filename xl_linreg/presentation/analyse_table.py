@@ -9,7 +9,7 @@ from xl_linreg.presentation import chart_data, summary_sheet, tables
 from xl_linreg.presentation.chart_data import ChartData, ModelCells
 from xl_linreg.presentation.facts import ModelFacts
 from xl_linreg.presentation.forecast_sheets import Forecast
-from xl_linreg.presentation.judgement import judge, outlooks_of
+from xl_linreg.presentation.judgement import Judgement, judge, outlooks_of
 from xl_linreg.presentation.plan import SheetPlan, literal
 from xl_linreg.presentation.regions import Region
 from xl_linreg.presentation.selection import SelectedTable
@@ -41,18 +41,18 @@ def analysis_sheets(table: SelectedTable, y_heading: str, taken: Iterable[str], 
         forecast.plan_page(page, workings, table.notice)
         pages = [figures] if page is summary else [page, figures]
     if found.regression is not None:
-        sheet, drawn, results = _regression(table, y_heading, found.regression, remark, results_name, workings)
+        sheet, drawn, results = _regression(table, y_heading, found, remark, results_name, workings)
         plan_summary(summary, drawn, results, drawn.fit_chart(), found.rules, forecast, table.notice)
         pages.insert(0, sheet)
     return [summary, *pages, workings]
 
 
 def _regression(
-    table: SelectedTable, y_heading: str, options: str, remark: str | None, name: str, workings: SheetPlan
+    table: SelectedTable, y_heading: str, found: Judgement, remark: str | None, name: str, workings: SheetPlan
 ) -> tuple[SheetPlan, ChartData, tuple[Region, Region]]:
     """The analyst's sheet, the charts' figures, and the rows of LINDRIVERS and LINCHECK."""
-    rows, reference = table.rows, table.place.reference
-    facts = ModelFacts(rows, y_heading, options)
+    rows, reference, options = table.rows, table.place.reference, found.regression or ""
+    facts = ModelFacts(rows, y_heading, options, found.model)
     widths = [_WORDS_WIDTH, 36, *_COEFFICIENTS_WIDTHS, _GAP_WIDTH, *tables.FINDINGS_WIDTHS, _GAP_WIDTH]
     sheet = SheetPlan(name, [*widths, *tables.DRIVERS_WIDTHS])
     sheet.title("Regression analysis")

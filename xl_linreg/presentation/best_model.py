@@ -1,31 +1,33 @@
 """Acting on LINCHECK's advice, so that a report never advises a step that it could have tried."""
 
 from collections.abc import Iterator
+from typing import TypeGuard
 
 import numpy as np
 
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.ranges import Rows
-from xl_linreg.inputs.spec import AddTerms, LeaveOut, SetOption
+from xl_linreg.inputs.spec import AddTerms, Edit, LeaveOut, SetOption
 from xl_linreg.model.work import TooMuchWork
 from xl_linreg.pipeline import fit_model
 from xl_linreg.presentation.choices import Choices
 from xl_linreg.problem import Model
+from xl_linreg.results.checks.advice import step_of
 from xl_linreg.results.checks.dependence import AUTOCORRELATION
+from xl_linreg.results.checks.findings import worst_first
 from xl_linreg.results.methods import findings_of
 from xl_linreg.search.validation import held_back
-from xl_linreg.wording import listing
 
 _AUTO = SetOption("model", "auto")
 _NAME_A_MODEL = {"model", "method", "degree", "log", "intercept", "fixed intercept", "positive", "se", "focus"}
 """Whoever gives one of these wants that model, or its intervals."""
 _NEED_JUDGEMENT = (SetOption("method", "huber"), SetOption("method", "ridge"))
-"""One would hide a typing error, and the other only steadies coefficients."""
-_MOST_STEPS_TRIED, _FEW_ROWS = 4, 500
+"""One would hide a typing error, and the other the intervals. Where they help, they stay as advice."""
+_MOST_STEPS_TRIED, _FEW_ROWS = 8, 500
 
 
 @np.errstate(all="ignore")
-def with_best_model(choices: Choices, rows: Rows) -> Choices:
+def with_best_model(choices: Choices, rows: Rows) -> tuple[Choices, Model | None]:
     """`model=auto` or a remedy where it clearly predicts better, and then standard errors that suit the rows."""
     is_open = not choices.lists_terms and _NAME_A_MODEL.isdisjoint(choices.given.given)
     model = _fitted(choices, rows) if choices.has_chosen("time") or len(rows) <= _FEW_ROWS else None
@@ -33,23 +35,33 @@ def with_best_model(choices: Choices, rows: Rows) -> Choices:
         choices, model, _ = _with_remedies_tried(choices, model, rows, "Season")
     # The search holds back rows at random, which flatters any bend in a series. Nor should it bend to a typing error.
     has_slip = model and any((each.status, each.check) == ("Problem", "Outliers") for each in findings_of(model))
-    tried = []
     if is_open and not choices.series and not has_slip:
         searched = choices.with_option(_AUTO, "A search found a model that predicts rows held back clearly better")
         if (found := _fitted(searched, rows)) and found.choice and not found.choice.is_plain:
-            return searched
-        tried = ["model=auto"]
+            return searched, found
     if not (model := model or _fitted(choices, rows)):
-        return choices
+        return _despite_separation(choices, rows) if choices.has_chosen("method") else (choices, None)
     if is_open:
         choices, model, no_better = _with_remedies_tried(choices, model, rows)
-        remark = f"Tried {listing([*tried, *no_better], 5)}, with no clear gain on rows held back."
-        choices = choices.edited([], *[remark] * bool(no_better))
-    for check, edit in _remedies(model):
-        if isinstance(edit, SetOption) and edit.key == "se":
+        if no_better:
+            why = "Some steps that a check advised predict rows held back no better"
+            choices = choices.with_option(SetOption("tried", " | ".join(no_better)), why)
+    for check, edit in _remedies(model, ("Problem", "Warning")):
+        if _sets_errors(edit):
             allowing = choices.with_option(edit, f"The intervals allow for what the {check} check found")
-            return allowing if _fitted(allowing, rows) else choices
-    return choices
+            return (allowing, found) if (found := _fitted(allowing, rows)) else (choices, model)
+    return choices, model
+
+
+def _despite_separation(choices: Choices, rows: Rows) -> tuple[Choices, Model | None]:
+    """A straight line keeps every term, but needs a y of numbers. The search shrinks each effect to a finite size."""
+    why = "That model has no answer, as when a column foretells the outcome without fail, so {} stands in"
+    line = choices.edited([SetOption(key, None) for key in ("method", "event") if choices.has_chosen(key)])
+    line = line.with_option(SetOption("tried", "method=logistic"), why.format("a straight line"))
+    for attempt in (line, choices.with_option(_AUTO, why.format("one with smaller effects"))):
+        if model := _fitted(attempt, rows):
+            return attempt, model
+    return choices, None
 
 
 def _fitted(choices: Choices, rows: Rows) -> Model | None:
@@ -60,36 +72,48 @@ def _fitted(choices: Choices, rows: Rows) -> Model | None:
         return None
 
 
-def _remedies(model: Model) -> Iterator[tuple[str, SetOption | AddTerms]]:
-    """Those of the checks that fail. Standard errors for groups or runs come first, as they cover uneven spread too."""
-    failed = [each for each in findings_of(model) if each.status in ("Problem", "Warning")]
+def _remedies(model: Model, statuses: tuple[str, ...]) -> Iterator[tuple[str, Edit]]:
+    """Standard errors for groups or runs come first, as they cover uneven spread too."""
+    failed = [each for each in worst_first(findings_of(model)) if each.status in statuses]
     for finding in sorted(failed, key=lambda each: each.check not in ("Groups", AUTOCORRELATION)):
         for edit in finding.remedies:
             is_lag = isinstance(edit, AddTerms) and finding.check == AUTOCORRELATION  # it changes what effects mean
-            if not (is_lag or isinstance(edit, LeaveOut) or edit in _NEED_JUDGEMENT):
+            if not (is_lag or isinstance(edit, LeaveOut)):
                 yield finding.check, edit
+
+
+def _sets_errors(edit: Edit) -> TypeGuard[SetOption]:
+    return isinstance(edit, SetOption) and edit.key == "se"
 
 
 def _with_remedies_tried(
     choices: Choices, model: Model, rows: Rows, only_for: str | None = None
 ) -> tuple[Choices, Model, list[str]]:
-    """Also gives the steps that did no better. `only_for` names one check."""
-    remedies = (edit for check, edit in _remedies(model) if only_for in (None, check))
-    edits = dict.fromkeys(edit for edit in remedies if not (isinstance(edit, SetOption) and edit.key == "se"))
-    no_better = []
-    for edit in list(edits)[:_MOST_STEPS_TRIED]:
-        step = f"{edit.key}={edit.value}" if isinstance(edit, SetOption) else " + ".join(edit.terms)
-        attempt = choices.edited([edit], f"A check advised {step}, which predicts rows held back clearly better.")
-        if (rival := _fitted(attempt, rows)) and _predicts_better(rival, model):
+    """A step that is taken may bring new advice. Also gives the steps that did no better. `only_for` names a check."""
+    seen, no_better = list[Edit](), []
+    for _ in range(_MOST_STEPS_TRIED):
+        advised = (
+            edit for check, edit in _remedies(model, ("Problem", "Warning", "Note")) if only_for in (None, check)
+        )
+        if (edit := next((each for each in advised if each not in seen and not _sets_errors(each)), None)) is None:
+            break
+        seen.append(edit)
+        attempt = choices.edited(
+            [edit], f"A check advised {step_of(edit)}, which predicts rows held back clearly better."
+        )
+        rival = _fitted(attempt, rows)
+        if rival and not (np.array_equal(rival.sample.y, model.sample.y) and held_back(model)):
+            continue  # there are no common rows to judge it on
+        if not (rival and _predicts_better(rival, model)):
+            no_better.append(step_of(edit))
+        elif edit not in _NEED_JUDGEMENT:
             choices, model = attempt, rival
-        else:
-            no_better.append(step)
     return choices, model, no_better
 
 
 def _predicts_better(rival: Model, model: Model) -> bool:
     new, old = held_back(rival), held_back(model)
-    if new is None or old is None or not np.array_equal(rival.sample.y, model.sample.y):
+    if new is None or old is None:
         return False
     loss, y = model.estimator.loss, model.sample.y[old.rows]
     return loss.is_clearly_lower(loss.of_rows(y, new.predicted), loss.of_rows(y, old.predicted), None)

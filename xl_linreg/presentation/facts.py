@@ -16,6 +16,8 @@ from xl_linreg.presentation.plan import is_sheet_date
 from xl_linreg.problem import Model
 from xl_linreg.results.drivers import columns_by_driver, refuse_unrankable
 from xl_linreg.results.effects.axes import names_in_words
+from xl_linreg.results.effects.focus import focus_drivers
+from xl_linreg.results.explanation.summary import curved_axis
 from xl_linreg.results.methods import method_of
 
 MOST_POINTS = 1000
@@ -49,17 +51,19 @@ def shared(y_heading: str, rows: Rows) -> tuple[KeyedRange, KeyedRange]:
 class ModelFacts:
     """Rows are counted from zero at the top of the table's range."""
 
-    def __init__(self, rows: Rows, y_heading: str, options: str) -> None:
-        """Raises InputError if the model cannot be fitted."""
-        known = shared(y_heading, rows)
-        table_from("LINFIT", *known, options)  # for any refusal, in a cell's words
-        with np.errstate(all="ignore"):
+    @np.errstate(all="ignore")
+    def __init__(self, rows: Rows, y_heading: str, options: str, model: Model | None = None) -> None:
+        """Raises InputError if the model cannot be fitted. `model` is its fit to these rows, if there is one yet."""
+        if model is None:
+            known = shared(y_heading, rows)
+            table_from("LINFIT", *known, options)  # for any refusal, in a cell's words
             model = fit_model("LINFIT", *known, options, None)
-            misses, self.has_studentized = model.errors_in_y_units(), _has_studentized(model)
+        misses, self.has_studentized = model.errors_in_y_units(), _has_studentized(model)
         sample, sheet = model.sample, model.sample.sheet
         self.y, self.y_name, self.heading_row = sample.y, sheet.y.name, sheet.heading_row or 0
         self.predictors, self.term_names = model.encoding.columns, model.encoding.names
         self.names_in_words = names_in_words(model.encoding)
+        self.focus = [self.names_in_words.get(each, each) for each in focus_drivers(model)]
         self.logistic = model.family.is_chance
         self.amount = styles.FINE_PERCENT if self.logistic else styles.style_for_amounts(float(np.abs(self.y).max()))
         """For predictions and residuals, which are in y's units."""
@@ -78,8 +82,8 @@ class ModelFacts:
         """The rows that the charts draw, in time order if they have one."""
         self.drivers = _count_drivers(model)
         """How many there are. 0 if they cannot be ranked."""
-        curve = call("LINEXPLAIN", *known, f"{options}; view=curve") if len(self.predictors) > 1 else [[]]
-        self.curved = str(curve[0][0]) if curve[1:] else ""
+        axis = curved_axis(model) if len(self.predictors) > 1 else None
+        self.curved = axis.driver if axis else ""
         """The leading driver whose effect bends, if there is one."""
 
 

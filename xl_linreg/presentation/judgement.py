@@ -13,6 +13,7 @@ from xl_linreg.inputs.spec import LeaveOut
 from xl_linreg.pipeline import options_for
 from xl_linreg.presentation.best_model import with_best_model
 from xl_linreg.presentation.choices import Choices, choose_options
+from xl_linreg.problem import Model
 from xl_linreg.results.forecast.outlook import Outlooks
 from xl_linreg.wording import listing, short
 
@@ -31,6 +32,8 @@ class Judgement(NamedTuple):
     """On the columns that are part of y, or made from it."""
     assumption: str = ""
     """Of a forecast that does without some predictors."""
+    model: Model | None = None
+    """The regression on the cells that were judged, so that planning need not fit it again."""
 
 
 def judge(rows: Rows, y_heading: str, given: str | None) -> Judgement:
@@ -55,9 +58,9 @@ def judge(rows: Rows, y_heading: str, given: str | None) -> Judgement:
         return Judgement(None, forecast, _reading(choices, found), list(choices.left_out), rules)
     if found and len(found.groups) > _MOST_GROUPS_BESIDE_DRIVERS:  # a panel of people, rather than products
         forecast = None
-    choices = with_best_model(choices, rows)
+    choices, model = with_best_model(choices, rows)
     reasons = [*choices.left_out, *choices.reasons]
-    return Judgement(choices.options, forecast, choices.options, reasons, rules, assumption)
+    return Judgement(choices.options, forecast, choices.options, reasons, rules, assumption, model)
 
 
 @np.errstate(all="ignore")

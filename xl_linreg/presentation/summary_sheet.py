@@ -11,10 +11,11 @@ from xl_linreg.presentation.charts import Chart
 from xl_linreg.presentation.driver_bars import driver_bars
 from xl_linreg.presentation.forecast_sheets import Forecast
 from xl_linreg.presentation.passages import passage, sentence_in, verdict
-from xl_linreg.presentation.plan import FormulaText, SheetPlan
+from xl_linreg.presentation.plan import FormulaText, SheetPlan, literal
 from xl_linreg.presentation.regions import Region
 from xl_linreg.presentation.styles import TEXT, WHOLE
 from xl_linreg.results.explanation.summary import ANSWER_ROWS
+from xl_linreg.wording import listing
 
 WIDTHS = (15, 84)
 _FIT_CHART_ROWS, _SMALL_CHART_ROWS = 17, 12
@@ -32,7 +33,8 @@ def plan_summary(
     """`results` are the rows of LINDRIVERS and LINCHECK. A `notice` warns that they miss some of the data."""
     drivers, findings = results
     model, workings = data.model, data.plan
-    page.title(FormulaText(f'="What drives "&{model.y}'))
+    focus = literal(f" differs with {listing(data.facts.focus)}")
+    page.title(FormulaText(f'="How "&{model.y}&{focus}' if data.facts.focus else f'="What drives "&{model.y}'))
     page.paragraph(FormulaText(_basis(data)), "remark")
     if notice:
         page.notice(notice)

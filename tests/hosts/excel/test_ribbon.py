@@ -345,3 +345,21 @@ def test_help_lists_every_question_and_function_as_text_without_python(excel):
     wanted = [[function.signature, function.example, function.summary] for function in FUNCTIONS.values()]
     assert excel.get(f"A{8 + len(questions)}:C{7 + len(questions) + len(wanted)}") == wanted
     assert excel.starts == []
+
+
+def test_a_bridge_is_drawn_as_a_waterfall(excel):
+    """Cost is exactly 10 for each hour, and the second year's jobs are 3 hours longer."""
+    jobs = [
+        [year, hours + 3 * (year - 2025), 10 * (hours + 3 * (year - 2025))]
+        for year in (2025, 2026)
+        for hours in range(1, 8)
+    ]
+    excel.put("A1", [["Year", "Hours", "Cost"], *jobs])
+    assert "could not" not in ask(excel, "bridge", "A5", "Cost", YES)
+    [frame] = recorded(on(excel, 2), "ChartObjects").added
+    chart = frame.parts["Chart",]
+    gap, level, rise, *_ = series = chart.parts["SeriesCollection",].added
+    assert chart.settings["ChartType"] == 52 and len(series) == 6  # xlColumnStacked
+    assert gap.parts["Format",].parts["Fill",].settings == {"Visible": False}
+    gaps, levels, rises = ([cell for (cell,) in excel.get(each.settings["Values"][1:])] for each in (gap, level, rise))
+    assert [levels[0], gaps[1], rises[1], levels[-1]] == pytest.approx([40, 40, 30, 70])

@@ -1,10 +1,13 @@
 """Each question in the browser, from a selected cell to the formula in the sheet."""
 
+import re
+
 import pytest
 
 from tests.hosts.web.pane import JOBS, SLOPE
 from tests.questions import by_key
 from xl_linreg import CellError
+from xl_linreg.presentation.questions.catalogue import FORMULA_QUESTIONS
 
 pytestmark = pytest.mark.application
 
@@ -30,6 +33,24 @@ def test_a_question_goes_from_the_selection_to_a_live_formula(pane, picture, exa
     assert example.is_in(sheet.values.values())
     assert len(sheet.charts.items) == bool(question.chart)
     assert before.items() <= excel.sheet.values.items()
+
+
+def test_a_bridge_is_drawn_as_a_waterfall(pane):
+    """Cost is exactly 10 for each hour, and the second year's jobs are 3 hours longer."""
+    jobs = [[2025 + later, hours + 3 * later, 10 * hours + 30 * later] for later in (0, 1) for hours in range(1, 8)]
+    pane.excel.put("A1", [["Year", "Hours", "Cost"], *jobs])
+    pane.open(next(each.text for each in FORMULA_QUESTIONS if each.key == "bridge"))
+    assert "could not" not in pane.click("Insert on New Sheet")
+    sheet = pane.excel.book.active
+    [chart] = sheet.charts.items
+    looks = "\n".join(sheet.looks)
+    assert chart.kind == "ColumnStacked" and re.findall(r"at\((\d)\)\.format\.fill\.clear", looks) == ["0"]
+    ranges = re.findall(r"add\([\w ]+, None\)\.set_values\(Bridge!(\S+)\)", looks)
+    assert len(ranges) == 6 and looks.count("overlap=100") == 6
+    # The stand-in calculates only our own functions, so the columns' heights are formulas with no values.
+    areas = [sheet.get_range(each).area for each in ranges]
+    assert all((row, area.left) in sheet.formulas for area in areas for row in range(area.top, area.bottom + 1))
+    assert all(pytest.approx(each) in sheet.values.values() for each in (40, 30, 70))
 
 
 def test_the_form_follows_each_choice_and_the_answer_goes_beside_all_that_the_sheet_holds(pane):

@@ -11,6 +11,7 @@ from pytest import approx
 from tests.workbooks.generated import assert_sound, beside, chart_series, sheets, text_of
 from tests.workbooks.report.exports import reported
 from tests.workbooks.report.test_summary import figures
+from xl_linreg import call
 from xl_linreg.workbooks.data_file import read_data_file
 from xl_linreg.workbooks.report.analysis import printed_tables, tidy_file
 from xl_linreg.workbooks.sharing.share import share
@@ -152,3 +153,56 @@ def test_a_series_with_a_predictor_keeps_its_drivers_and_says_what_its_forecast_
     )
     assert summary[0][0] == "What drives Sales" and "The highest month should be 2025-06" in text_of(summary)
     assert "assumes that Ads carries on as it has" in text_of(sheets(path)["Outlook"])
+
+
+@pytest.mark.parametrize(
+    ("y", "warning"), [((X > 17) * 1, "a straight line"), (np.where(X > 17, "Yes", "No"), "almost foretell Late")]
+)
+def test_a_listed_term_that_separates_the_outcomes_does_not_stop_the_report(y, warning, tmp_path):
+    path, summary = page(tmp_path, {"Hours": X, "Noise": NOISE, "Late": y}, "terms=Hours + Noise")
+    assert "Hours" in beside(summary, "The answer")[0] and warning in beside(summary, "Verdict")[0]
+    assert "use method=logistic" not in text_of(sheets(path)["Findings"]).lower()
+
+
+def test_a_step_that_was_tried_is_not_advised(tmp_path):
+    """The errors grow with Cost, which suggests a log, but its mean is a straight line."""
+    table = {"Hours": X, "Cost": 20 * X * np.exp(0.3 * NOISE)}
+    (_, named), (found, tried) = printed(tmp_path, table, "terms=Hours"), printed(tmp_path, table)
+    assert "Try log=y" in text_of(named["Findings"]) and "tried=log=y" in found.regression
+    advice = text_of(tried["Findings"])
+    assert advice.count("log=y") == advice.count("It did not help to try log=y") > 0
+
+
+def test_an_odd_row_with_no_label_is_named_by_its_row(tmp_path):
+    path, summary = page(tmp_path, {"Hours": X, "Cost": 20 * X + NOISE + 900 * (np.arange(120) == 6)})
+    assert "The oddest row (row 10 of Data) has Cost" in beside(summary, "Verdict")[0]
+    assert sheets(path)["Data"][9][1] > 900
+
+
+def test_a_focus_gives_the_page_its_title_and_its_next_step(tmp_path):
+    table = {"Years": X, "Sex": ["F", "M"] * 60, "Pay": 30 + X + 3 * NOISE}
+    _, summary = page(tmp_path, table, "focus=Sex")
+    assert summary[0][0] == "How Pay differs with Sex" and beside(summary, "What to do next")[0].startswith("Before")
+
+
+def in_brief(columns, options):
+    rows = [list(columns), *map(list, zip(*columns.values()))]
+    return [row[0] for row in call("LINEXPLAIN", rows[0][-1], rows, f"{options}; view=summary")]
+
+
+def test_a_jump_has_its_date_and_a_quarterly_trend_goes_by_the_quarter():
+    quarters = list(pd.date_range("2010-01-01", periods=40, freq="QS").to_pydatetime())
+    rising = 100 + 6 * np.arange(40) + NOISE[:40]
+    lead = in_brief({"Date": quarters, "Sales": rising}, "terms=trend(Date)")[0]
+    assert lead.startswith("With each quarter that passes") and figures(lead)[0] == approx(6, abs=0.05)
+    jumping = {"Date": quarters, "Sales": rising + 60 * (np.arange(40) >= 24)}
+    assert "from about 2016-01-01" in in_brief(jumping, "terms=trend(Date)")[-2]
+
+
+@pytest.mark.parametrize(("curve", "stretches"), [(lambda x: x**3 / 100, 1), (lambda x: (x - 18) ** 2, 2)])
+def test_a_searched_curve_is_split_only_where_it_turns(curve, stretches):
+    lead = in_brief({"Hours": X.tolist(), "Cost": (curve(X) - 50 + NOISE).tolist()}, "model=auto")[0]
+    spans = re.findall(r"(?i)from ([\d.]+) to ([\d.]+),\D*([\d.]+) (higher|lower)", lead)
+    assert len(spans) == stretches
+    for start, end, size, way in spans:
+        assert float(size) * (1 if way == "higher" else -1) == approx(curve(float(end)) - curve(float(start)), rel=0.1)

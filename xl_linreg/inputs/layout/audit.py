@@ -57,13 +57,14 @@ def stray_sums(figures: Figures, kept: Ints) -> Iterator[Summary]:
 def _run_summed_by(figures: Figures, row: int, others: Ints) -> Ints | None:
     """The run of `others` that adds up to the row in the most columns, and then the longest."""
     above = np.vstack([np.zeros(figures.searched), np.cumsum(figures.amounts[others], axis=0)])
-    starts, stops = [0], [len(others)]
+    runs = [np.array([[0], [len(others)]])]
     for at in np.flatnonzero(figures.amounts[row]).tolist():
         order = np.argsort(above[:, at], kind="stable")
         halfway = (above[order[1:], at] + above[order[:-1], at]) / 2
-        starts += range(len(above))
-        stops += order[np.searchsorted(halfway, above[:, at] + figures.amounts[row, at])].tolist()
-    first, last = np.array([starts, stops])[:, np.subtract(stops, starts) > 1]
+        stops = order[np.searchsorted(halfway, above[:, at] + figures.amounts[row, at])]
+        starts = np.flatnonzero(stops - np.arange(len(above)) > 1)
+        runs.append(np.array([starts, stops[starts]]))
+    first, last = np.hstack(runs)
     columns = (figures.may_equal(row, above[last] - above[first], last - first) & (figures.amounts[row] != 0)).sum(
         axis=1
     )

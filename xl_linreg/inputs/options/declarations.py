@@ -230,6 +230,13 @@ class Options:
         "Adds [a likely range](#intervals): for one new case, or for the average of such cases.",
         used_by=_WITH_INTERVALS,
     )
+    tried: str | None = _option(
+        None,
+        readers.as_text,
+        "none; `log=y`",
+        "Steps that did not help, and are not to be advised, with a spaced bar between them. A report fills it in.",
+        used_by=("LINCHECK",),
+    )
     total: bool = _option(
         False,
         readers.yes_or_no,

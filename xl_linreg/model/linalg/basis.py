@@ -6,6 +6,7 @@ converted at the end, as β = E·b. Predictions, leverage and intervals never le
 
 import math
 from collections import defaultdict
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,25 @@ from xl_linreg.model.arrays import Floats
 from xl_linreg.model.design import Factor, Monomial
 from xl_linreg.model.linalg import double_double
 from xl_linreg.model.linalg.double_double import Pair
+
+
+@lru_cache(maxsize=8)
+def _factors_of(monomials: tuple[Monomial, ...]) -> list[list[Factor]]:
+    """Each column's factors, and whether each is centred.
+
+    (x − c)·z mixes in the column z. So x is centred only if z is earlier in the model, or the model would change.
+    """
+    columns, earlier = [], set()
+    for monomial in monomials:
+        earlier.add(monomial)
+        factors, mixed = [], {monomial}
+        for variable in monomial:
+            lowered = {_without(member, variable) for member in mixed}
+            factors.append((variable, lowered <= earlier))
+            if lowered <= earlier:
+                mixed |= lowered
+        columns.append(factors)
+    return columns
 
 
 class Basis(NamedTuple):
@@ -31,21 +51,7 @@ class Basis(NamedTuple):
         return len(self.monomials) == int(self.centres.shape[-1]) + (not self.monomials[0])
 
     def factors(self) -> list[list[Factor]]:
-        """Each column's factors, and whether each is centred.
-
-        (x − c)·z mixes in the column z. So x is centred only if z is earlier in the model, or the model would change.
-        """
-        columns, earlier = [], set()
-        for monomial in self.monomials:
-            earlier.add(monomial)
-            factors, mixed = [], {monomial}
-            for variable in monomial:
-                lowered = {_without(member, variable) for member in mixed}
-                factors.append((variable, lowered <= earlier))
-                if lowered <= earlier:
-                    mixed |= lowered
-            columns.append(factors)
-        return columns
+        return _factors_of(self.monomials)
 
     def fill(self, variables: Floats, columns: Floats) -> None:
         """Write Bᵀ (k × rows) into `columns`, for `variables` of rows × variables."""

@@ -1,7 +1,8 @@
 """What can be advised for the model in use: never what is on already, and never what its data or method refuses."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,14 @@ class Advice(NamedTuple):
 
     text: str
     edits: tuple[Edit, ...] = ()
+    parts: tuple["Advice", ...] = ()
+    join: Callable[..., "Advice | None"] | None = None
+    """What made it from its parts."""
+
+    def without(self, edits: list[Edit]) -> "Advice | None":
+        if self.join:
+            return self.join(*(each.without(edits) for each in self.parts))
+        return None if any(each in edits for each in self.edits) else self
 
 
 def remedy(edit: Edit, clause: str) -> Advice:
@@ -39,13 +48,22 @@ def sentence(*steps: Advice | str | None, lead: str = "") -> Advice | None:
     if not (clauses := [advised(step).text for step in steps if step]):
         return None
     text = f"{', '.join(clauses[:-1])}, or {clauses[-1]}" if clauses[1:] else clauses[0]
-    return Advice(f"{lead} {text}." if lead else f"{capitalised(text)}.", advised(*steps).edits)
+    text = f"{lead} {text}." if lead else f"{capitalised(text)}."
+    return advised(*steps)._replace(text=text, join=partial(sentence, lead=lead))
 
 
 def advised(*sentences: Advice | str | None) -> Advice:
     """Several sentences as one piece of advice."""
-    parts = [Advice(each) if isinstance(each, str) else each for each in sentences if each]
-    return Advice(joined(*(each.text for each in parts)), tuple(edit for each in parts for edit in each.edits))
+    parts = tuple(Advice(each) if isinstance(each, str) else each for each in sentences if each)
+    edits = tuple(edit for each in parts for edit in each.edits)
+    return Advice(joined(*(each.text for each in parts)), edits, parts, advised)
+
+
+def step_of(edit: Edit) -> str:
+    """As `tried=` lists it. Leaving a column out is no such step."""
+    if isinstance(edit, SetOption):
+        return f"{edit.key}={edit.value or 'none'}"
+    return " + ".join(edit.terms) if isinstance(edit, AddTerms) else ""
 
 
 @dataclass

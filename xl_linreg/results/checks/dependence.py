@@ -49,7 +49,9 @@ def jump(advisor: Advisor, scores: Scores) -> Finding | None:
     can_search = model.estimator.maximises_likelihood
     advice = sentence(advisor.add_terms(f"step({name})" if can_search else f"step({name}, {when})"))
     found = f"{advisor.y_name} jumps to a new level from about {when}, which the model misses"
-    return tested(model, "Warning", "Jump", found, advised(advice, "Ask what changed then."), test)
+    return tested(model, "Warning", "Jump", found, advised(advice, "Ask what changed then."), test)._replace(
+        subject=when
+    )
 
 
 def _order(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Finding]:

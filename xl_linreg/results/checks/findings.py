@@ -11,9 +11,9 @@ from xl_linreg.inputs.spec import Edit
 from xl_linreg.model.fit import Scores
 from xl_linreg.model.inference.diagnostics import Test
 from xl_linreg.problem import Model
-from xl_linreg.results.checks.advice import Advice, advised
+from xl_linreg.results.checks.advice import Advice, advised, step_of
 from xl_linreg.results.table import Table
-from xl_linreg.wording import p_value
+from xl_linreg.wording import listing, p_value
 
 HEADINGS = ("Status", "Check", "Finding", "What to do", "Statistic", "p-value")
 Status = Literal["Problem", "Warning", "Note", "OK"]
@@ -42,11 +42,21 @@ class Finding(NamedTuple):
     advice: Advice | str | None = ""
     statistic: float = math.nan
     p: float = math.nan
+    subject: str = ""
+    """What it is about, such as a date, for a page that puts it in other words."""
 
     @property
     def remedies(self) -> tuple[Edit, ...]:
         """The edits of the model that the advice offers. They are alternatives, the likeliest to help first."""
         return advised(self.advice).edits
+
+    def after(self, tried: str | None) -> "Finding":
+        """Without the advice to take any step in this list."""
+        steps = list(filter(None, map(str.strip, (tried or "").split(" | "))))
+        if not (done := [each for each in self.remedies if step_of(each) in steps]):
+            return self
+        outcome = f"It did not help to try {listing(list(map(step_of, done)), joiner='or')}."
+        return self._replace(advice=advised(advised(self.advice).without(done), outcome))
 
 
 def tested(model: Model, status: Status, check: str, found: str, advice: Advice | str | None, test: Test) -> Finding:
@@ -63,7 +73,7 @@ def matters(scores: Scores, test: Test) -> bool:
 
 def findings_table(findings: Iterable[Finding]) -> Table:
     in_words = (each._replace(advice=advised(each.advice).text) for each in worst_first(findings))
-    *words, statistics, p_values = zip(*in_words)
+    *words, statistics, p_values, _ = zip(*in_words)
     return Table(HEADINGS, [*words, np.array(statistics, float), np.array(p_values, float)], gaps_are_blank=True)
 
 

@@ -102,7 +102,8 @@ def far_from_the_fit(advisor: Advisor) -> Iterator[Finding]:
     opening = "This method does not weight outliers down: clear" if fit.is_constrained else "Clear"
     advice = f"{_LOOK} {opening} a row's {advisor.y_name} to leave it out."
     status: Status = "Warning" if _share_of_squared_error(model, rows[:5]) >= 0.1 else "Note"
-    yield Finding(status, "Outliers", finding, advised(advice, sentence(advisor.rescale)), largest)
+    rescale = None if model.choice else advisor.rescale  # the search has compared the scales
+    yield Finding(status, "Outliers", finding, advised(advice, sentence(rescale)), largest)
 
 
 def weighted_down(advisor: Advisor, weights: Floats) -> Finding:

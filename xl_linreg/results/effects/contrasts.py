@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.model.arrays import mean
+from xl_linreg.model.arrays import Floats, mean
 from xl_linreg.model.ordering import ranking
 from xl_linreg.results.effects.axes import Axis, CategoryAxis, NumberAxis
 from xl_linreg.results.effects.scenarios import AS_THEY_ARE, Scenario, Scenarios, Setting
@@ -16,6 +16,8 @@ from xl_linreg.results.estimate import Bounded
 _MOST_VALUES_LISTED = 4
 _POINTS_ON_A_CURVE = 181
 DATE_STEPS = {365.25: "year", 365.25 / 12: "month", 1.0: "day"}
+TREND_STEPS: dict[float, str] = {3: "quarter", 12: "year"}
+_CLEAR_TURN = 0.25  # of the whole rise and fall
 _SMALLEST_EFFECT = 0.005  # half a percent, or half a percentage point
 
 
@@ -95,6 +97,28 @@ def contrasts_on(axis: Axis) -> list[Contrast]:
         if not axis.ties_of([at]) and axis.scenarios.column_of.get(at) not in axis.model.fit.redundant:
             found.append(Contrast(Kind.GAP, Scenario({at: 0.0}), Scenario({at: 1.0}), delay=marker.delay))
     return found
+
+
+def in_outline(axis: Axis, contrasts: list[Contrast]) -> list[Contrast]:
+    """For a first page: a trend by the data's own period, and a searched curve split only where it clearly turns."""
+    if not isinstance(axis, NumberAxis) or axis.delayed or not contrasts:
+        return contrasts
+    first, later = contrasts[0], [each for each in contrasts if each.continues]
+    if axis.is_trend and first.kind is Kind.SLOPE and not later:
+        months = round(np.diff(np.unique(axis.known)).min())
+        return [_slope(axis, -math.inf, math.inf, months)] if months in TREND_STEPS else contrasts
+    if not axis.model.options.is_auto or len(later) < (1 if first.kind is Kind.STRETCH else 2):
+        return contrasts
+    grid = axis.grid(0.05, _POINTS_ON_A_CURVE)
+    levels = axis.scenarios.levels(axis.at(grid).setting)
+    if not np.ptp(levels):
+        return contrasts
+    shorter_leg = np.maximum(levels - max(levels[[0, -1]]), min(levels[[0, -1]]) - levels)
+    turn = int(shorter_leg.argmax())
+    points = grid[[0, turn, -1] if shorter_leg[turn] > _CLEAR_TURN * np.ptp(levels) else [0, -1]]
+    if not axis.are_dates:  # round figures are easier to read
+        points = points.round(1 - math.floor(math.log10(np.diff(points).min()))).clip(*np.quantile(axis.known, [0, 1]))
+    return _through(axis, points)
 
 
 def between(axis: CategoryAxis, start: int, end: int, kind: Kind = Kind.VALUES) -> Contrast:
@@ -185,7 +209,10 @@ def _stretches(axis: NumberAxis) -> list[Contrast]:
     rises = np.diff(axis.scenarios.levels(axis.at(grid).setting)) > 0
     turns = grid[1:-1][rises[1:] != rises[:-1]][:3].tolist()
     middles = kinks or turns or [float(np.quantile(axis.known, 0.5, method="inverted_cdf"))]
-    points = np.unique([grid[0], *np.clip(middles, grid[0], grid[-1]), grid[-1]])
+    return _through(axis, np.unique([grid[0], *np.clip(middles, grid[0], grid[-1]), grid[-1]]))
+
+
+def _through(axis: NumberAxis, points: Floats) -> list[Contrast]:
     ends = zip(pairwise(map(axis.at, points)), pairwise(axis.shown(points).tolist()))
     return [Contrast(Kind.STRETCH, *cases, *shown, continues=at > 0) for at, (cases, shown) in enumerate(ends)]
 

@@ -24,6 +24,7 @@ _ALWAYS_DESCRIBED = 3
 _MOST_DESCRIBED = 6
 _MOST_NAMED_NEXT = 3
 _CLOSE_SHARES = 0.9  # a second driver with this much of the first's share is about as important
+_SLIGHT_SHARE = 0.02
 _SEASON = re.compile(r"(?i)(month|quarter|weekday)\b")
 
 
@@ -55,6 +56,10 @@ class Drivers:
 
     def hidden_by_overlap(self) -> list[str]:
         """The paragraph on the leading drivers whose effects their overlap hides, if there are any."""
+        if self.model.why_untested() and self._repeating:
+            name, partners = next(iter(self._repeating.items()))
+            names = listing([short(self._written(each), 30) for each in (name, *partners[:2])])
+            return [f"{names} largely go together, so read their shares as one."]
         hidden = [name for name in self.names[:_MOST_DESCRIBED] if self._standing(name) is _Standing.HIDDEN]
         return next(iter(self._shared(hidden)), [])
 
@@ -69,8 +74,11 @@ class Drivers:
         described, paragraphs = self._described, []
         if in_brief and self.model.options.validate == "time":
             described = described[:1] + [name for name in described[1:] if not _SEASON.match(name)]
+        if in_brief and self.model.why_untested():  # no interval would show that these figures are mostly noise
+            slight = {name for name, share in zip(self.names, self.shares) if share < _SLIGHT_SHARE}
+            described = described[:1] + [name for name in described[1:] if name not in {*slight, *self._repeating}]
         for name in described:
-            sentences = EffectSentences(axis_of(self.scenarios, name), self.wording)
+            sentences = EffectSentences(axis_of(self.scenarios, name), self.wording, in_brief)
             if name not in self.focus or not sentences.is_one_figure:
                 own = sentences.paragraphs(self._doubt(name), told=described[: described.index(name)])
                 paragraphs += own[:1] if in_brief else own
@@ -151,6 +159,14 @@ class Drivers:
     @cached_property
     def _overlap(self) -> Overlap:
         return Overlap(self.scenarios)
+
+    @cached_property
+    def _repeating(self) -> dict[str, list[str]]:
+        """The leading drivers that overlap with others of them."""
+        leading = self.in_use[:_MOST_DESCRIBED] if self.in_use[1:] else []
+        partners = {name: [each for each in self._overlap.partners(name) if each in leading] for name in leading}
+        mutual = {name: [each for each in others if name in partners[each]] for name, others in partners.items()}
+        return {name: others for name, others in mutual.items() if others}
 
     def _hidden_by(self, name: str) -> list[str]:
         """For an unclear driver: those that it overlaps with, if as a group they clearly matter."""

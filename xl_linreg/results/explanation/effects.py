@@ -7,8 +7,8 @@ import numpy as np
 from xl_linreg.errors import NA, InputError
 from xl_linreg.inputs.terms.encoding import Term
 from xl_linreg.problem import Model
-from xl_linreg.results.effects.axes import Axis, CategoryAxis, NumberAxis, axis_of
-from xl_linreg.results.effects.contrasts import Contrast, Effect, Kind, contrasts_on, measure
+from xl_linreg.results.effects.axes import Axis, CategoryAxis, NumberAxis, axis_of, names_in_words
+from xl_linreg.results.effects.contrasts import Contrast, Effect, Kind, contrasts_on, in_outline, measure
 from xl_linreg.results.effects.focus import FocusEffect, focus_effects
 from xl_linreg.results.effects.scenarios import Setting
 from xl_linreg.results.estimate import Bounded
@@ -23,9 +23,12 @@ NO_EFFECT = "The data cannot tell this from no effect."
 
 
 class EffectSentences:
-    def __init__(self, axis: Axis, wording: Method) -> None:
+    def __init__(self, axis: Axis, wording: Method, in_brief: bool = False) -> None:
         self.axis, self.scenarios, self.model, self.wording = axis, axis.scenarios, axis.model, wording
         self.name, self.contrasts = short(axis.driver, LONGEST_NAME), contrasts_on(axis)
+        self.in_brief = in_brief
+        if in_brief:
+            self.contrasts = in_outline(axis, self.contrasts)
         self.is_one_figure = len(self.contrasts) <= 1 and not axis.partners
 
     def paragraphs(self, doubt: str, told: list[str]) -> list[list[str]]:
@@ -75,9 +78,10 @@ class EffectSentences:
         when, partners = " in the long run" if self._is_delayed(effect) else "", self.axis.partners
         if self.axis.holds_earlier_y:
             when = f" for the same earlier {self.wording.y}"
-        if not partners:
+        if not partners or (self.in_brief and self.model.options.is_auto):
             return f"{when}, other things equal" if len(self.scenarios.places) > 1 else when
-        names, other = listing(partners, 2, longest=LONGEST_NAME), axis_of(self.scenarios, partners[0])
+        in_words, other = names_in_words(self.model.encoding), axis_of(self.scenarios, partners[0])
+        names = listing([in_words.get(each, each) for each in partners], 2, longest=LONGEST_NAME)
         is_mixed = self.model.scale.effects_differ_by_row
         if is_mixed or isinstance(other, CategoryAxis) or other.is_flag or not other.slopes:
             return f"{when}, over the data's mix of {names}"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from xl_linreg.inputs.terms.numeric import shifted
 from xl_linreg.results.effects.axes import Axis, CategoryAxis, NumberAxis
-from xl_linreg.results.effects.contrasts import DATE_STEPS, Contrast, Kind
+from xl_linreg.results.effects.contrasts import DATE_STEPS, TREND_STEPS, Contrast, Kind
 from xl_linreg.results.estimate import Bounded
 from xl_linreg.results.methods.base import LONGEST_NAME
 from xl_linreg.wording import counted, figure, percent, short
@@ -51,7 +51,7 @@ def _of_a_number(axis: NumberAxis, contrast: Contrast) -> str:
     limit = f" up to {axis.write(end)}" if end < math.inf else ""
     limit = (earlier or " in the same period") if contrast.kind is Kind.PULSE else limit
     if axis.is_trend:
-        return "With each month that passes"
+        return f"With each {TREND_STEPS.get(contrast.step, 'month')} that passes"
     if contrast.log_shift is not None:
         return f"For each 1% more in {shifted(name, contrast.log_shift)}{limit}"
     period = DATE_STEPS.get(contrast.step) if axis.are_dates else None

@@ -24,7 +24,7 @@ from xl_linreg.wording import amount, counted, percent, short
 ANSWER_ROWS = 4
 _LEADING_DRIVERS = 3
 _OPENINGS = {"Problem": "Problem: do not rely on it yet.", "Warning": "Warning: use it with care."}
-_ROUGH_RANGES = "Use the effects, but take the range of a single prediction as rough."
+_ROUGH_RANGES = "Take the range of a single prediction as rough."
 _TOO_FEW = "There are too few rows for so many drivers.", "Collect more rows, or use fewer columns."
 _ROUGH_CHANCES = "The chances are too high for some kinds of case, and too low for others.", "Use them only to rank."
 # What each check's warning means, and what follows from it. The others' findings are in plain words already.
@@ -36,10 +36,11 @@ _IN_PLAIN_WORDS = {
     "Near separation": ("Some values almost foretell {y}.", "Check that no column was recorded after the outcome."),
     "Calibration": _ROUGH_CHANCES,
     "Coverage": ("The line does not hold its share of the rows everywhere.", "Take each prediction as rough."),
+    "Two values": ("The chances come from a straight line, and may lie beyond 0 or 1.", "Use them only to rank."),
     "Counts": ("{y} is a count, which a straight line follows only roughly.", _ROUGH_RANGES),
     "Many zeros": ("{y} is 0 in many rows, which a line follows only roughly.", _ROUGH_RANGES),
     "Code column": ("A column that is used as a quantity may be a code.", "Ask what its numbers mean."),
-    "Jump": ("{y} jumps to a new level at one time, and no driver explains it.", "Ask what changed then."),
+    "Jump": ("{y} jumps to a new level from about {subject}, and no driver explains it.", "Ask what changed then."),
     "Season": ("{y} has a pattern over the calendar that the model misses.", "Take each prediction as rough."),
     "Curvature": ("An effect is not quite a straight line.", "Take predictions for extreme cases as rough."),
     "Influential rows": ("A few unusual rows have a large say in the answer.", "Check their values."),
@@ -102,6 +103,7 @@ def _accuracy(model: Model) -> str:
 def _verdict(model: Model) -> tuple[str, str]:
     findings = worst_first(findings_of(model))
     serious = [each for each in findings if each.status in _OPENINGS or each.check == "Exact relation"]
+    serious.sort(key=lambda each: (each.status != "Problem", each.check != "Exact relation"))
     if serious:
         words = list(dict.fromkeys(_in_plain_words(model, each) for each in serious))
         opening = _OPENINGS.get(serious[0].status, _OPENINGS["Warning"])
@@ -109,6 +111,11 @@ def _verdict(model: Model) -> tuple[str, str]:
     if model.fit.is_exact or model.has_no_spare_rows:
         verdict = f"{_OPENINGS['Warning']} The fit is exact, so nothing could be checked."
         return verdict, "Ask if a rule sets the figures."
+    if model.options.focus:
+        return (
+            "OK: no check failed.",
+            "Before acting on it, ask whether something that the data lacks explains it.",
+        )
     if any(each.check == "Relationship" and each.status == "Note" for each in findings):
         step = "Use the effects for groups of cases. A prediction for one case is only a rough guide."
         return "OK: no check failed, but most of the variation has causes that are not in the data.", step
@@ -127,7 +134,7 @@ def _in_plain_words(model: Model, finding: Finding) -> tuple[str, str]:
     if finding.check not in _IN_PLAIN_WORDS:
         return finding.finding, "Ask the analyst to look into it."
     what, step = _IN_PLAIN_WORDS[finding.check]
-    return what.format(y=y), step
+    return what.format(y=y, subject=finding.subject), step
 
 
 def _oddest_row(model: Model) -> str:
@@ -144,25 +151,35 @@ def _oddest_row(model: Model) -> str:
 
 
 def _label(model: Model, row: int) -> str:
-    """As in " (Job: 40217)": the first column whose values mostly differ, or else the first. `share` looks for this."""
-    sheet, time = model.sample.sheet, model.sample.time_index
-    filled = [each for each in sheet.x if each.name != sheet.y.name and not is_blank(each.column.cell(row))]
-    names = [each for each in filled if 2 * len(each.column.others) > len(model.sample.y)]
-    if not (source := next(iter(names + filled), None)):
-        return ""
+    """As in " (Job: 40217)": its name, ID or date, or else the row's number. `share` looks for this."""
+    sheet, count = model.sample.sheet, len(model.sample.y)
+    filled = {
+        at: each for at, each in enumerate(sheet.x) if at != sheet.y_column and not is_blank(each.column.cell(row))
+    }
+    dated = [each.source for each in model.sample.time_index.candidates if each.dates]
+    names = [each for each in filled.values() if 2 * len(each.column.others) > count]
+    unused = [filled[0]] if 0 in filled and 0 not in model.encoding.columns else []
+    if not (source := next((each for each in (*names, *unused, *dated) if not is_blank(each.column.cell(row))), None)):
+        return f" ({model.sample.name_rows([row])})"
     cell = source.column.cell(row)
-    if isinstance(cell, float) and any(each.dates and each.source is source for each in time.candidates):
+    if isinstance(cell, float) and any(each is source for each in dated):
         cell = from_serial_day(cell)
     return f" ({short(source.name)}: {short(label(cell))})"
 
 
-def curve_table(model: Model) -> Table:
-    """The average prediction along the leading driver whose effect bends."""
+def curved_axis(model: Model) -> NumberAxis | None:
+    """That of the leading driver whose effect bends."""
     scenarios = Scenarios(model)
     for driver in by_spread(scenarios)[:_LEADING_DRIVERS]:
         axis = axis_of(scenarios, driver)
         if not isinstance(axis, NumberAxis) or axis.is_straight or axis.is_flag or axis.are_dates:
             continue
         if axis.is_measurable and not axis.lacks_combinations:
-            return Table((driver, "Average prediction"), effect_curve(axis), labelled=True)
+            return axis
+    return None
+
+
+def curve_table(model: Model) -> Table:
+    if axis := curved_axis(model):
+        return Table((axis.driver, "Average prediction"), effect_curve(axis), labelled=True)
     raise InputError("None of the leading drivers has a curved effect.", "Use view=summary.", NA)

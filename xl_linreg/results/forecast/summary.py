@@ -28,6 +28,9 @@ class Verdict(NamedTuple):
         return f"{'OK:' if self.status == 'OK' else 'Warning: use it with care.'} {self.reason}"
 
 
+_NO_FORECAST = Verdict("Warning", "It has no forecast.")
+
+
 def verdict_of(found: Outlooks, outlook: Outlook, test: BackTest | None) -> Verdict:
     """It is OK only where earlier forecasts did at least as well as last year's figures, and their ranges held."""
     if outlook.forecast.set_aside[-1]:
@@ -50,14 +53,15 @@ def verdict_of(found: Outlooks, outlook: Outlook, test: BackTest | None) -> Verd
 
 def verdict_of_all(found: Outlooks) -> Verdict:
     """For several groups: how many are in doubt."""
-    doubted = [
-        group_name(group)
+    verdicts = {
+        group_name(group): verdict_of(found, each, test) if isinstance(each, Outlook) else _NO_FORECAST
         for group, each, test in zip(found.groups, found.each, found.back_tests)
-        if not isinstance(each, Outlook) or verdict_of(found, each, test).status != "OK"
-    ]
-    if not doubted:
+    }
+    if not (doubted := [name for name, each in verdicts.items() if each.status != "OK"]):
         return Verdict("OK", "in tests on the past, each group's forecast did at least as well as its earlier figures.")
-    return Verdict("Warning", f"Of {counted(len(found.groups), 'group')}, see the warning for {listing(doubted, 3)}.")
+    which = f"Of {counted(len(found.groups), 'group')}, it is in doubt for {listing(doubted, 3, longest=20)}."
+    whose = f"{short(doubted[0], 20)}: " * bool(doubted[1:])
+    return Verdict("Warning", f"{which} {whose}{verdicts[doubted[0]].reason}")
 
 
 def _rival(found: Outlooks, test: BackTest) -> tuple[str, float]:

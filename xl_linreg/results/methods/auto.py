@@ -13,6 +13,7 @@ from xl_linreg.problem import Model
 from xl_linreg.results.checks import relationship, unusual_rows
 from xl_linreg.results.checks.findings import Finding
 from xl_linreg.results.methods.base import Method
+from xl_linreg.results.methods.logistic import near_separation
 from xl_linreg.wording import counted, figure, joined, listing, share_near_one
 
 
@@ -80,3 +81,6 @@ class AutoMethod(Method):
         """The search has followed any curve, and its ranges assume nothing of the errors' spread or shape."""
         if self.model.family.is_additive:
             yield from unusual_rows.far_from_the_fit(self.advisor)
+        elif self.model.has_two_values and self.model.encoding.terms:
+            found = near_separation(self.advisor, self.fit, self.fit.auc)
+            yield from [found] if found.status == "Warning" else ()  # shrinkage sees to a thin category

@@ -64,7 +64,7 @@ class LogisticMethod(GlmMethod):
 
     def own_findings(self) -> Iterator[Finding]:
         if self.fit.model_df:
-            yield _separation(self.advisor, self.fit, self.fit.auc)
+            yield near_separation(self.advisor, self.fit, self.fit.auc)
             yield from _calibration(self.advisor, self.fit)
 
 
@@ -87,7 +87,7 @@ def _events(advisor: Advisor, fit: Fit) -> Finding:
     return Finding(status, check, finding, advice, each)
 
 
-def _separation(advisor: Advisor, fit: Fit, auc: float) -> Finding:
+def near_separation(advisor: Advisor, fit: Fit, auc: float) -> Finding:
     check, y = "Near separation", advisor.y_name
     if auc >= _NEARLY_PERFECT_AUC:
         finding = f"The predictors foretell {y} almost without fail, so the sizes of their effects rest on a few rows."

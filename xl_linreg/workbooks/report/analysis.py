@@ -58,7 +58,7 @@ class Analysis:
 
     @cached_property
     def facts(self) -> ModelFacts:
-        return ModelFacts(self._data_sheet, self.y_name, self.options)
+        return ModelFacts(self._data_sheet, self.y_name, self.options, self.judgement.model)
 
     @cached_property
     def outlooks(self) -> Outlooks:
@@ -131,7 +131,10 @@ def analyse(tidy: TidyFile) -> Analysis:
     regression, forecast = (
         each and re.sub(r"(?i)\bheadings\s*=\s*\d+", "headings=1", each) for each in (found.regression, found.forecast)
     )
-    found = found._replace(regression=regression, forecast=forecast)
+    size = len(tidy.data.rows), len(tidy.data.rows[0])
+    is_in_place = found.model and not found.model.sample.sheet.across and size == (1 + len(kept), len(table.headings))
+    model = found.model if is_in_place and table.top == 1 else None  # its rows are then those of the Data sheet
+    found = found._replace(regression=regression, forecast=forecast, model=model)
     analysis = Analysis(table.headings, list(kept.values()), table.y_index, table.categories, found, remarks)
     try:
         if regression is not None:

@@ -111,9 +111,7 @@ def _plan_results(book: WorkbookPlan, analysis: Analysis) -> tuple[Region, Regio
     print_first_rows(ranking, drivers, facts.drivers, "drivers", _PRINTED_DRIVERS)
 
     checks = book.sheet("Findings", "Can the model be trusted?", "Tests, worst first.", tables.FINDINGS_WIDTHS)
-    checks.paragraph(
-        "The worst finding comes first. About lists the steps that the report has already tried.", "remark"
-    )
+    checks.paragraph("The worst finding comes first.", "remark")
     checks.skip()
     findings = tables.findings(checks, MODEL.arguments)
     checks.one_page = True
