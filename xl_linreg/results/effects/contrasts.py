@@ -116,8 +116,9 @@ def in_outline(axis: Axis, contrasts: list[Contrast]) -> list[Contrast]:
     shorter_leg = np.maximum(levels - max(levels[[0, -1]]), min(levels[[0, -1]]) - levels)
     turn = int(shorter_leg.argmax())
     points = grid[[0, turn, -1] if shorter_leg[turn] > _CLEAR_TURN * np.ptp(levels) else [0, -1]]
-    if not axis.are_dates:  # round figures are easier to read
-        points = points.round(1 - math.floor(math.log10(np.diff(points).min()))).clip(*np.quantile(axis.known, [0, 1]))
+    if not axis.are_dates:  # round figures are easier to read, and rounding inward keeps them within the data
+        unit = 10.0 ** (math.floor(math.log10(np.diff(points).min())) - 1)
+        points = unit * np.r_[np.ceil(points[0] / unit - 1e-9), np.floor(points[1:] / unit + 1e-9)]
     return _through(axis, points)
 
 

@@ -15,7 +15,8 @@ from xl_linreg.results.explanation import in_rows, whole_model
 from xl_linreg.results.explanation.drivers import Drivers, whole_percent
 from xl_linreg.results.explanation.effects import focus_paragraphs
 from xl_linreg.results.explanation.order import by_spread
-from xl_linreg.results.found_numbers import found_remark
+from xl_linreg.results.explanation.overlap import Overlap
+from xl_linreg.results.found_numbers import could_be_chance, found_remark
 from xl_linreg.results.methods import findings_of, method_of
 from xl_linreg.results.table import LONGEST_TEXT, Table
 from xl_linreg.search.validation import held_back
@@ -69,12 +70,13 @@ def _answer(model: Model) -> list[str]:
     drivers = Drivers(model, wording, in_full=True)
     focus = [row for paragraph in focus_paragraphs(model, wording) for row in in_rows(paragraph)]
     effects = drivers.effects(in_brief=True) or ([] if focus else [whole_model.fixed_part(model, wording)])
-    lead = [*(found_remark(model, each) for each in model.found), *([] if focus else effects.pop(0))]
+    found = [each for each in model.found if not (drivers.names[1:] and could_be_chance(model, each))]
+    lead = [*(found_remark(model, each) for each in found), *([] if focus else effects.pop(0))]
     paragraphs = [drivers.next_in_order(), drivers.hidden_by_overlap(), *effects]
     if not model.family.is_chance:
         paragraphs.append(whole_model.share_explained(model, wording))
     opening = in_rows(lead)
-    if len("".join(opening[:2])) > 1.25 * LONGEST_TEXT and not model.found:  # the rest of a long curve is in its chart
+    if len("".join(opening[:2])) > 1.25 * LONGEST_TEXT and not found:  # the rest of a long curve is in its chart
         del opening[1:]
     return [*focus, *opening[:2], *(row for each in paragraphs for row in in_rows(each)[:1])]
 
@@ -174,7 +176,8 @@ def curved_axis(model: Model) -> NumberAxis | None:
         axis = axis_of(scenarios, driver)
         if not isinstance(axis, NumberAxis) or axis.is_straight or axis.is_flag or axis.are_dates:
             continue
-        if axis.is_measurable and not axis.lacks_combinations:
+        is_entangled = model.options.is_auto and Overlap(scenarios).partners(driver)  # its bends offset the others'
+        if axis.is_measurable and not axis.lacks_combinations and not is_entangled:
             return axis
     return None
 
