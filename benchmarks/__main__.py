@@ -1,4 +1,4 @@
-"""Runs every speed benchmark, and prints the tables of docs/performance.md."""
+"""Runs every speed benchmark, and prints each ratio beside its goal."""
 
 import subprocess
 import sys

@@ -24,7 +24,7 @@ from xl_linreg.functions import FUNCTIONS
 SIZES = (12, 1_000, 100_000)
 _FULL_SHEET = 1_048_576
 _MEMORY_CAP = 2_000_000_000
-_METHODS = ("logistic", "huber", "median", "ridge", "lasso", "elastic net")
+_METHODS = ("logistic", "poisson", "huber", "median", "ridge", "lasso", "elastic net")
 
 # Each is a function, its options, and the arguments that it takes from other entries of `sheet` than their own.
 _FEATURES: dict[str, tuple[str, str | None, dict[str, str]]] = {
@@ -34,6 +34,9 @@ _FEATURES: dict[str, tuple[str, str | None, dict[str, str]]] = {
     "LINFIT, lags and a carry-over": ("LINFIT", "terms=lag(y) + lag(Hours, 2) + carryover(Hours, 0.5)", {}),
     "LINFIT, `gaps=keep`": ("LINFIT", "gaps=keep", {"known_x": "with_gaps"}),
     "LINFIT, `se=cluster()`": ("LINFIT", "se=cluster(Group)", {"known_x": "with_groups"}),
+    "LINFIT, `model=auto`": ("LINFIT", "model=auto", {}),
+    "LINFIT, `kink(Hours)`": ("LINFIT", "terms=kink(Hours)", {}),
+    "LINEXPLAIN, `focus=`": ("LINEXPLAIN", "focus=Hours", {}),
     "LINFIT, `positive=all`": ("LINFIT", "positive=all", {}),
     **{
         f"LINFIT, `method={name}`": ("LINFIT", f"method={name}", {"known_y": "outcome"} if name == "logistic" else {})
@@ -71,6 +74,7 @@ def sheet(rows: int, messy: bool) -> dict[str, Any]:
         "known_y": known_y,
         "known_x": known_x,
         "new_x": known_x[1:2],
+        "to": known_x[:2],
         "target": float(y.mean()),
         "others": tuple(row[1:] for row in known_x[:2]),
         "statistic": (("r2", "rmse", "press", "f"),),

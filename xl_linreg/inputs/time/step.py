@@ -107,8 +107,11 @@ class Step(NamedTuple):
         """The times so many periods later, or earlier. A month keeps its day, as it does in EDATE."""
         day, distances = calendar_days(np.array(time)), periods * self.size
         if self.unit == "month":
-            months = day.astype("datetime64[M]") + distances.astype(np.intp)
-            ends, into_month = serial_days(months + 1) - 1, time - serial_days(day.astype("datetime64[M]"))
+            months = day.astype("datetime64[M]") + distances.astype(np.intp).astype("timedelta64[M]")
+            ends, into_month = (
+                serial_days(months + np.timedelta64(1, "M")) - 1,
+                time - serial_days(day.astype("datetime64[M]")),
+            )
             return ends if self.month_ends else np.minimum(serial_days(months) + into_month, ends)
         if self.weekdays != EVERY_DAY:
             return serial_days(np.busday_offset(day, distances.astype(np.intp), "backward", self.weekdays))
@@ -135,7 +138,7 @@ def _are_months(times: Floats, days: Floats | Ints, months: Ints) -> bool:
     usual, dates = commonest(months), calendar_days(times)
     if not usual:
         return False
-    if np.ptp(dates - dates.astype("datetime64[M]")) == 0 or (months_of(times + 1) != months_of(times)).all():
+    if not np.ptp(dates - dates.astype("datetime64[M]")) or (months_of(times + 1) != months_of(times)).all():
         return True
     if usual not in (1, 3, 12) or (np.ptp(days) == 0 and np.ptp(months) > 0):  # such as every 30 days
         return False
