@@ -30,7 +30,7 @@ def test_the_trials_pass_over_real_com_and_close_their_excel(user, open_excel, m
     monkeypatch.setattr("win32com.client.DispatchEx", lambda name: Automated(excel.app.application))
     monkeypatch.setattr(trial, "trials", partial(trial.trials, rows=40))
     checks = list(trial.try_excel())
-    assert [check.passed for check in checks] == [True] * 10, checks
+    assert [check.passed for check in checks] == [True] * 11, checks
     assert excel.app.workbooks() == []
 
 
