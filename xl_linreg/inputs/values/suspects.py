@@ -93,6 +93,7 @@ def find_missing_codes(values: Floats, only_sure: bool = False) -> list[float]:
     """
     if len(values) <= _FEWEST_OTHER_VALUES + 1:
         return []
+    values = np.ascontiguousarray(values)  # or each search of a matrix's column would copy it
     extremes = values.item(values.argmin()), values.item(values.argmax())
     return [
         extreme
