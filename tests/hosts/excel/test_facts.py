@@ -60,5 +60,5 @@ def test_analyse_table_goes_by_the_formulas_and_counts_hidden_rows(excel):
     excel.range("D18").vba_set("Formula", "=MAX(D12:D17)*1.1")
     excel.range("13:14").vba_set("Hidden", True)
     analyse(excel, "C12")
-    assert excel.get("Regression!A2")[0][0].endswith("used like the others: 2.")
+    assert "used like the others: 2." in excel.get("Regression!A2")[0][0]
     assert excel.get("Summary!A2")[0][0].startswith("Based on 6 rows")

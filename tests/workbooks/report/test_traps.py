@@ -140,10 +140,10 @@ def test_a_falling_series_stops_at_zero_and_a_stock_is_not_led_by_its_total(tmp_
 
 def test_days_that_stopped_are_not_forecast_and_quiet_days_stay_quiet(tmp_path):
     sales = 200 + 9 * np.resize(NOISE, 280)
-    kept = (DAYS.weekday < 5) | (np.arange(280) < 154)
+    kept = (DAYS.day_of_week < 5) | (np.arange(280) < 154)
     _, tables = printed(tmp_path, {"Date": DAYS[kept], "Sales": sales[kept]})
     assert [row[1] for row in tables["Forecast"][1:]] == approx([200] * 10, rel=0.07)
-    _, tables = printed(tmp_path, {"Date": DAYS, "Sales": (sales * np.where(DAYS.weekday == 6, 0.035, 5)).round()})
+    _, tables = printed(tmp_path, {"Date": DAYS, "Sales": (sales * np.where(DAYS.day_of_week == 6, 0.035, 5)).round()})
     assert beside(tables["Forecast"], "2024-10-13")[0] == approx(7, abs=1.5)
 
 
