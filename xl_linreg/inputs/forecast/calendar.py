@@ -121,7 +121,7 @@ def _period_that_holds(time: float, per: str, own: Step, column: TimeColumn) -> 
         start = np.busday_offset(day, 0, "backward", "1000000") if per == "week" else day
         return step, float(serial_days(start))
     into_period = (months_of(np.array(time)) - column.first_month) % int(step.size)
-    return step, float(serial_days(day.astype("datetime64[M]") - np.timedelta64(into_period, "M")))
+    return step, float(serial_days(day.astype("datetime64[M]") - np.timedelta64(int(into_period), "M")))
 
 
 def whole_periods(calendar: Calendar, times: Floats) -> tuple[int, int]:
