@@ -3,7 +3,7 @@
 import pytest
 
 from xl_linreg.a1.addresses import Area, cell_name
-from xl_linreg.a1.summaries import SheetFormulas
+from xl_linreg.a1.summaries import SheetFacts
 from xl_linreg.a1.tokens import copied
 
 
@@ -13,12 +13,12 @@ def filled(first, last, formula, column="B"):
 
 def sheet(cells, pivot_totals=()):
     places = ((Area.parse("", address), text) for address, text in cells.items())
-    return SheetFormulas("Jobs", [(cell.top, cell.left, text) for cell, text in places], pivot_totals)
+    return SheetFacts("Jobs", [(cell.top, cell.left, text) for cell, text in places], pivot_totals)
 
 
-def summaries(cells, ref="B1:B20"):
+def summaries(cells, ref="B1:B20", kind="summaries"):
     area = Area.parse("", ref)
-    return sorted(area.top + row for row in sheet(cells).summaries(area, across=False))
+    return sorted(area.top + row for row in getattr(sheet(cells).judge(area, across=False), kind))
 
 
 @pytest.mark.parametrize(
@@ -37,9 +37,13 @@ def summaries(cells, ref="B1:B20"):
         "=SUM(B3,B7)",
         "=SUM(B13:B13)",
         "=SUM(B2:OFFSET(B14,-1,0))",
+        "=B13-B12",
+        "=B13/B2-1",
+        "=(B13-B12)/B12",
+        "=LARGE(B2:B13,2)*$F$1",
     ],
 )
-def test_a_formula_that_gathers_rows_of_its_own_column_is_a_summary(formula):
+def test_a_formula_that_gathers_or_compares_rows_of_its_own_column_is_a_summary(formula):
     assert summaries({"B14": formula}) == [14]
 
 
@@ -48,14 +52,9 @@ def test_a_formula_that_gathers_rows_of_its_own_column_is_a_summary(formula):
     [
         "=AVERAGE(B13,B15)",
         "=(B12+B15)/2",
-        "=B13*1.05",
-        "=B13+B13*5%",
-        "=SUM(B13*1.05)",
-        "=B13+(B13-B12)",
         "=B20-SUM(B2:B13)",
-        "=FORECAST(A14,B2:B13,A2:A13)",
+        "=B20-B12-B13",
         "=SUM(C14:F14)",
-        "=SUM(C2:C13)",
         "=SUM(Other!B2:B13)",
         "=SUM(B30:B40)",
         "=120+35",
@@ -63,7 +62,23 @@ def test_a_formula_that_gathers_rows_of_its_own_column_is_a_summary(formula):
     ],
 )
 def test_other_formulas_are_data(formula):
-    assert summaries({"B14": formula}) == []
+    assert summaries({"B14": formula}) == summaries({"B14": formula}, kind="derived") == []
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "=B13*1.05",
+        "=B13+B13*5%",
+        "=SUM(B13*1.05)",
+        "=B13+(B13-B12)",
+        "=2*B13-B12",
+        "=FORECAST(A14,B2:B13,A2:A13)",
+        "=SUM(C2:C13)/SUM(D2:D13)",
+    ],
+)
+def test_any_other_formula_that_reads_rows_of_the_data_may_be_an_estimate(formula):
+    assert (summaries({"B14": formula}), summaries({"B14": formula}, kind="derived")) == ([], [14])
 
 
 @pytest.mark.parametrize("formula", ["=SUM(B$2:B4)", "=AVERAGE(B2:B4)", "=B3+B4", "=B4*1.02", "=SUM(C5:F5)"])
@@ -85,6 +100,7 @@ def test_a_range_of_nothing_but_totals_is_data():
 
 def test_what_is_calculated_from_a_summary_is_one():
     assert summaries({"B14": "=SUM(B2:B13)", "B16": "=B14-B15", "B17": "=B16/B15"}) == [14, 16, 17]
+    assert summaries({"B14": "=SUM(B2:B13)", "B15": "=B14*$F$1", "B16": "=B15", "B17": "=B5/B14"}) == [14, 15, 16, 17]
     margins = filled(2, 14, "=D2/$C2") | filled(2, 14, "=E2*2", "D") | {"E14": "=SUM(E2:E13)"}
     assert summaries(margins) == [14]
     assert summaries(filled(2, 14, "=C2/$F$5") | {"F5": "=SUM(F2:F4)"}) == []
@@ -92,15 +108,15 @@ def test_what_is_calculated_from_a_summary_is_one():
 
 def test_data_along_a_row():
     formulas = sheet({"F2": "=SUM(B2:E2)", "B4": "=SUM(B2:B3)"} | {cell_name(3, at): "=1" for at in range(2, 6)})
-    assert formulas.summaries(Area.parse("", "A2:F2"), across=True) == {5}
-    assert formulas.summaries(Area.parse("", "F1:F9"), across=False) == set()
+    assert formulas.judge(Area.parse("", "A2:F2"), across=True).summaries == {5}
+    assert formulas.judge(Area.parse("", "F1:F9"), across=False).summaries == set()
 
 
 def test_a_pivot_tables_totals_count_only_in_its_own_columns_and_direction():
     formulas = sheet({}, [Area.parse("Jobs", "A9:C9"), Area.parse("Jobs", "C3:C9")])
-    assert formulas.summaries(Area.parse("", "C3:C20"), across=False) == {6}
-    assert formulas.summaries(Area.parse("", "E3:E20"), across=False) == set()
-    assert formulas.summaries(Area.parse("", "A5:F5"), across=True) == {2}
+    assert formulas.judge(Area.parse("", "C3:C20"), across=False).summaries == {6}
+    assert formulas.judge(Area.parse("", "E3:E20"), across=False).summaries == set()
+    assert formulas.judge(Area.parse("", "A5:F5"), across=True).summaries == {2}
 
 
 def test_the_columns_that_a_column_is_calculated_from():

@@ -17,7 +17,7 @@ from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.ranges import KeyedRange
 from xl_linreg.inputs.values.dates import calendar_key
 from xl_linreg.model.work import TooMuchWork
-from xl_linreg.places import origin_of
+from xl_linreg.places import origin_of, ranges_behind
 from xl_linreg.problem import Model
 
 Entry = TypeVar("Entry")
@@ -79,7 +79,8 @@ class FitCache:
             options.model_key,
             calendar_key(),
         )
-        key += tuple(origin and origin.key for origin in map(origin_of, ("known_y", "known_x", "weights")))
+        for name in ("known_y", "known_x", "weights"):
+            key += (origin_of(name) is None, *[origin.key for origin in ranges_behind(name)])
         if (fitted := self._fits.get(key)) is None:
             self._fits.make_room()
             fitted = _Fitted(_outcome_of(fit))

@@ -3,29 +3,35 @@
 A `Place` holds no address, so a model that is kept between calls can hold one. Words are made when it is printed.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
 from xl_linreg.a1.addresses import Area, column_letters
-from xl_linreg.a1.summaries import SheetFormulas
+from xl_linreg.a1.summaries import SheetFacts
 from xl_linreg.wording import capitalised, listing, short
 
 _DATA = ("", "known_y", "known_x")
 
 
 class Origin(NamedTuple):
-    """What a host knows of an argument that is a range, besides its values."""
+    """What a host knows of an argument that is a range, or is calculated from ranges, besides its values."""
 
     area: Area
     """Its sheet's name is empty if the calling formula is on the same sheet."""
-    formulas: SheetFormulas | None = None
+    facts: SheetFacts | None = None
+    inputs: tuple["Origin", ...] = ()
+    """For an argument such as LN(B2:B14), the ranges that it follows row for row. Its `area` is then no address."""
+
+    @classmethod
+    def calculated_from(cls, inputs: Sequence["Origin"]) -> "Origin | None":
+        return cls(inputs[0].area, None, tuple(inputs)) if inputs else None
 
     @property
     def key(self) -> Hashable:
         """For a cache, which must not answer with another range's addresses or totals."""
-        return self.area, self.formulas and self.formulas.key
+        return self.area, self.facts and self.facts.key, *[each.key for each in self.inputs]
 
 
 _origins = ContextVar[Mapping[str, Origin]]("origins")
@@ -42,19 +48,14 @@ def origins_known(origins: Mapping[str, Origin]) -> Iterator[None]:
 
 
 def origin_of(argument: str) -> Origin | None:
-    """With no name, the first range of the data."""
-    known = _origins.get({})
-    return known.get(argument or next((name for name in _DATA if name in known), ""))
+    """None unless it is a range. With no name, the first range of the data."""
+    ranges = {name: origin for name, origin in _origins.get({}).items() if not origin.inputs}
+    return ranges.get(argument or next((name for name in _DATA if name in ranges), ""))
 
 
-def summary_rows(argument: str, column: int, line: str, skipped: bool) -> frozenset[int]:
-    """The rows of one column of an argument that the workbook shows to be summaries, or those that they skip."""
-    if (origin := origin_of(argument)) is None or origin.formulas is None:
-        return frozenset()
-    area = origin.area
-    across = area.height == 1 or (line == "column" and area.width > 1)
-    cells = area.part(column, 0, 1, area.width) if across else area.part(0, column, area.height, 1)
-    return origin.formulas.skipped(cells, across) if skipped else origin.formulas.summaries(cells, across)
+def ranges_behind(argument: str) -> tuple[Origin, ...]:
+    origin = _origins.get({}).get(argument)
+    return () if origin is None else origin.inputs or (origin,)
 
 
 class Place(NamedTuple):

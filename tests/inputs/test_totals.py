@@ -6,7 +6,7 @@ import pytest
 from tests.sheets import COSTS, HOURS, LINE, fitted, refusal, statistic, table
 from xl_linreg import call
 from xl_linreg.a1.addresses import Area
-from xl_linreg.a1.summaries import SheetFormulas
+from xl_linreg.a1.summaries import SheetFacts
 from xl_linreg.places import Origin, origins_known
 
 HEADINGS = ["Who", "Hours", "Cost"]
@@ -138,14 +138,14 @@ def test_a_share_under_each_subtotal_is_in_doubt():
 
 def test_a_target_under_an_average_that_is_a_formula_is_in_doubt():
     sheet = [HEADINGS[1:], *(job[1:] for job in JOBS), MEANS, [5, 550]]
-    formulas = SheetFormulas("Jobs", [(14, 2, "=AVERAGE(B2:B13)")])
+    formulas = SheetFacts("Jobs", [(14, 2, "=AVERAGE(B2:B13)")])
     with origins_known({"known_x": Origin(Area.parse("", "A1:B15"), formulas)}):
         assert "B15 may be a total" in refusal("Cost", sheet, "terms=Hours")
 
 
 def test_a_row_that_a_total_formula_steps_over_is_in_doubt():
     sheet = [HEADINGS, *FIRST, ["Online", 2, 150], *SECOND, [None, *TOTAL]]
-    formulas = SheetFormulas("Jobs", [(15, 3, "=SUM(C2:C7,C9:C14)")])
+    formulas = SheetFacts("Jobs", [(15, 3, "=SUM(C2:C7,C9:C14)")])
     with origins_known({"known_x": Origin(Area.parse("", "A1:C15"), formulas)}):
         assert "C8 may be a total: the sheet's own totals leave it out" in refusal("Cost", sheet, "terms=Hours")
         assert fitted("Cost", sheet, "terms=Hours; totals=drop")["Coefficient"] == LINE

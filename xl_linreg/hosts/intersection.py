@@ -10,15 +10,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ..a1.row_by_row import CELL_BY_CELL
 from ..a1.syntax import Call, Constant, Node, Operation, Reference, TableReference, children, walk
 from .expressions import is_arithmetic, is_one_of, padded
 
-# Functions that work cell by cell, and so take a single cell from a range unless the formula is an array.
-CELL_BY_CELL = frozenset(
-    """+ ABS DATE DAY EXP IFS INT ISBLANK ISERR ISERROR ISNA ISNUMBER ISTEXT LEFT LEN LN LOG LOG10
-    LOWER MID MOD MONTH NOT POWER RIGHT ROUND SIGN SQRT SUBSTITUTE SWITCH TEXT TRIM UPPER VALUE WEEKDAY YEAR
-    """.split()  # noqa: SIM905
-)
 # These take a range whole, but do not make an array formula of a calculation inside them.
 AGGREGATES = frozenset({"AVERAGE", "COUNT", "MAX", "MEDIAN", "MIN", "SUM"})
 _ONE_ROW_OF_A_TABLE = re.compile(r"\[(@|#This Row|#Headers\](?!, *\[#Data)|#Totals)", re.IGNORECASE)

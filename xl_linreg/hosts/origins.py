@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from xl_linreg.a1.addresses import Area
-from xl_linreg.a1.summaries import SheetFormulas
+from xl_linreg.a1.summaries import SheetFacts
 from xl_linreg.places import Origin
 
 
@@ -18,12 +18,12 @@ def origin_from(address: str, facts: str, calling_sheet: str = "") -> Origin:
 
 
 @lru_cache(maxsize=12)
-def _formulas(area: Area, facts: str) -> SheetFormulas | None:
+def _formulas(area: Area, facts: str) -> SheetFacts | None:
     """The same object for the same facts, so that a formula that is filled down has them judged once."""
     entries = pairs(facts)
     formulas = (_placed(area, key, text) for key, text in entries if key != "pivot")
     pivot_totals = [Area.of(text) for key, text in entries if key == "pivot"]
-    return SheetFormulas(area.sheet, formulas, pivot_totals) if facts else None
+    return SheetFacts(area.sheet, formulas, pivot_totals) if facts else None
 
 
 def _placed(area: Area, key: str, formula: str) -> tuple[int, int, str]:

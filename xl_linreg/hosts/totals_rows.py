@@ -14,20 +14,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Optional
 
+from ..a1.row_by_row import KEEPING_ROWS, SUMMARISING
 from ..a1.syntax import Call, Constant, Name, Node, Operation, Reference, TableReference, children, walk
 from .expressions import is_one_of, name_key, padded, read
-from .intersection import AGGREGATES, CELL_BY_CELL
 
-_KEEPING_ROWS = CELL_BY_CELL.union(
-    """CEILING CHOOSECOLS COS DATEVALUE EDATE EOMONTH FLOOR HOUR HSTACK IFERROR IFNA MROUND N NUMBERVALUE
-    PROPER ROUNDDOWN ROUNDUP SIN STANDARDIZE TAN TRUNC WEEKNUM YEARFRAC""".split()  # noqa: SIM905
-)
 # What these make of a range has no row for each of its rows.
-_SUMMARIES = AGGREGATES.union(
-    """AND AVERAGEIF AVERAGEIFS COLUMNS COUNTA COUNTBLANK COUNTIF COUNTIFS LARGE MAXIFS MINIFS OR PERCENTILE
-    PERCENTILE.EXC PERCENTILE.INC QUARTILE QUARTILE.EXC QUARTILE.INC ROWS SINGLE SMALL STDEV STDEV.P STDEV.S STDEVP
-    SUBTOTAL SUMIF SUMIFS SUMPRODUCT VAR VAR.P VAR.S""".split()  # noqa: SIM905
-)
+_SUMMARIES = SUMMARISING | {"AND", "COLUMNS", "OR", "ROWS", "SINGLE"}
 _LOOKUPS = frozenset({"HLOOKUP", "LOOKUP", "MATCH", "VLOOKUP", "XLOOKUP", "XMATCH"})
 _ROW_LISTS = frozenset({"ROW", "SEQUENCE", "TRANSPOSE"})
 _HEADINGS_ALONE = re.compile(r"#Headers\](?!, *\[#Data)", re.IGNORECASE)
@@ -117,7 +109,7 @@ class _Tracer:
         if call.name in ("INDEX", "INDIRECT", "OFFSET"):
             return self._reference(call)
         found = self._all(call.arguments)
-        return found if call.name in _KEEPING_ROWS else found.moved()
+        return found if call.name in KEEPING_ROWS else found.moved()
 
     def _choice(self, call: Call) -> _Trace:
         """`IF(E1=1, North!B:B, South!B:B)` has the totals row of only one of its branches."""

@@ -16,7 +16,7 @@ import numpy as np
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.values.cells import NUMBER_TYPES, as_float, is_blank, label
 from xl_linreg.model.arrays import Floats, Ints, row_blocks
-from xl_linreg.places import Place, name_rows, summary_rows
+from xl_linreg.places import Place, name_rows
 from xl_linreg.wording import short
 
 Rows = Sequence[Sequence[Any]]
@@ -80,11 +80,6 @@ class Source(NamedTuple):
 
     def place(self, row: int) -> Place:
         return Place(self.argument, self.top + int(row), self.at, self.line, self.name)
-
-    def summary_rows(self, skipped: bool = False) -> list[int]:
-        """The rows that have a total's formula or a PivotTable's total in this column, or else those that one skips."""
-        rows = summary_rows(self.argument, self.at, self.line, skipped)
-        return [row - self.top for row in rows if 0 <= row - self.top < len(self.column.numbers)] if rows else []
 
     def name_rows(self, rows: Ints | Sequence[int], most: int = 5) -> str:
         return name_rows(self.argument, [self.top + int(row) for row in rows[:most]], self.line, most, len(rows))

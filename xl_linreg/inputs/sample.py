@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.doubts import find_doubts, refuse_doubtful_totals
+from xl_linreg.inputs.facts import workbook_facts
 from xl_linreg.inputs.layout.merged_labels import read_categories, with_merged_years
 from xl_linreg.inputs.layout.outcome_counts import find_outcome_counts
 from xl_linreg.inputs.layout.tables import refuse_second_table
@@ -208,7 +209,8 @@ def _find_totals(
     sheet: Sheet, in_use: list[Reading], others: list[Source], read: Callable[[Source], Reading], options: Options
 ) -> Totals:
     """Every column is evidence, used or not, so that all models of one sheet have the same totals."""
-    y, known = in_use[0], [row for each in in_use for row in each.source.summary_rows()]
+    y, amounts = in_use[0], [each.source for each in in_use[1:] if not np.isnan(each.values).all()]
+    known, doubtful, labels = workbook_facts([y.source, *amounts], [*others, *filter(None, [sheet.groups])])
     if options.method.family.is_chance and y.kinds is not None and (counts := find_outcome_counts(y)):
         return Totals(dict.fromkeys(known, Cause.TOTAL) | counts, {})
     columns = [source.column for source in others]
@@ -219,7 +221,9 @@ def _find_totals(
     def values_of(column: Column) -> Floats:
         return read(Source("", column, 0)).values
 
-    return find_totals(in_use, [*columns, *sheet.block.row_labels], values_of, known)
+    found = find_totals(in_use, [*columns, *sheet.block.row_labels, *labels], values_of, known)
+    doubtful = {row: why for row, why in doubtful.items() if row not in found.rows and not np.isnan(y.values[row])}
+    return Totals(found.rows, found.doubtful | doubtful)
 
 
 def _set_aside(y: Reading, not_data: dict[int, Cause]) -> Mask | None:

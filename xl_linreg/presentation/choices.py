@@ -244,9 +244,9 @@ def _leave_out_parts_of_y(choices: Choices, sample: Sample, roles: Roles, struct
 def _inputs_of(sheet: Sheet, at: int | None) -> set[int]:
     """The columns that a column's formulas read, where the host knows them."""
     origin = origin_of("known_x")
-    if at is None or origin is None or origin.formulas is None or sheet.across:
+    if at is None or origin is None or origin.facts is None or sheet.across:
         return set()
-    return {column - origin.area.left for column in origin.formulas.columns_read(origin.area.left + at)}
+    return {column - origin.area.left for column in origin.facts.columns_read(origin.area.left + at)}
 
 
 def _with_chosen_terms(choices: Choices, sample: Sample, roles: Roles) -> Choices:

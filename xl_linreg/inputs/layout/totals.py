@@ -82,9 +82,6 @@ def find_totals(
     doubtful = {
         int(rows[at]): why for at, why in sorted(found.doubtful.items()) if has_y[rows[at]] and at not in found.rows
     }
-    for row in y.source.summary_rows(skipped=True) if known else ():
-        if has_y[row] and row not in by_fact and np.searchsorted(rows, row) not in found.rows:
-            doubtful[row] = "the sheet's own totals leave it out"
     return Totals(by_fact | {int(rows[at]): cause for at, cause in found.rows.items()}, doubtful)
 
 

@@ -5,11 +5,12 @@ says what it is made of, and is built only once for that key. A cell is read onl
 one pass of calculation a key always stands for the same cells.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from xl_linreg.a1.addresses import LAST_COLUMN, LAST_ROW, Area
+from xl_linreg.a1.row_by_row import inputs_in_place
 from xl_linreg.a1.syntax import Call, Constant, Name, Node, Operation, Uncalculable, walk
 from xl_linreg.catalog import Role
 from xl_linreg.functions import FUNCTIONS
@@ -27,6 +28,8 @@ class Argument:
     value: Value
     whole_ranges: list[Area]
     """What building it added to `Evaluator.whole_ranges`."""
+    inputs: Sequence[Area] = ()
+    """If it is calculated, the ranges that it follows row for row."""
 
 
 def build_argument(evaluator: Evaluator, node: Node) -> Argument:
@@ -40,8 +43,22 @@ def build_argument(evaluator: Evaluator, node: Node) -> Argument:
     else:
         grid = as_grid(operand)
     value = simplest(without_totals(grid) if evaluator.state.book.totals_rows else grid)
+    inputs = []
+    if isinstance(operand, list):
+        along = 0 if len(operand) > 1 else 1
+        found = _inputs(evaluator.for_our_argument([]), node)
+        inputs = [area for area in found if shape(area)[along] >= shape(operand)[along]]
     # None alone would mean that the argument was omitted.
-    return Argument(operand, [[None]] if value is None else value, evaluator.whole_ranges)
+    return Argument(operand, [[None]] if value is None else value, evaluator.whole_ranges, inputs)
+
+
+def _inputs(evaluator: Evaluator, tree: Node) -> Iterator[Area]:
+    for node in inputs_in_place(tree):
+        with suppress(Uncalculable, FormulaError, InputsPending):  # it may lie in a branch that is not taken
+            if isinstance(node, Name) and (definition := evaluator.definition(node)):
+                yield from _inputs(*definition)
+            elif not isinstance(node, Call) and isinstance(operand := evaluator.operand(node), Area):
+                yield operand
 
 
 def refuse_cut_filters(evaluator: Evaluator, function: str, call: Call) -> None:

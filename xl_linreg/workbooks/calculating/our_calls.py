@@ -63,20 +63,19 @@ class OurCaller:
     def call(self, evaluator: Evaluator, function: str, call: Call) -> OurCall:
         inside = evaluator.for_our_argument(evaluator.whole_ranges)
         keys: list[Hashable] = [function]
-        operands, values, keyed = [], [], []
+        operands, values, keyed, known = [], [], [], []
         parameters = FUNCTIONS[function].parameters
         for at, node in enumerate(call.arguments):
             key, argument, with_key = self._argument(inside, node)
             is_data = at < len(parameters) and parameters[at].role is Role.DATA
             keys.append(key)
             operands.append(argument.operand)
+            known.append(self._origin(argument, evaluator.cell.sheet))
             values.append(argument.value)
             keyed.append(with_key if is_data else argument.value)
         while values and values[-1] is None:
             del values[-1], keyed[-1]
-        origins = FUNCTIONS[function].origins(
-            self._book.origin(each, evaluator.cell.sheet) if isinstance(each, Area) else None for each in operands
-        )
+        origins = FUNCTIONS[function].origins(known)
         if (reply := self._replies.get(whole := (*keys, *origins.items()))) is None:
             with fitting_with(self.fits), origins_known(origins):
                 reply = Reply(*dispatch.call_with_reason(function, *keyed, date1904=self._date1904))
@@ -94,6 +93,11 @@ class OurCaller:
             return []
         pairs = (pair for rows in zip(call.reply.grid, notes) for pair in zip(*rows))
         return [note for cell, note in pairs if cell == NA and note and isinstance(note, str)]
+
+    def _origin(self, argument: Argument, seen_from: str) -> Origin | None:
+        if isinstance(argument.operand, Area):
+            return self._book.origin(argument.operand, seen_from)
+        return Origin.calculated_from([self._book.origin(area, seen_from) for area in argument.inputs])
 
     def _argument(self, evaluator: Evaluator, node: Node) -> tuple[Hashable, Argument, object]:
         key = argument_key(evaluator, node)

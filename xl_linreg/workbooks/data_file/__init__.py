@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from xl_linreg.a1.addresses import Area
-from xl_linreg.a1.summaries import SheetFormulas
+from xl_linreg.a1.summaries import SheetFacts
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.values.cells import is_blank
 from xl_linreg.inputs.values.conversion import UNKNOWN, Notation, written_in
@@ -25,7 +25,7 @@ class DataFile:
     """A rectangle that starts at the file's first row."""
     remarks: list[str] = field(default_factory=list)
     """Which of the file's cells were left out of `rows`, or were hidden, each in a sentence."""
-    formulas: SheetFormulas | None = None
+    formulas: SheetFacts | None = None
     """An .xlsx sheet's."""
     notation: Notation = UNKNOWN
     """How a text file writes its numbers and dates, where some column shows it."""

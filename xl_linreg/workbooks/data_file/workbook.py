@@ -12,7 +12,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900, from_excel
 
 from xl_linreg.a1.addresses import Area, cell_name
-from xl_linreg.a1.summaries import SheetFormulas
+from xl_linreg.a1.summaries import SheetFacts
 from xl_linreg.errors import CellError, InputError
 from xl_linreg.inputs.layout.heading_cells import heads_numbers
 from xl_linreg.inputs.layout.tables import find_heading
@@ -39,7 +39,7 @@ class SheetCells:
     rows: FileRows
     declared_totals: Sequence[Area] = ()
     """The totals row of each Excel Table. A filtered sum or a maximum there could not be told from data."""
-    formulas: SheetFormulas | None = None
+    formulas: SheetFacts | None = None
     hidden_rows: Collection[int] = ()
 
 
@@ -64,7 +64,7 @@ def read_workbook(path: Path, y_heading: str, sheet: str | None) -> SheetCells:
         elif _FORMULA_OR_HIDDEN_ROW.search(package.parts[book.sheets[name].part]):
             book = WorkbookFile(package, only=[name])
         totals = [area for area in book.totals_rows if area.sheet == name]
-        return SheetCells(name, rows, totals, book.sheets[name].summaries, book.sheets[name].hidden_rows)
+        return SheetCells(name, rows, totals, book.sheets[name].facts, book.sheets[name].hidden_rows)
 
 
 def _is_xlsx(path: Path) -> bool:

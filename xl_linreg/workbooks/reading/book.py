@@ -7,13 +7,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from lxml import etree
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900, from_ISO8601, to_excel
 
 from xl_linreg.a1.addresses import LAST_COLUMN, LAST_ROW, Area, column_number
-from xl_linreg.a1.summaries import SheetFormulas
+from xl_linreg.a1.summaries import SheetFacts
 from xl_linreg.a1.tables import ExcelTable
 from xl_linreg.a1.tokens import FilledDown, copied
 from xl_linreg.errors import CellError
@@ -69,9 +70,19 @@ class Worksheet:
     pivot_totals: list[Area] = field(default_factory=list)
 
     @cached_property
-    def summaries(self) -> SheetFormulas:
+    def facts(self) -> SheetFacts:
         texts = ((row, column, formula.text) for (row, column), formula in self.formulas.items())
-        return SheetFormulas(self.name, texts, self.pivot_totals)
+        return SheetFacts(self.name, texts, self.pivot_totals, self._typed)
+
+    def _typed(self, line: Area) -> list[CellValue]:
+        line = line._replace(sheet=self.name)
+        spilled = {cell for extent in self._spills if extent.overlaps(line) for cell in extent.shared_cells(line)}
+        cells = zip(line.cells(), chain.from_iterable(gather(self.columns, line)))
+        return ["" if place in self.formulas or place in spilled else cell for place, cell in cells]
+
+    @cached_property
+    def _spills(self) -> list[Area]:
+        return [formula.extent for formula in self.formulas.values() if not formula.extent.is_cell]
 
 
 class WorkbookFile:
@@ -104,7 +115,7 @@ class WorkbookFile:
     def origin(self, area: Area, seen_from: str) -> Origin:
         """What our functions may know of a range that a formula on the sheet `seen_from` passes to them."""
         sheet = self.sheets[area.sheet]
-        return Origin(area._replace(sheet="") if area.sheet == seen_from else area, sheet.summaries)
+        return Origin(area._replace(sheet="") if area.sheet == seen_from else area, sheet.facts)
 
     def stored(self, area: Area) -> CellGrid:
         return gather(self.sheets[area.sheet].columns, area)
