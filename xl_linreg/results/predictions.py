@@ -11,7 +11,7 @@ from xl_linreg.inputs.new_cases import NewCases, empty_rows, read_new_cases, tim
 from xl_linreg.inputs.terms.series import order_of_new_cases
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.conversion import read_column
-from xl_linreg.places import name_rows
+from xl_linreg.places import name_rows, origin_of
 from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import CaseNotes, why_no_bounds
 from xl_linreg.results.case_totals import bounds_of_total, means_to_add, total_remark
@@ -72,16 +72,20 @@ def prediction_table(model: Model, cases: NewCases) -> Table:
 
 
 def _refuse_a_formula_filled_down(model: Model, cases: NewCases) -> None:
-    """Each of its cells would be a lone case with neither a heading nor a time, and so be taken for the next period."""
-    timeline = model.sample.timeline
-    if timeline is None or cases.headed or len(cases.blank) > 1 or cases.blank[0]:
+    """Each of its cells would be a lone case with no time, and so be taken for the next period.
+
+    Cells with their heading above them cannot be filled down, but an array such as VSTACK(headings, row) can.
+    """
+    timeline, is_array = model.sample.timeline, origin_of("") is not None and origin_of(cases.argument) is None
+    if timeline is None or (cases.headed and not is_array) or len(cases.blank) > 1 or cases.blank[0]:
         return
     times = times_of(cases, model.sample, model.options)
     is_first_period = not cases.places and cases.block.columns[0].cell(0) == 1  # as {1;2;3} counts periods
     if not is_first_period and (times is None or np.isnan(times.values[0])):
         raise InputError(
             "With a lag or carry-over each period builds on the one before, so LINPREDICT cannot be filled down.",
-            f"Give all the periods in one new_x. For {timeline.next_period} alone, include its headings or its time.",
+            f"Give all the periods in one new_x. For {timeline.next_period} alone, include its time, or give a range "
+            "of cells with headings.",
         )
 
 

@@ -106,6 +106,13 @@ def test_each_row_gets_its_own_options(tmp_path):
     assert found == approx([np.polyval(np.polyfit(X, Y, int(x) % 3 + 1), 5.5) for x in X[3:]])
 
 
+def test_a_lag_cannot_be_filled_down_under_a_stacked_heading(tmp_path):
+    formula = 'INDEX(LINPREDICT($A$1:$A$24,$B$1:$B$24,_xlfn.VSTACK("X1",B{n}),"terms=X1 + lag(X1)"),2,1)'
+    assert not any(isinstance(cell, float) for cell in filled_down(formula, tmp_path))
+    line = np.polyval(np.polyfit(Y, X, 1), Y[3:])
+    assert filled_down(formula.replace(" + lag(X1)", ""), tmp_path) == approx(line)
+
+
 def test_filled_down_cases_are_each_read_alone(tmp_path):
     book = jobs_book()
     cases = ["1,5", "2.500", 3.0, None, "x", True, "4.5 h", date(1900, 3, 1).isoformat(), 3.0]
