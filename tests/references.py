@@ -67,7 +67,10 @@ def _coordinate_descent(design, y, weights, l1_share, penalty, intercept, positi
 
 
 def random_intercepts(design, y, groups, weights=None):
-    """REML with whole matrices and dummy columns: each group's effect, and its error from Henderson's equations."""
+    """REML with whole matrices and dummy columns: each group's effect, and its error from Henderson's equations.
+
+    Prasad and Rao's term for the error in the variance ratio is added, with Fisher's information from whole matrices.
+    """
     dummies, weights = np.eye(groups.max() + 1)[groups], np.ones(len(y)) if weights is None else weights
     both, df = np.hstack([design, dummies]), len(y) - design.shape[1]
 
@@ -80,4 +83,9 @@ def random_intercepts(design, y, groups, weights=None):
         return deviance, np.array([estimates, np.sqrt(rss / df * np.linalg.inv(matrix).diagonal())])
 
     best = optimize.minimize_scalar(lambda at: solved(at)[0], bounds=(-20, 15), options={"xatol": 1e-8})
-    return solved(best.x)[1][:, design.shape[1] :]
+    effects, errors = solved(best.x)[1][:, design.shape[1] :]
+    ratio, shared, sizes = np.exp(best.x), dummies @ dummies.T, weights @ dummies
+    change = np.linalg.solve(np.diag(1 / weights) + ratio * shared, shared)
+    information = np.array([[np.trace(change @ change), np.trace(change)], [np.trace(change), len(y)]]) / 2
+    slopes = effects / ratio / (1 + ratio * sizes)
+    return effects, np.sqrt(errors**2 + 2 * slopes**2 * np.linalg.inv(information)[0, 0])

@@ -203,7 +203,7 @@ class Model(Problem):
     @cached_property
     def _errors_from_found_numbers(self) -> Floats:
         """What their uncertainty adds to each coefficient's standard error."""
-        shifts = [shift for each in self.found for shift in each.coefficient_shifts()]
+        shifts = [each.coefficient_errors for each in self.found]
         errors = np.zeros(len(self.encoding.names))
         errors[: len(errors) - self.encoding.nuisance_count] = np.linalg.norm(shifts, axis=0)
         return errors

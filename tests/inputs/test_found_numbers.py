@@ -82,6 +82,19 @@ def test_a_prediction_near_a_found_kink_is_less_sure_than_near_a_typed_one(se):
     assert found.Lower < typed.Lower < typed.Upper < found.Upper
 
 
+def test_the_range_from_rows_held_back_does_not_depend_on_the_units_of_y():
+    table, options = kinked(0, 3, rows=120), {"terms": "kink(x)", "model": "auto", "interval": "prediction"}
+    small, large = (xl.linpredict("y", table.assign(y=table.y * unit), {"x": 6}, **options) for unit in (1, 1e6))
+    assert large.Upper.item() == pytest.approx(1e6 * small.Upper.item())
+
+
+@pytest.mark.slow
+def test_the_interval_for_a_mean_holds_at_the_kink():
+    options = {"terms": "kink(x)", "interval": "mean"}
+    rows = [xl.linpredict("y", kinked(seed, 2, 100), {"x": 6}, **options).iloc[0] for seed in range(400)]
+    assert 0.93 <= np.mean([row.Lower < 7 < row.Upper for row in rows]) <= 0.97
+
+
 def test_a_kink_that_could_be_chance_is_not_given_as_a_bare_number():
     assert "x shows no clear kink" in refusal(
         "y", cells_of(kinked(0, 0)), "kink:x", "terms=kink(x)", function="LINSTAT"

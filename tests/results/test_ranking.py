@@ -94,12 +94,19 @@ def test_refusals(groups, options, words):
         xl.linrank("Sales", stores()[0], groups, options)
 
 
+def test_no_interval_excludes_zero_where_the_groups_could_all_be_alike():
+    """Nearly every group has one row, so there is little to tell its effect from noise."""
+    tables = [xl.linrank("Sales", stores(seed, 100, 103, 5)[0], "Store").dropna() for seed in range(6)]
+    by_chance = pd.concat(each for each in tables if each.Note.str.contains("chance").any())
+    assert by_chance.Lower.max() == by_chance.Upper.min() == 0
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(("groups", "rows", "runs"), [(8, 90, 500), (40, 200, 200)])
-def test_intervals_hold(groups, rows, runs):
+@pytest.mark.parametrize(("groups", "rows", "spread", "runs"), [(8, 90, 2, 500), (8, 90, 0.6, 500), (40, 200, 2, 200)])
+def test_intervals_hold(groups, rows, spread, runs):
     held = []
     for seed in range(runs):
-        frame, effects = stores(seed, groups, rows)
+        frame, effects = stores(seed, groups, rows, spread)
         table = xl.linrank("Sales", frame, "Store").sort_index().dropna()
         held += list((table.Lower < effects) & (effects < table.Upper)) if len(table) else []
     assert 0.93 < np.mean(held) < 0.97

@@ -86,8 +86,11 @@ class Estimate:
     def _errors(self, model: Model, noise: Floats | float) -> tuple[Floats, Floats | float]:
         """Standard errors, and how many make a margin. An outcome's are classic, since it needs an even spread."""
         covariance = classic_covariance(model.fit) if np.any(noise) else model.covariance
-        of_fit, of_search = np.split(self.gradient, [model.fit.rank])
-        errors = np.hypot(covariance.standard_errors_of(of_fit.T), np.linalg.norm(of_search, axis=0))
+        sizes = [model.fit.rank, *(len(each.alternatives) for each in model.found)]
+        of_fit, *of_searches = np.split(self.gradient, np.cumsum(sizes)[:-1])
+        errors = covariance.standard_errors_of(of_fit.T)
+        for shifts in of_searches:
+            errors = np.hypot(errors, np.abs(shifts).max(axis=0))
         return np.hypot(errors, noise), covariance.critical_value(model.options.level, of_fit.T)
 
     def bounded(self, model: Model) -> Bounded:
@@ -99,7 +102,7 @@ class Estimate:
 def gradients_of(model: Model, variables: Floats) -> Floats:
     """k × cases: how each encoded case's linear predictor moves with the fit's components.
 
-    Further rows are the independent errors that come from each number that was searched for.
+    Further rows are how it moves under each alternative to each number that was searched for.
     """
     gradients = model.fit.coordinates_of(variables)
     shifts = [shift for each in model.found for shift in each.prediction_shifts(model.encoding, variables)]

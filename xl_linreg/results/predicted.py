@@ -81,7 +81,8 @@ class Predicted:
         """2 × cases, in y's units: the interval that the options ask for. One 0 or 1 has one only for its chance."""
         model, estimate = self.model, self.estimate
         if model.band:
-            widening = np.sqrt(self.scatter / new_weight(model) + np.vecdot(self.gradients.T, self.gradients.T))
+            of_fit = self.gradients[: self.fit.rank].T  # the errors held back already include those of any search
+            widening = np.sqrt(self.scatter / new_weight(model) + np.vecdot(of_fit, of_fit))
             return np.maximum(model.band.edges(self.values, model.options.level, widening), model.floor)
         is_outcome = model.options.interval != "mean" and not model.has_two_values
         noise = self.noise * np.sqrt(self.scatter) if is_outcome else 0.0

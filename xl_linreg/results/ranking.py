@@ -28,7 +28,10 @@ def rank_table(problem: Problem) -> Table:
 
     actual = data.offset.constant + np.bincount(codes, data.shares * data.y) / np.bincount(codes, data.shares)
     margin = critical_t(problem.options.level, len(present) - 1) * effects.errors
-    differences = np.array([effects.raw, effects.shrunk, effects.shrunk - margin, effects.shrunk + margin])
+    lower, upper = effects.shrunk - margin, effects.shrunk + margin
+    if is_chance := not effects.p_value < 1 - problem.options.level:  # every difference may then be 0
+        lower, upper = np.minimum(lower, 0.0), np.maximum(upper, 0.0)
+    differences = np.array([effects.raw, effects.shrunk, lower, upper])
     ranks = np.where(np.isnan(margin), np.nan, _ranks(effects.shrunk))
     figures = np.full((7, len(counts)), np.nan)
     figures[:, present] = [
@@ -37,9 +40,8 @@ def rank_table(problem: Problem) -> Table:
         *(np.expm1(differences) if problem.scale.is_relative else differences),
     ]
 
-    notes, is_chance = no_notes(len(counts)), not effects.p_value < 1 - problem.options.level
-    if not is_chance:
-        notes[figures[-2] > 0], notes[figures[-1] < 0] = "Clearly above expected.", "Clearly below expected."
+    notes = no_notes(len(counts))
+    notes[figures[-2] > 0], notes[figures[-1] < 0] = "Clearly above expected.", "Clearly below expected."
     notes[counts == 0] = f"Not ranked: it has no usable {sample.sheet.y.line}s."
     order = np.lexsort((-figures[3], figures[0]))
     verdict = "The groups differ no more than chance would make them"

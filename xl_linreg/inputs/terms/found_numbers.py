@@ -19,15 +19,19 @@ from xl_linreg.wording import short
 
 Refit = Callable[[Sequence[Expression]], tuple[Encoding, Fit | None]]
 _MOST_ROUNDS = 6
+_LEVELS = (0.95, 0.8, 0.6, 0.3)
 
 
 class Alternative(NamedTuple):
-    """The fit at one end of a found number's 95% interval."""
+    """The fit at one end of an interval for a found number.
+
+    The ends of several are tried, since a prediction moves most when a kink comes to its own place, and not beyond.
+    """
 
     number: float
     coefficients: Floats
     weight: float
-    """It turns a figure's change at each end into two parts whose squares add up to the variance that is added."""
+    """It turns a figure's change into a standard error. The largest of those is the one that the search adds."""
 
 
 class Found(NamedTuple):
@@ -40,8 +44,10 @@ class Found(NamedTuple):
     """Of every term but the nuisance terms."""
     alternatives: tuple[Alternative, ...]
 
-    def coefficient_shifts(self) -> list[Floats]:
-        return [(each.coefficients - self.coefficients) * each.weight for each in self.alternatives]
+    @property
+    def coefficient_errors(self) -> Floats:
+        shifts = [(each.coefficients - self.coefficients) * each.weight for each in self.alternatives]
+        return np.asarray(np.abs(shifts).max(axis=0))
 
     def prediction_shifts(self, encoding: Encoding, variables: Floats) -> list[Floats]:
         """Of the linear predictor of each encoded case."""
@@ -107,9 +113,12 @@ def _search(expressions: Sequence[Expression], term: Searchable, sample: Sample,
         problem = f"Whatever its number, {term.keyword}({short(term.heading)}) has no fit or adds nothing."
         raise InputError(problem, "Take it out of terms=, or see what LINCHECK says without it.", NUM)
     profile, best = result
-    weight = math.sqrt(0.5) / profile.critical_root(0.95)
-    ends = [(end, fit_at(end)) for end in profile.bounds(0.95).tolist()]
-    alternatives = tuple(Alternative(end, np.nan_to_num(fit.coefficients[:width]), weight) for end, fit in ends if fit)
+    alternatives = tuple(
+        Alternative(end, np.nan_to_num(fit.coefficients[:width]), 1 / profile.critical_root(level))
+        for level in _LEVELS
+        for end in profile.bounds(level).tolist()
+        if (fit := fit_at(end))
+    )
     coefficients = np.nan_to_num(best.coefficients[:width])
     return Found(term.with_number(profile.best, sample), column, profile, coefficients, alternatives)
 

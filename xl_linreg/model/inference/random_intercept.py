@@ -21,7 +21,7 @@ class GroupEffects:
     shrunk: Floats
     """The best linear unbiased prediction of u."""
     errors: Floats
-    """The root of var(û − u), which allows for error in β (Henderson, 1975). NaN if the groups have no variance."""
+    """The root of var(û − u), which allows for error in β (Henderson, 1975) and in θ. NaN if θ is 0."""
     p_value: float
     """Of the F test that the groups do not differ."""
 
@@ -34,7 +34,7 @@ class RandomIntercept:
         roots = np.sqrt(fit.row_weights / fit.row_weights.max())
         self.unit = 0.0 if fit.is_exact else fit.residual_norm / np.sqrt(fit.row_weights.max())
         table = np.vstack([fit.coordinates, roots * fit.residuals / (self.unit or np.inf)])
-        self.sizes, self.df = np.bincount(groups, roots**2), fit.residual_df
+        self.sizes, self.count, self.df = np.bincount(groups, roots**2), fit.count, fit.residual_df
         self.means = np.array([np.bincount(groups, roots * row) for row in table]) / self.sizes
         table -= roots * self.means.take(groups, axis=1)
         self.within = table @ table.T
@@ -68,6 +68,12 @@ class RandomIntercept:
         ratio = float(np.exp(best[0]))
         return ratio if self._likelihood(ratio) > self._likelihood(0) + 1e-8 else 0.0
 
+    def _from_error_in_ratio(self, ratio: float, raw: Floats) -> Floats:
+        """What estimating θ adds to each variance: 2 (∂û/∂θ)² var(θ̂), as in Prasad and Rao (1990)."""
+        weights = self.sizes / (1 + ratio * self.sizes)
+        information = (weights @ weights - weights.sum() ** 2 / self.count) / 2
+        return np.asarray(2 * (raw * weights**2 / self.sizes) ** 2 / information)
+
     def effects(self) -> GroupEffects:
         ratio = self._best_ratio() if self.unit else 0.0
         factor = self._factor(ratio)
@@ -76,7 +82,8 @@ class RandomIntercept:
         raw = self.unit * factor[-1, -1] * solved[-1]
         kept = ratio * self.sizes / (1 + ratio * self.sizes)
         variances = kept / self.sizes + kept**2 * (solved[:-1] ** 2).sum(axis=0)
-        errors = self.unit * factor[-1, -1] * np.sqrt(variances / self.df) if ratio else np.full(len(raw), np.nan)
+        variances = variances / self.df + self._from_error_in_ratio(ratio, solved[-1])
+        errors = self.unit * factor[-1, -1] * np.sqrt(variances) if ratio else np.full(len(raw), np.nan)
         slopes = np.linalg.pinv(self.within[:-1, :-1], rcond=1e-10, hermitian=True) @ self.within[-1, :-1]
         left = max(self.within[-1, -1] - slopes @ self.within[-1, :-1], 1e-15)
         f = (1 - left) / self.between_df / (left / self.within_df)
