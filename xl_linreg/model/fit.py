@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from xl_linreg.model.arrays import Floats, Ints, Mask, norm, ratio, root_mean_square, variation
+from xl_linreg.model.arrays import Floats, Mask, norm, ratio, root_mean_square, row_blocks, variation
 from xl_linreg.model.design import Data
 from xl_linreg.model.linalg import solve
 from xl_linreg.model.linalg.solution import Solution
@@ -73,6 +73,8 @@ class Fit:
     """k × m: directions of the components whose variance the method cannot estimate from these rows."""
     robustness_weights: Floats | None = None
     """For a method that weights outliers down: the share of its weight that each row kept."""
+    other_parameters = 0
+    """Those that the likelihood has besides the coefficients."""
     is_exact = False
     is_unique = True
     """No other coefficients fit equally well, redundant columns aside."""
@@ -164,10 +166,6 @@ class Fit:
         """Each row's influence on the components in units of sigma, k × n: a sandwich's bread times the score."""
         return self.coordinates * self.scaled_residuals
 
-    def score_sums(self, clusters: Ints) -> Floats:
-        """The scores summed within each cluster, k × clusters."""
-        return np.array([np.bincount(clusters, scores) for scores in self.scores], float).reshape(self.rank, -1)
-
     def for_score_tests(self) -> Scores | None:
         """None where too little is left over to test. A fit may have no coordinates, so these are least squares'."""
         if self.count <= 3 * len(self.design.monomials):
@@ -183,16 +181,12 @@ class Fit:
     # Figures of the whole fit
 
     @property
-    def parameter_count(self) -> int:
-        return self.rank
-
-    @property
     def aic(self) -> float:
-        return -2 * self.log_likelihood + 2 * self.parameter_count
+        return -2 * self.log_likelihood + 2 * (self.rank + self.other_parameters)
 
     @property
     def bic(self) -> float:
-        return -2 * self.log_likelihood + math.log(self.count) * self.parameter_count
+        return -2 * self.log_likelihood + math.log(self.count) * (self.rank + self.other_parameters)
 
     # Figures of each row
 
@@ -206,17 +200,15 @@ class Fit:
         """The diagonal of the hat matrix. NaN for coefficients that came with no coordinates."""
         if len(self.solution.components) < self.rank:
             return np.full(self.count, np.nan)
-        leverage = self._squared_coordinates()
+        leverage: Floats = np.einsum("ij,ij->j", self.coordinates, self.coordinates)
         leverage[leverage > 1 - 1e-13] = 1.0
         return leverage
-
-    def _squared_coordinates(self) -> Floats:
-        return np.asarray(np.einsum("ij,ij->j", self.coordinates, self.coordinates))
 
     @cached_property
     def largest_distance(self) -> float:
         """The largest squared length of a row's coordinates. A new case beyond it is unlike every row."""
-        return float(self.solution.squared_distances(self.design.variables).max())
+        blocks = (self.coordinates_of(self.design.variables[rows]) for rows in row_blocks(self.count, 4096))
+        return max(float(np.einsum("ij,ij->j", block, block).max()) for block in blocks)
 
     @cached_property
     def one_minus_leverage(self) -> Floats:

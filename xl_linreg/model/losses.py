@@ -15,6 +15,8 @@ class Loss:
     """A score that is the weighted mean of each row's loss."""
 
     name: str
+    power = 1
+    """It is this power of the losses that is averaged."""
     predicts_mean = True
     """The best prediction by this score is the mean, so that predictions can be added up."""
     quantile: float = 0.5
@@ -36,32 +38,26 @@ class Loss:
         score, other = self.score(losses, weights), self.score(others, weights)
         if not math.isfinite(other) or not score < _CLEARLY_LOWER * other:
             return score < other == math.inf
-        gains = self._additive(others / other) - self._additive(losses / other)
+        gains = (others / other) ** self.power - (losses / other) ** self.power
         return mean(gains, weights) > _standard_error_of_mean(gains, weights)
-
-    def _additive(self, losses: Floats) -> Floats:
-        return losses
 
     def one_standard_error_above(self, losses: Floats, weights: Floats | None) -> float:
         """The score plus its standard error, for the one-standard-error rule (Breiman and others, 1984)."""
-        return self.score(losses, weights) + _standard_error_of_mean(losses, weights)
+        score = self.score(losses, weights)
+        error = _standard_error_of_mean((losses / score) ** self.power, weights) if score else 0.0
+        return score * math.pow(1 + error, 1 / self.power)
 
 
 class RootMeanSquare(Loss):
     """Each row's loss is held as its error and not as the square, which could overflow."""
+
+    power = 2
 
     def of_rows(self, y: Floats, predicted: Floats) -> Floats:
         return y - predicted
 
     def score(self, losses: Floats, weights: Floats | None) -> float:
         return root_mean_square(losses, weights)
-
-    def _additive(self, losses: Floats) -> Floats:
-        return losses**2
-
-    def one_standard_error_above(self, losses: Floats, weights: Floats | None) -> float:
-        score = self.score(losses, weights)
-        return score * math.sqrt(1 + _standard_error_of_mean((losses / score) ** 2, weights)) if score else 0.0
 
 
 class LogLoss(Loss):

@@ -10,7 +10,7 @@ from xl_linreg.model.design import Data, Design
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.failures import FitFailure
 from xl_linreg.model.inference.covariance import CLASSIC, CovarianceType
-from xl_linreg.model.linalg.quick import solve_stack
+from xl_linreg.model.linalg.quick import solve_quickly
 from xl_linreg.model.linalg.windows import fit_windows
 from xl_linreg.model.work import Budget, least_squares_cost
 
@@ -96,7 +96,8 @@ def _fit_in_stacks(data: Data, sets: RowSets, fits: FitSummaries) -> Mask:
         if data.weights is not None or lengths.min() < len(places):
             weights = np.where(places < lengths, 1.0 if data.weights is None else data.weights[rows], 0.0)
         design = Design(data.design.variables.take(rows, axis=0), data.design.monomials)
-        solution, good = solve_stack(design, data.y[rows], weights)
+        solution, good = solve_quickly(design, data.y[rows], weights)
+        assert solution is not None
         solved[batch] = good
         done, loadings = batch[good], solution.loadings[good]
         components = solution.components[good, int(design.intercept) :]

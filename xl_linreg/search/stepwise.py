@@ -13,11 +13,11 @@ from xl_linreg.inputs.terms.signs import positive_columns
 from xl_linreg.inputs.terms.thresholds import Kink
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform
 from xl_linreg.model.arrays import Floats, mean, root_mean_square
+from xl_linreg.model.estimators.irls import Likelihood
 from xl_linreg.model.estimators.penalised import with_constraints
 from xl_linreg.model.estimators.searched import Searched, SearchedFit
 from xl_linreg.model.families import Family
 from xl_linreg.model.stepwise.features import Factor, Feature, Features, PlainTerm
-from xl_linreg.model.stepwise.ridge import Response
 from xl_linreg.model.stepwise.search import fitted, pruned, search
 from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model, Problem
@@ -43,19 +43,19 @@ class Stepwise:
         self._table, self._response = self._on(self._rows)
         self._found = search(self._table, self._response, budget)
 
-    def _on(self, rows: slice) -> tuple[Features, Response]:
+    def _on(self, rows: slice) -> tuple[Features, Likelihood]:
         data = self.plain.data.rows(rows)
         weights = np.ones(len(data.y)) if data.weights is None else data.weights
         offsets = np.zeros(len(data.y)) + (0.0 if self.family.is_additive else data.offset.of(data.design.variables))
         y, unit_weight = (data.y - self._centre) / self._unit, 1.0 if self.family.is_chance else mean(weights)
-        return Features(self._columns[:, rows], self._terms), Response(y, weights / unit_weight, offsets, self.family)
+        return Features(self._columns[:, rows], self._terms), Likelihood(self.family, y, weights / unit_weight, offsets)
 
     @property
     def left_out_errors(self) -> Floats:
         """In y's units, with each row left out of the fit but not of the search. They serve to compare scales."""
-        y = self._response.y
+        y, weights = self._response.y, self._response.weights
         predicted = np.clip(self.family.link.inverse(self._found.fit.eta_left_out), y.min(), y.max())
-        return np.asarray((y - predicted) * self._unit * np.sqrt(self._response.weights))
+        return np.asarray((y - predicted) * self._unit * (1.0 if weights is None else np.sqrt(weights)))
 
     def model(self) -> Model:
         plain, family, table = self.plain, self.family, self._table

@@ -9,7 +9,6 @@ Shapes: f problems, one for each fold, are solved side by side. Each has k coeff
 and is solved for a falling sequence of p penalties, of which w are tried at once.
 """
 
-from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
@@ -21,36 +20,11 @@ from xl_linreg.model.work import Budget
 _PENALTIES_AT_ONCE = 12
 
 
-class SquaredLoss(ABC):
-    """½ bᵀGb − cᵀb, where G = ZᵀZ and c = Zᵀy for a y of length 1."""
-
-    tolerance: float
-    """The relative error of a gradient, with room to spare."""
-    refinements: int
-    diagonal: Floats
-    """Of G: f × k."""
-    independent: bool
-    """No column is close to a combination of others, so any number of them may become active at once."""
-
-    @abstractmethod
-    def descent(self, coefficients: Floats) -> Floats:
-        """c − Gb, the negative of the gradient, for coefficients of f × w × k."""
-
-    @abstractmethod
-    def solve(self, chosen: Ints, active: Mask, ridge: Floats, right: Floats) -> Floats:
-        """(G + l₂I)⁻¹ `right`, on the chosen columns (f × m) that are active. `right` is f × m × 2.
-
-        A trace is added to the diagonal, so that dependent columns give a very long step and not a failure.
-        """
-
-    @abstractmethod
-    def cost_of_step(self, active: int) -> float: ...
-
-
-class GramLoss(SquaredLoss):
+class GramLoss:
     """From G (f × k × k) and c (f × k). It is quick, but loses twice the digits that nearly collinear columns cost."""
 
     tolerance = 1e-12
+    """The relative error of a gradient, with room to spare."""
     refinements = 0
 
     def __init__(self, gram: Floats, correlations: Floats) -> None:
@@ -58,7 +32,8 @@ class GramLoss(SquaredLoss):
         self.diagonal = np.diagonal(gram, axis1=1, axis2=2)
 
     @cached_property
-    def independent(self) -> bool:  # type: ignore[override]
+    def independent(self) -> bool:
+        """No column is close to a combination of others, so any number of them may become active at once."""
         return self.is_conditioned(1e-9)
 
     def is_conditioned(self, least_eigenvalue: float, ridge: float = 0.0) -> bool:
@@ -71,9 +46,14 @@ class GramLoss(SquaredLoss):
         return True
 
     def descent(self, coefficients: Floats) -> Floats:
+        """c − Gb, the negative of the gradient, for coefficients of f × w × k."""
         return np.asarray(self.correlations[:, None] - coefficients @ self.gram)
 
     def solve(self, chosen: Ints, active: Mask, ridge: Floats, right: Floats) -> Floats:
+        """(G + l₂I)⁻¹ `right`, on the chosen columns (f × m) that are active. `right` is f × m × 2.
+
+        A trace is added to the diagonal, so that dependent columns give a very long step and not a failure.
+        """
         problems = np.arange(len(chosen))[:, None, None]
         block = self.gram[problems, chosen[:, :, None], chosen[:, None, :]]
         block *= active[:, :, None] & active[:, None, :]
@@ -90,7 +70,7 @@ def cost_of_gram_step(problems: int, columns: int, active: int) -> float:
     return 1.5e-4 + problems * (1e-9 * columns**2 + 1e-8 * active**2 + 1.5e-11 * active**3)
 
 
-class FactorLoss(SquaredLoss):
+class FactorLoss:
     """One problem, from [Z y] or the R of its QR factorization. It keeps the digits of nearly collinear columns."""
 
     tolerance = 1e-14
@@ -111,6 +91,10 @@ class FactorLoss(SquaredLoss):
 
     def cost_of_step(self, active: int) -> float:
         return 3e-4 + 2e-9 * self._columns.size + 1.5e-10 * (len(self._y) + active) * active**2
+
+
+SquaredLoss = GramLoss | FactorLoss
+"""½ bᵀGb − cᵀb, where G = ZᵀZ and c = Zᵀy for a y of length 1."""
 
 
 def solve_path(loss: SquaredLoss, l1: Floats, l2: Floats, positive: Mask, budget: Budget) -> Floats:

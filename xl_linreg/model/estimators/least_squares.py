@@ -20,6 +20,8 @@ _LARGEST_UPDATE = 1e4
 
 
 class LeastSquaresFit(Fit):
+    other_parameters = 1  # the variance
+
     def __init__(self, data: Data, solution: Solution) -> None:
         super().__init__(data, solution)
         self.residual_norm, self.is_exact = solution.residual_norm, solution.residual_norm == 0
@@ -57,11 +59,6 @@ class LeastSquaresFit(Fit):
         log_variance = 2 * math.log(self.residual_norm) - math.log(self.count)
         return (log_weights - self.count * (math.log(2 * math.pi) + 1 + log_variance)) / 2
 
-    @property
-    def parameter_count(self) -> int:
-        """The variance counts too."""
-        return self.rank + 1
-
     @cached_property
     def residuals(self) -> Floats:
         return np.zeros(self.count) if self.is_exact else self.solution.residuals(self.design.variables, self.y)
@@ -76,16 +73,6 @@ class LeastSquaresFit(Fit):
     def for_score_tests(self) -> Scores:
         values, roots = self.scaled_residuals, self.root_weights
         return Scores(self, values, self.coordinates, self.one_minus_leverage, roots, self.residual_df)
-
-    def score_sums(self, clusters: Ints) -> Floats:
-        values = self.weighted(self.weighted(self.residuals) / self.standard_error)
-        return self.solution.coordinate_sums(self.design.variables, values, clusters)
-
-    def _squared_coordinates(self) -> Floats:
-        """LINRESID needs no coordinates but for this. With weights, only weighted ones are sure not to overflow."""
-        if self.weights is not None:
-            return super()._squared_coordinates()
-        return self.solution.squared_distances(self.design.variables)
 
     @cached_property
     def one_minus_leverage(self) -> Floats:

@@ -9,10 +9,11 @@ import numpy as np
 
 from xl_linreg.model.arrays import Floats
 from xl_linreg.model.design import Data, Design
+from xl_linreg.model.estimators.active_set import solve_one
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.estimators.nonnegative import ConstrainedFit, NonNegative
-from xl_linreg.model.estimators.shrinkage import Shrunk, Tuning, cost_of_shrinking, shrink
+from xl_linreg.model.estimators.shrinkage import Table, Tuning, cost_of_shrinking, cross_validate
 from xl_linreg.model.failures import OutOfRange
 from xl_linreg.model.linalg.basis import Basis
 from xl_linreg.model.linalg.solution import Solution
@@ -68,10 +69,22 @@ class Penalised(Estimator):
             fit.penalty = 0.0
             return fit
         positive = np.isin(np.arange(design.intercept, len(design.monomials)), self.positive)
-        shrunk = shrink(_predictors(design), data, self.l1_share, self.penalty, positive, budget)
-        held, tied = ((np.flatnonzero(each) + design.intercept).tolist() for each in (shrunk.held, shrunk.tied))
-        fit = PenalisedFit(data, _solution(design, shrunk), held)
-        fit.penalty, fit.tied, fit.tuning = shrunk.penalty, tied, shrunk.tuning
+        table, penalty, tuning = Table(_predictors(design), data, budget), self.penalty, None
+        if penalty is None:
+            tuning = cross_validate(table, self.l1_share, positive, budget)
+            penalty = float(tuning.penalties[tuning.best])
+
+        # Dividing y by its scale divides l₁ by it too, and leaves l₂ alone.
+        l1, l2 = min(penalty * self.l1_share / table.y_scale, 1e100), penalty * (1 - self.l1_share)
+        loss = table.loss(l2, budget)
+        slopes = solve_one(loss, l1, l2, positive, budget)
+        descent, zero = loss.descent(slopes[None, None])[0, 0], slopes == 0
+        held = positive & zero & (descent < -l1 * (1 - 1e-9)) & (descent < -1e-12)
+        tied = zero & ~held & (np.abs(np.abs(descent) - l1) < 1e-11 * l1)
+        tied &= l2 == 0 and bool(tied.any() and slopes.any()) and not loss.independent
+        held_columns, tied_columns = ((np.flatnonzero(each) + design.intercept).tolist() for each in (held, tied))
+        fit = PenalisedFit(data, _solution(design, table, slopes), held_columns)
+        fit.penalty, fit.tied, fit.tuning = penalty, tied_columns, tuning
         return fit
 
 
@@ -102,15 +115,17 @@ def _predictors(design: Design) -> Floats:
     return columns
 
 
-def _solution(design: Design, shrunk: Shrunk) -> Solution:
-    coefficients = shrunk.slopes
-    if design.intercept:
-        coefficients = np.append(shrunk.level - shrunk.centres @ shrunk.slopes, shrunk.slopes)
+def _solution(design: Design, table: Table, standardized: Floats) -> Solution:
+    """From the slopes of the standardized columns."""
+    *centres, level = table.origins + table.whole.centres[0] * table.units
+    with np.errstate(over="ignore", invalid="ignore"):
+        slopes = standardized / table.whole.scales[0, :-1] * table.y_scale / table.units[:-1] + 0.0
+        coefficients = np.append(level - slopes @ centres, slopes) if design.intercept else slopes
     if not np.isfinite(coefficients).all():
         raise OutOfRange
     solution = Solution.from_coefficients(design, coefficients)
     if not (design.intercept and solution.basis.is_linear):
         return solution
     # Predictions are made about the centres, where the intercept does not cancel.
-    on_basis = np.append(shrunk.level, shrunk.slopes), np.zeros(len(coefficients))
-    return solution._replace(basis=Basis(design.monomials, shrunk.centres), basis_coefficients=on_basis)
+    on_basis = np.append(level, slopes), np.zeros(len(coefficients))
+    return solution._replace(basis=Basis(design.monomials, np.array(centres)), basis_coefficients=on_basis)

@@ -1,4 +1,4 @@
-"""Ridge, lasso and elastic net on plain arrays: standardizing, choosing the penalty, and the final solution.
+"""Ridge, lasso and elastic net on plain arrays: standardizing the columns, and choosing the penalty.
 
 They minimise Σwᵢrᵢ² / 2Σwᵢ + λ (α Σ|bⱼ| + (1 − α)/2 Σbⱼ²) over the coefficients b of standardized columns
 (Friedman, Hastie and Tibshirani, 2010). Unlike glmnet, y keeps its own scale.
@@ -7,7 +7,6 @@ Shapes: x is n × k and has no column for the intercept. f is the number of fold
 """
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,6 @@ from xl_linreg.model.design import Data
 from xl_linreg.model.estimators import active_set
 from xl_linreg.model.estimators.active_set import FactorLoss, GramLoss, SquaredLoss, cost_of_gram_step
 from xl_linreg.model.estimators.base import FOLDS
-from xl_linreg.model.failures import OutOfRange
 from xl_linreg.model.work import Budget
 
 _CELLS_AT_ONCE = 100_000
@@ -32,21 +30,6 @@ class Tuning(NamedTuple):
     best: int
 
 
-class Shrunk(NamedTuple):
-    """The line is `level` + (x − `centres`) · `slopes`."""
-
-    slopes: Floats
-    centres: Floats
-    level: float
-    held: Mask
-    """The slopes that would be negative if they might."""
-    tied: Mask
-    """The slopes that are 0 but could take over from others at no loss, as that of a copied column could."""
-    penalty: float
-    tuning: Tuning | None
-    """None if the penalty was given."""
-
-
 class _Standardized(NamedTuple):
     """f problems, each standardized on its own rows. The last of the k + 1 centres and scales is y's."""
 
@@ -56,17 +39,13 @@ class _Standardized(NamedTuple):
     """Infinite for a column that does not vary, which makes it a column of zeros."""
 
 
-@dataclass
-class _Table:
+class Table:
     """[x y] as (value − origin) / unit: near zero, so that sums of squares neither cancel nor overflow."""
 
-    x: Floats
-    y: Floats
-    shares: Floats | None
-    """The weights, the largest being 1."""
-    intercept: bool
-
-    def __post_init__(self) -> None:
+    def __init__(self, x: Floats, data: Data, budget: Budget) -> None:
+        budget.spend(_cost_of_moments(*x.shape))
+        self.x, self.y, self.intercept = x, data.y, data.design.intercept
+        self.shares = None if data.weights is None else data.weights / data.weights.max()
         weight_so_far = np.arange(1.0, len(self.y) + 1) if self.shares is None else self.shares.cumsum()
         sample = weight_so_far.searchsorted((np.arange(31) + 0.5) / 31 * weight_so_far[-1])
         self.origins = np.sort(np.column_stack([self.x[sample], self.y[sample]]), axis=0)[15]
@@ -77,6 +56,8 @@ class _Table:
         if not ((squares > 1e-100) & (squares < 1e100)).all():
             self.units = power_of_two_above(np.append(np.abs(self.x).max(axis=0), np.abs(self.y).max()))
             self.moments = self._moments_by_fold()
+        self.whole = self.standardize(self.moments.sum(axis=0, keepdims=True))
+        self.y_scale = float(self.whole.scales[0, -1] * self.units[-1])
 
     def rows(self, chosen: slice, out: Floats) -> Floats:
         """Write these rows of [x y 1] into `out`, and return the roots of their weights."""
@@ -123,16 +104,19 @@ class _Table:
         loss = GramLoss(np.ascontiguousarray(products[:, :-1, :-1]), products[:, :-1, -1])
         return _Standardized(loss, centres, scales)
 
-    def triangle(self, whole: _Standardized) -> Floats:
-        """R of a QR factorization of the standardized and weighted [x y]."""
-        width = len(self.origins)
+    def loss(self, ridge: float, budget: Budget) -> SquaredLoss:
+        """Of all rows. Where the Gram matrix would cost digits, it is R of a QR factorization of the rows."""
+        whole, width = self.whole, len(self.origins)
+        if whole.loss.is_conditioned(_WELL_CONDITIONED, ridge):
+            return whole.loss
+        budget.spend(6 * _cost_of_moments(*self.x.shape))
         triangle = np.empty((0, width))
         for rows in row_blocks(len(self.y), max(4 * width, _CELLS_AT_ONCE // width)):
             block = np.empty((len(self.y[rows]), width + 1))
             roots = self.rows(rows, block)
             block = (block[:, :-1] - whole.centres) * roots / whole.scales
             triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"), float)
-        return np.asarray(triangle / math.sqrt(self.moments[:, -1, -1].sum()))
+        return FactorLoss(triangle / math.sqrt(self.moments[:, -1, -1].sum()), whole.loss.independent)
 
 
 def _cost_of_moments(rows: int, columns: int) -> float:
@@ -159,56 +143,24 @@ def _cost_of_ridge_path(columns: int) -> float:
     return 1e-3 + FOLDS * 2e-10 * columns**3
 
 
-def shrink(x: Floats, data: Data, l1_share: float, penalty: float | None, positive: Mask, budget: Budget) -> Shrunk:
-    """`l1_share` is α. A `penalty` of None is chosen by cross-validation."""
-    budget.spend(_cost_of_moments(*x.shape))
-    y, weights = data.y, data.weights
-    table = _Table(x, y, None if weights is None else weights / weights.max(), data.design.intercept)
-    whole = table.standardize(table.moments.sum(axis=0, keepdims=True))
-    scales = whole.scales[0]
-    y_scale = float(scales[-1] * table.units[-1])
-    tuning = None
-    if penalty is None:
-        tuning = _cross_validate(table, _penalties_to_try(whole, y_scale, l1_share, len(y)), l1_share, positive, budget)
-        penalty = float(tuning.penalties[tuning.best])
-
-    # Dividing y by its scale divides l₁ by it too, and leaves l₂ alone.
-    l1, l2 = min(penalty * l1_share / y_scale, 1e100), penalty * (1 - l1_share)
-    loss: SquaredLoss = whole.loss
-    if not whole.loss.is_conditioned(_WELL_CONDITIONED, l2):
-        budget.spend(6 * _cost_of_moments(*x.shape))
-        loss = FactorLoss(table.triangle(whole), whole.loss.independent)
-    coefficients = active_set.solve_one(loss, l1, l2, positive, budget)
-    with np.errstate(over="ignore"):
-        slopes = coefficients / scales[:-1] * y_scale / table.units[:-1] + 0.0
-    if not np.isfinite(slopes).all():
-        raise OutOfRange
-    centres = table.origins + whole.centres[0] * table.units
-    descent, zero = loss.descent(coefficients[None, None])[0, 0], coefficients == 0
-    held = positive & zero & (descent < -l1 * (1 - 1e-9)) & (descent < -1e-12)
-    tied = zero & ~held & (np.abs(np.abs(descent) - l1) < 1e-11 * l1)
-    tied &= l2 == 0 and bool(tied.any() and coefficients.any()) and not whole.loss.independent
-    return Shrunk(slopes, centres[:-1], float(centres[-1]), held, tied, penalty, tuning)
-
-
-def _penalties_to_try(whole: _Standardized, y_scale: float, l1_share: float, rows: int) -> Floats:
+def _penalties_to_try(table: Table, l1_share: float) -> Floats:
     """100 in equal ratios, from one that leaves nothing of any coefficient to one that hardly shrinks them.
 
     Where the rows outnumber the columns, a few more go on to 1/10,000 of that, for data with very little noise.
     """
-    correlations = np.abs(whole.loss.correlations)
+    correlations = np.abs(table.whole.loss.correlations)
     if l1_share == 0:
         largest, smallest = 1e4, 1e-4
     else:
-        largest = (float(correlations.max(initial=0.0)) or 1.0) * y_scale / l1_share
+        largest = (float(correlations.max(initial=0.0)) or 1.0) * table.y_scale / l1_share
         smallest = 1e-4 * (largest if l1_share == 1 else min(largest, 1.0))
-    further = smallest * 10 ** (-np.arange(1, 9 if rows > correlations.size else 1) / 2)
+    further = smallest * 10 ** (-np.arange(1, 9 if len(table.y) > correlations.size else 1) / 2)
     return np.append(np.geomspace(largest, smallest, 100), further)
 
 
-def _cross_validate(table: _Table, penalties: Floats, l1_share: float, positive: Mask, budget: Budget) -> Tuning:
+def cross_validate(table: Table, l1_share: float, positive: Mask, budget: Budget) -> Tuning:
     """Each fold is predicted by the others, standardized without it. Of penalties that tie, the largest wins."""
-    held_out = table.moments
+    held_out, penalties = table.moments, _penalties_to_try(table, l1_share)
     folds, k = len(held_out), len(positive)
     training = table.standardize(np.tensordot(1 - np.eye(folds), held_out, axes=1) if folds > 1 else held_out)
     y_scales = training.scales[:, -1:]

@@ -154,7 +154,7 @@ def cluster_covariance(fit: Fit, lags: int | None = None) -> Covariance:
     count = fit.data.cluster_count
     if count < 2:
         return Covariance(fit, math.nan, np.full((fit.rank, fit.rank), np.nan))
-    sums = fit.score_sums(clusters)
+    sums = np.array([np.bincount(clusters, scores) for scores in fit.scores], float).reshape(fit.rank, -1)
     correction = count / (count - 1) * (fit.count - 1) / (fit.count - fit.rank)
     return _ClusterCovariance(fit, count - 1, sums @ sums.T * correction, correction=correction)
 

@@ -13,7 +13,7 @@ from xl_linreg.model.arrays import Floats
 Pair = tuple[Any, Any]
 """(high, low): the value rounded to float64, and what that rounding lost."""
 
-MOST_EXTRA_BITS = 57
+_EXTRA_BITS = 57
 """Beyond float64's 53. A Pair can hold no more."""
 
 
@@ -41,10 +41,6 @@ def add(a: Pair, b: Pair) -> Pair:
     return two_sum(total, lost + a[1] + b[1])
 
 
-def negative(a: Pair) -> Pair:
-    return -a[0], -a[1]
-
-
 def multiply(a: Pair, b: Pair) -> Pair:
     """The product of the high parts with no error (Dekker, 1971), plus the cross terms."""
     product = a[0] * b[0]
@@ -53,40 +49,19 @@ def multiply(a: Pair, b: Pair) -> Pair:
     return two_sum(product, lost + a[0] * b[1] + a[1] * b[0])
 
 
-def divide(numerator: float, a: Pair) -> Pair:
-    """float64's quotient q, and one Newton step: q − (q·a − numerator)/a."""
-    quotient = numerator / a[0]
-    excess = add(multiply(a, (quotient, 0.0)), (-numerator, 0.0))[0]
-    return two_sum(quotient, -excess / a[0])
-
-
-def cumsum(a: Pair) -> Pair:
-    """Along the last axis: float64's running sums, plus the running sums of what each of their additions lost."""
-    sums, lost = _running_sums(a[0])
-    lost, lost_again = two_sum(lost, a[1])
-    corrections, lost_last = _running_sums(lost)
-    return add((sums, 0.0), (corrections, (lost_again + lost_last).cumsum(-1)))
-
-
-def _running_sums(values: Floats) -> Pair:
-    sums, lost = values.cumsum(-1), np.zeros(values.shape)
-    lost[..., 1:] = two_sum(sums[..., :-1], values[..., 1:])[1]
-    return sums, lost
-
-
 class SlicedMatrix:
-    """A matrix A (m × k), made ready for products A·B with `extra_bits` more bits than float64 gives.
+    """A matrix A (m × k), made ready for products A·B in double-double.
 
     Each row of A and each column of B is cut into slices of w bits: A = A₀ + A₁ + … + rest. As w is under half of 53,
     with room for a sum of k terms, BLAS finds each *level* Σ AᵢBⱼ (i + j = 0, 1, …) with no rounding at all. Only the
     last level, which holds the rests, is rounded (Ozaki, Ogita, Oishi and Rump, 2012). So an entry's error is
-    at most about k × 2^−(53 + extra_bits) × the largest of its row of A × the largest of its column of B.
+    at most about k × 2⁻¹¹⁰ × the largest of its row of A × the largest of its column of B.
     """
 
-    def __init__(self, matrix: Pair, extra_bits: int = MOST_EXTRA_BITS) -> None:
+    def __init__(self, matrix: Pair) -> None:
         self._rows, inner = matrix[0].shape
         self._width = (52 - (inner - 1).bit_length()) // 2
-        self._count = max(1, math.ceil(extra_bits / self._width))
+        self._count = math.ceil(_EXTRA_BITS / self._width)
         rest, slices = np.array(matrix[0]), []
         # What multiplies each slice of B, from its rest back to B₀: A's slices for the exact levels, then A's rest.
         self._multipliers = [matrix[0]]
@@ -161,19 +136,31 @@ class Extended:
         return Extended(*add(_pair(self), _pair(other)))
 
     def __sub__(self, other: Any) -> "Extended":
-        return Extended(*add(_pair(self), negative(_pair(other))))
+        return Extended(*add(_pair(self), _pair(-other)))
 
     def __mul__(self, other: Any) -> "Extended":
         return Extended(*multiply(_pair(self), _pair(other)))
 
     def __rtruediv__(self, numerator: float) -> "Extended":
-        return Extended(*divide(numerator, _pair(self)))
+        """float64's quotient q, and one Newton step: q − (q·a − numerator)/a."""
+        quotient = numerator / self.high
+        return Extended(*two_sum(quotient, -(self * quotient - numerator).high / self.high))
 
     def __neg__(self) -> "Extended":
-        return Extended(*negative(_pair(self)))
+        return Extended(-self.high, -self.low)
 
     def cumsum(self, axis: Literal[-1]) -> "Extended":
-        return Extended(*cumsum(_pair(self)))
+        """float64's running sums, plus the running sums of what each of their additions lost."""
+        sums, lost = _running_sums(self.high)
+        lost, lost_again = two_sum(lost, self.low)
+        corrections, lost_last = _running_sums(lost)
+        return Extended(sums) + Extended(corrections, (lost_again + lost_last).cumsum(-1))
+
+
+def _running_sums(values: Floats) -> Pair:
+    sums, lost = values.cumsum(-1), np.zeros(values.shape)
+    lost[..., 1:] = two_sum(sums[..., :-1], values[..., 1:])[1]
+    return sums, lost
 
 
 def _pair(value: Any) -> Pair:

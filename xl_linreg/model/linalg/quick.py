@@ -16,10 +16,9 @@ from typing import Any
 
 import numpy as np
 
-from xl_linreg.model.arrays import Floats, Mask, row_blocks, rows_in_cache
+from xl_linreg.model.arrays import Floats, row_blocks, rows_in_cache
 from xl_linreg.model.design import Design
 from xl_linreg.model.linalg.basis import Basis, entries
-from xl_linreg.model.linalg.scaling import Moments
 from xl_linreg.model.linalg.solution import SMALL_DESIGN, Solution
 
 # Rounding grows by these factors at most, which leaves 13 digits.
@@ -30,85 +29,66 @@ _LARGEST_CANCELLATION = 512.0
 _USUAL_INFLATION, _LARGEST_TOTAL_INFLATION = 2.0, 80.0
 
 
-def solve_stack(design: Design, y: Floats, weights: Floats | None) -> tuple[Solution, Mask]:
-    """The solutions of many problems, and which of them have 13 digits."""
-    equations = NormalEquations(design, y, weights)
-    solution, is_accurate = equations.solve()
-    return solution, is_accurate & equations.is_well_conditioned
+def solve_quickly(design: Design, y: Floats, weights: Floats | None) -> tuple[Solution | None, Any]:
+    """The solution, and whether it has 13 digits. None for a lone problem whose first pass shows that it cannot."""
+    count, size = y.shape[-1], len(design.monomials)
+    centres, y_shift = _rough_means(design, y, weights)
+    basis, y_centre = Basis(design.monomials, centres), entries(y_shift)[0]
+    *earlier, last = row_blocks(count, rows_in_cache(size + 1))
+    buffer = np.empty((*y.shape[:-1], size + 1, min(count, last.stop - last.start)))
 
-
-class NormalEquations:
-    """Steps 1 and 2 are done at once, so that a hard problem is known for one before the second pass is spent."""
-
-    def __init__(self, design: Design, y: Floats, weights: Floats | None) -> None:
-        self.design, self.y, self.weights = design, y, weights
-        count, size = y.shape[-1], len(design.monomials)
-        centres, self.y_shift = _rough_means(design, y, weights)
-        self.basis = Basis(design.monomials, centres)
-        block_rows = rows_in_cache(size + 1)
-        self.blocks = row_blocks(count, block_rows)
-        self.buffer = np.empty((*y.shape[:-1], size + 1, min(count, block_rows)))
-
-        block = self._load(self.blocks[0])
-        gram = block @ block.mT
-        for rows in self.blocks[1:]:
-            block = self._load(rows)
-            gram += block @ block.mT
-        self.gram, self.last_block = gram, block
-        self.squares = entries(gram.diagonal(0, -2, -1))
-        self.y_centre = entries(self.y_shift)[0]
-
-        self.is_in_range = _is_in_range(design, self.squares, [*entries(centres), self.y_centre])
-        self.inverse_factor, is_sound = _inverse_cholesky_factor(gram[..., :size, :size])
-        total_inflation = 0.0
-        # (BᵀWB)⁻¹ⱼⱼ · (BᵀWB)ⱼⱼ is column j's variance inflation factor.
-        for variance, square in zip(entries(np.vecdot(self.inverse_factor, self.inverse_factor)), self.squares):
-            is_sound &= variance * square < _LARGEST_INFLATION
-            total_inflation += variance * square - _USUAL_INFLATION
-        self.is_well_conditioned = is_sound & self.is_in_range & (total_inflation < _LARGEST_TOTAL_INFLATION)
-
-    def moments(self) -> Moments | None:
-        """What the exact solver can start from."""
-        if not (self.is_in_range and self.basis.is_linear):
-            return None
-        return Moments(np.append(self.basis.centres, self.y_centre), self.gram)
-
-    def solve(self) -> tuple[Solution, Any]:
-        """Step 3: the solution, and whether its residuals and coefficients are clear of the rounding."""
-        inverse_factor = self.inverse_factor
-        components = self.gram[..., -1:, :-1] @ inverse_factor
-        estimate = components @ inverse_factor.mT
-        products = _residual_products(self.last_block, estimate)
-        for rows in self.blocks[:-1]:
-            products += _residual_products(self._load(rows), estimate)
-        step, rss = products[..., :-1] @ inverse_factor, entries(products[..., 0, -1:])[0]
-
-        on_basis = estimate[..., 0, :], (step @ inverse_factor.mT)[..., 0, :]
-        pairs = list(zip(entries(on_basis[0]), entries(on_basis[1])))
-        with_centre = [(self.y_centre, sum(pairs[0])), *pairs[1:]] if self.design.intercept else pairs
-        coefficients, (expansion, _) = self.basis.to_design(with_centre)
-        loadings = expansion @ inverse_factor
-
-        # The residuals' rounding is a share of the terms that made them, y and each bⱼBⱼ. An RSS must outweigh it.
-        terms = sum([b * b * square for (b, _), square in zip(pairs, self.squares)], self.squares[-1])
-        least_rss = terms / _LARGEST_CANCELLATION**2
-        is_accurate = least_rss < rss
-        if self.y.size * len(pairs) <= SMALL_DESIGN:
-            # That rounding moves a coefficient as noise would, so each must outweigh the standard error of least_rss.
-            for variance, coefficient in zip(entries(np.vecdot(loadings, loadings)), entries(coefficients)):
-                is_accurate &= variance * least_rss <= self.y.shape[-1] * coefficient * coefficient
-        components, norm, basis = (components + step)[..., 0, :], abs(rss) ** 0.5, self.basis
-        solution = Solution(coefficients, loadings, components, norm, basis, on_basis, inverse_factor, self.y_centre)
-        return solution, is_accurate
-
-    def _load(self, rows: slice) -> Floats:
+    def load(rows: slice) -> Floats:
         """The weighted basis columns and then y, (k + 1) × rows, in a buffer that stays in the cache."""
-        block = self.buffer[..., : self.y.shape[-1] - rows.start]
-        self.basis.fill(self.design.variables[..., rows, :], block[..., :-1, :])
-        np.subtract(self.y[..., rows], self.y_shift, out=block[..., -1, :])
-        if self.weights is not None:
-            block *= np.sqrt(self.weights[..., None, rows])
+        block = buffer[..., : count - rows.start]
+        basis.fill(design.variables[..., rows, :], block[..., :-1, :])
+        np.subtract(y[..., rows], y_shift, out=block[..., -1, :])
+        if weights is not None:
+            block *= np.sqrt(weights[..., None, rows])
         return block
+
+    gram: Any = 0.0
+    for rows in (*earlier, last):
+        block = load(rows)
+        gram += block @ block.mT
+    squares = entries(gram.diagonal(0, -2, -1))
+    inverse_factor, is_accurate = _inverse_cholesky_factor(gram[..., :size, :size])
+    is_accurate &= _is_in_range(design, squares, [*entries(centres), y_centre])
+    is_accurate &= _is_well_conditioned(inverse_factor, squares)
+    if y.ndim == 1 and not is_accurate:
+        return None, False
+
+    components = gram[..., -1:, :-1] @ inverse_factor
+    estimate = components @ inverse_factor.mT
+    products = _residual_products(block, estimate)  # the last block is still in the buffer
+    for rows in earlier:
+        products += _residual_products(load(rows), estimate)
+    step, rss = products[..., :-1] @ inverse_factor, entries(products[..., 0, -1:])[0]
+
+    on_basis = estimate[..., 0, :], (step @ inverse_factor.mT)[..., 0, :]
+    pairs = list(zip(entries(on_basis[0]), entries(on_basis[1])))
+    with_centre = [(y_centre, sum(pairs[0])), *pairs[1:]] if design.intercept else pairs
+    coefficients, (expansion, _) = basis.to_design(with_centre)
+    loadings = expansion @ inverse_factor
+
+    # The residuals' rounding is a share of the terms that made them, y and each bⱼBⱼ. An RSS must outweigh it.
+    terms = sum([b * b * square for (b, _), square in zip(pairs, squares)], squares[-1])
+    least_rss = terms / _LARGEST_CANCELLATION**2
+    is_accurate &= least_rss < rss
+    if y.size * size <= SMALL_DESIGN:
+        # That rounding moves a coefficient as noise would, so each must outweigh the standard error of least_rss.
+        for variance, coefficient in zip(entries(np.vecdot(loadings, loadings)), entries(coefficients)):
+            is_accurate &= variance * least_rss <= count * coefficient * coefficient
+    components, norm = (components + step)[..., 0, :], abs(rss) ** 0.5
+    return Solution(coefficients, loadings, components, norm, basis, on_basis, inverse_factor, y_centre), is_accurate
+
+
+def _is_well_conditioned(inverse_factor: Floats, squares: list[Any]) -> Any:
+    """(BᵀWB)⁻¹ⱼⱼ · (BᵀWB)ⱼⱼ is column j's variance inflation factor."""
+    is_sound, total = True, 0.0
+    for variance, square in zip(entries(np.vecdot(inverse_factor, inverse_factor)), squares):
+        is_sound &= variance * square < _LARGEST_INFLATION
+        total += variance * square - _USUAL_INFLATION
+    return is_sound & (total < _LARGEST_TOTAL_INFLATION)
 
 
 def _residual_products(block: Floats, coefficients: Floats) -> Floats:

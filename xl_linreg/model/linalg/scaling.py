@@ -6,8 +6,6 @@ lets one slice of a `SlicedMatrix` suit every column.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,37 +15,18 @@ from xl_linreg.model.failures import OutOfRange
 from xl_linreg.model.linalg.basis import Basis
 
 
-class Moments(NamedTuple):
-    """What a pass over the rows of a design with no products found, in the data's own units. Nothing overflowed."""
-
-    centres: Floats
-    """Of the variables and then of y."""
-    gram: Floats
-    """Of the basis columns and then y, all centred: (k + 1) × (k + 1)."""
-
-
-@dataclass(frozen=True)
 class ScaledData:
-    design: Design
-    y: Floats
-    weights: Floats | None
-    """These are scaled already. The variables and y are scaled a block at a time."""
-    root_weight_unit: float
-    centres: Floats
-    units: Floats
-    """Like the centres: of the variables and then of y, in the data's own units."""
+    """The weights are scaled at once, and the variables and y a block at a time."""
 
-    @property
-    def basis(self) -> Basis:
-        return Basis(self.design.monomials, (self.centres / self.units)[:-1])
-
-    @property
-    def basis_with_y(self) -> Basis:
-        return Basis((*self.design.monomials, (len(self.units) - 1,)), self.centres / self.units)
-
-    @property
-    def total_weight(self) -> float:
-        return len(self.y) if self.weights is None else float(self.weights.sum())
+    def __init__(self, design: Design, y: Floats, weights: Floats | None) -> None:
+        self.design, self.y = design, y
+        self.root_weight_unit = 1.0 if weights is None else float(power_of_two_above(math.sqrt(weights.max())))
+        self.weights = None if weights is None else weights / self.root_weight_unit / self.root_weight_unit
+        self.total_weight = len(y) if self.weights is None else float(self.weights.sum())
+        self.centres, self.units = _centres_and_units(design, y, self.weights)
+        """Of the variables and then of y, in the data's own units."""
+        self.basis = Basis(design.monomials, (self.centres / self.units)[:-1])
+        self.basis_with_y = Basis((*design.monomials, (len(self.units) - 1,)), self.centres / self.units)
 
     def blocks(self) -> Iterator[tuple[Floats, Floats | None]]:
         """The scaled values, rows × (variables + 1), and the weights, for a cache's worth of rows at a time."""
@@ -57,6 +36,16 @@ class ScaledData:
             np.multiply(self.design.variables[rows].T, factors[:-1], out=values[:-1])
             np.multiply(self.y[rows], factors[-1], out=values[-1])
             yield values.T, None if self.weights is None else self.weights[rows]
+
+    def gram(self) -> Floats:
+        """Of the basis columns and then y."""
+        gram = np.zeros((len(self.basis_with_y.monomials),) * 2)
+        for values, weights in self.blocks():
+            columns = self.basis_with_y.columns(values)
+            if weights is not None:
+                columns *= np.sqrt(weights)
+            gram += columns @ columns.T
+        return gram
 
     def norms_before_centring(self, norms: Floats) -> Floats:
         """The sizes that the rounding of the basis columns and y is a share of. Centring does not shrink rounding."""
@@ -85,22 +74,6 @@ class ScaledData:
         return converted, coefficient_units
 
 
-def scale(design: Design, y: Floats, weights: Floats | None, moments: Moments | None) -> tuple[ScaledData, Floats]:
-    """The data, and the Gram matrix of its basis columns and y. `moments` save two passes over the rows."""
-    root_weight_unit = 1.0
-    if weights is not None:
-        root_weight_unit = float(power_of_two_above(math.sqrt(weights.max())))
-        weights = weights / root_weight_unit / root_weight_unit
-    if moments is None:
-        data = ScaledData(design, y, weights, root_weight_unit, *_centres_and_units(design, y, weights))
-        return data, _gram(data)
-    root_total_weight = math.sqrt(len(y) if weights is None else weights.sum()) * root_weight_unit
-    units = power_of_two_above(np.sqrt(moments.gram.diagonal()[int(design.intercept) :]) / root_total_weight)
-    column_units = np.append([1.0] * design.intercept, units) * root_weight_unit
-    data = ScaledData(design, y, weights, root_weight_unit, moments.centres, units)
-    return data, moments.gram / column_units / column_units[:, None]
-
-
 def _centres_and_units(design: Design, y: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
     shares = np.full(len(y), 1 / len(y)) if weights is None else weights / weights.sum()
     blocks = row_blocks(len(y), rows_in_cache(design.variables.shape[1] + 1))
@@ -116,14 +89,3 @@ def _centres_and_units(design: Design, y: Floats, weights: Floats | None) -> tup
         centres *= [variable in in_products for variable in range(len(centres))]
     spreads = np.maximum(highest - centres, centres - lowest)
     return centres, power_of_two_above(np.minimum(np.maximum(spreads, np.abs(centres) * 2.0**-30), 1e308))
-
-
-def _gram(data: ScaledData) -> Floats:
-    basis = data.basis_with_y
-    gram = np.zeros((len(basis.monomials),) * 2)
-    for values, weights in data.blocks():
-        columns = basis.columns(values)
-        if weights is not None:
-            columns *= np.sqrt(weights)
-        gram += columns @ columns.T
-    return gram

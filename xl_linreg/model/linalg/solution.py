@@ -1,13 +1,12 @@
 """What either solver finds, and how it is applied to rows, old or new, at the precision that it was found in."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.model.arrays import Floats, Ints, Mask, row_blocks, rows_in_cache
+from xl_linreg.model.arrays import Floats, Mask, row_blocks, rows_in_cache
 from xl_linreg.model.design import Design
 from xl_linreg.model.linalg import double_double
 from xl_linreg.model.linalg.basis import Basis
@@ -18,8 +17,7 @@ SMALL_DESIGN = 20_000
 """Up to this many cells, even a coefficient far smaller than its standard error has 13 digits of its own."""
 
 
-@dataclass(frozen=True)
-class Redundancy:
+class Redundancy(NamedTuple):
     """A dropped column: the earlier ones that add up to it, and the combination of basis columns that is zero."""
 
     explained_by: list[int]
@@ -103,21 +101,6 @@ class Solution(NamedTuple):
             np.matmul(self.inverse_factor.T, self._columns(variables[rows]), out=coordinates[:, rows])
         return coordinates
 
-    def squared_distances(self, variables: Floats) -> Floats:
-        """qᵢᵀqᵢ for each of these rows. Q is never held whole."""
-        squares = np.empty(len(variables))
-        for rows in row_blocks(len(variables), rows_in_cache(len(self.coefficients))):
-            coordinates = self.coordinates(variables[rows])
-            np.einsum("ij,ij->j", coordinates, coordinates, out=squares[rows])
-        return squares
-
-    def coordinate_sums(self, variables: Floats, values: Floats, groups: Ints) -> Floats:
-        """Σ qᵢvᵢ over the rows of each group, r × groups. Summing before R⁻¹ is applied saves forming Q."""
-        columns = self._columns(variables)
-        columns *= values
-        sums: Floats = np.array([np.bincount(groups, column) for column in columns], float)
-        return self.inverse_factor.T @ sums
-
     def residuals(self, variables: Floats, y: Floats) -> Floats:
         residuals = np.empty(len(y))
         high, low = self.basis_coefficients
@@ -167,8 +150,7 @@ class Solution(NamedTuple):
         """Zᵀ, k × rows."""
         if self.preconditioner is None:
             return self.basis.columns(variables[:, : len(self.basis.centres)])
-        blocks = row_blocks(len(variables), rows_in_cache(len(self.coefficients)))
-        return np.hstack([self.preconditioner.apply(self._exact_columns(variables[rows])) for rows in blocks])
+        return self.preconditioner.apply(self._exact_columns(variables))
 
     def _exact_columns(self, variables: Floats) -> Pair:
         return self.basis.exact_columns(self._scaled(variables))

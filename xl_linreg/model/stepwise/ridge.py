@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints, mean
-from xl_linreg.model.families import Family
+from xl_linreg.model.estimators.irls import Likelihood
 from xl_linreg.model.work import Budget, least_squares_cost
 
 UNSHRUNK = None
@@ -22,22 +22,6 @@ _LEAST_DISPERSION = 1e-7  # so that an exact fit leaves no rounding to be search
 _FAR = 40.0  # on a log or logit scale, as good as infinite
 _UPDATES, _MOST_STEPS = 2, 12
 _SETTLED = 1e-3  # a step this small a share of the noise's variance changes no prediction that matters
-
-
-class Response(NamedTuple):
-    y: Floats
-    weights: Floats
-    offsets: Floats
-    family: Family
-
-    def deviance(self, eta: Floats) -> float:
-        return float(self.weights @ self.family.deviances(self.y, eta))
-
-    def working(self, eta: Floats) -> tuple[Floats, Floats]:
-        """The root of each row's weight in a step of IRLS, and its working residual times that."""
-        scores, information = self.family.derivatives(self.y, eta if self.family.is_additive else eta.clip(-_FAR, _FAR))
-        information = np.maximum(information, 1e-6)
-        return np.sqrt(self.weights * information), scores * np.sqrt(self.weights / information)
 
 
 class Ridge(NamedTuple):
@@ -61,16 +45,8 @@ class Ridge(NamedTuple):
         return self.eta - self.residuals / self.roots * self.leverage / (1 - self.leverage)
 
 
-class _Solved(NamedTuple):
-    coefficients: Floats
-    inverse: Floats
-    dispersion: float
-    penalties: Floats
-    """One for each coefficient."""
-
-
 def fit_ridge(
-    features: Floats, groups: Sequence[Hashable], response: Response, budget: Budget, start: Ridge | None
+    features: Floats, groups: Sequence[Hashable], response: Likelihood, budget: Budget, start: Ridge | None
 ) -> Ridge:
     """By IRLS. `features` is features × rows. `start` is a fit of much the same features, to set out from."""
     columns, groups = np.vstack([np.ones(len(response.y)), features]), [UNSHRUNK, *groups]
@@ -78,14 +54,21 @@ def fit_ridge(
     codes = np.array([names.index(each) for each in groups])
     known = {UNSHRUNK: _LEAST_PENALTY} | (start.penalties if start else {})
     penalties = np.array([known.get(each, _FIRST_PENALTY) for each in groups])
-    coefficients = np.append(_level(response), np.zeros(len(features)))
+    coefficients = np.append(response.level, np.zeros(len(features)))
     eta, is_additive = start.eta if start else response.offsets + coefficients[0], response.family.is_additive
     for _ in range(_MOST_STEPS):
         budget.spend(least_squares_cost(len(eta), len(columns)))
-        roots, residuals = response.working(eta)
+        roots, residuals = _working(response, eta)
         weighted, target = columns * roots, (eta - response.offsets) * roots + residuals
-        updates = 2 * _UPDATES + 1 if is_additive and not start else _UPDATES
-        proposed, inverse, dispersion, penalties = _solve(weighted, target, penalties, codes, response, updates)
+        gram, moments = weighted @ weighted.T, weighted @ target
+        for updates_left in range(2 * _UPDATES + 1 if is_additive and not start else _UPDATES, -1, -1):
+            inverse = np.asarray(np.linalg.inv(gram + np.diag(penalties)), float)
+            proposed, effective = inverse @ moments, 1 - penalties * inverse.diagonal()
+            misfit = target - proposed @ weighted
+            estimate = max(float(misfit @ misfit) / max(len(eta) - effective.sum(), 1.0), _LEAST_DISPERSION)
+            dispersion = response.family.dispersion(estimate, response.y, response.weights)
+            if updates_left:
+                penalties = _next_penalties(proposed, effective, dispersion, codes)
         coefficients = proposed if is_additive else _damped(coefficients, proposed, columns, penalties, response)
         eta, before = response.offsets + coefficients @ columns, eta
         if is_additive or mean(((eta - before) * roots) ** 2) < _SETTLED * dispersion:
@@ -95,41 +78,22 @@ def fit_ridge(
     return Ridge(coefficients, eta, inverse, dispersion, by_group, weighted, roots, residuals, leverage)
 
 
-def _solve(
-    weighted: Floats, target: Floats, penalties: Floats, codes: Ints, response: Response, updates: int
-) -> _Solved:
-    """One weighted ridge regression, whose penalties are updated so many times."""
-    gram, moments = weighted @ weighted.T, weighted @ target
-
-    def solved_with(penalties: Floats) -> _Solved:
-        inverse = np.asarray(np.linalg.inv(gram + np.diag(penalties)), float)
-        coefficients = inverse @ moments
-        misfit = target - coefficients @ weighted
-        freedom = max(len(target) - len(codes) + float(penalties @ inverse.diagonal()), 1.0)
-        estimate = max(float(misfit @ misfit) / freedom, _LEAST_DISPERSION)
-        return _Solved(coefficients, inverse, response.family.dispersion(estimate, *response[:2]), penalties)
-
-    solved = solved_with(penalties)
-    for _ in range(updates):
-        solved = solved_with(_next_penalties(solved, codes))
-    return solved
+def _working(response: Likelihood, eta: Floats) -> tuple[Floats, Floats]:
+    """The root of each row's weight in a step of IRLS, and its working residual times that."""
+    family, weights = response.family, 1.0 if response.weights is None else response.weights
+    scores, information = family.derivatives(response.y, eta if family.is_additive else eta.clip(-_FAR, _FAR))
+    information = np.maximum(information, 1e-6)
+    return np.sqrt(weights * information), scores * np.sqrt(weights / information)
 
 
-def _level(response: Response) -> float:
-    """About the intercept of a model with no features."""
-    average = np.asarray(mean(response.y, response.weights))
-    return float(response.family.link.forward(average)) - mean(response.offsets, response.weights)
-
-
-def _next_penalties(solved: _Solved, codes: Ints) -> Floats:
-    effective = np.bincount(codes, 1 - solved.penalties * solved.inverse.diagonal()).clip(1e-9)
-    squares = np.bincount(codes, solved.coefficients**2) + 1e-200
+def _next_penalties(coefficients: Floats, counts_as: Floats, dispersion: float, codes: Ints) -> Floats:
+    effective, squares = np.bincount(codes, counts_as).clip(1e-9), np.bincount(codes, coefficients**2) + 1e-200
     typical = np.median((squares / effective)[1:]) if len(squares) > 1 else 0.0
-    updated = solved.dispersion * (effective + _POOLING) / (squares + _POOLING * typical)
+    updated = dispersion * (effective + _POOLING) / (squares + _POOLING * typical)
     return np.append(_LEAST_PENALTY, updated[1:].clip(_LEAST_PENALTY, _MOST_PENALTY))[codes]
 
 
-def _damped(old: Floats, new: Floats, columns: Floats, penalties: Floats, response: Response) -> Floats:
+def _damped(old: Floats, new: Floats, columns: Floats, penalties: Floats, response: Likelihood) -> Floats:
     """A full Newton step can overshoot, so it is halved until the penalised deviance falls."""
 
     def objective(coefficients: Floats) -> float:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xl_linreg.model.estimators.irls import Likelihood
 from xl_linreg.model.stepwise.features import FEWEST_ROWS, Factor, Feature, Features
-from xl_linreg.model.stepwise.ridge import UNSHRUNK, Response, Ridge, fit_ridge
+from xl_linreg.model.stepwise.ridge import UNSHRUNK, Ridge, fit_ridge
 from xl_linreg.model.work import Budget
 
 # A score test's χ² must pass these. There are far more products than hinges to choose among.
@@ -25,7 +26,9 @@ class Found(NamedTuple):
     fit: Ridge
 
 
-def fitted(table: Features, features: list[Feature], response: Response, budget: Budget, start: Ridge | None) -> Found:
+def fitted(
+    table: Features, features: list[Feature], response: Likelihood, budget: Budget, start: Ridge | None
+) -> Found:
     groups = [_group(table, feature) for feature in features]
     return Found(features, fit_ridge(table.standardized(features)[0], groups, response, budget, start))
 
@@ -40,7 +43,7 @@ def _group(table: Features, feature: Feature) -> Hashable:
     return first.term if table.is_level(first) else "numbers"
 
 
-def search(table: Features, response: Response, budget: Budget) -> Found:
+def search(table: Features, response: Likelihood, budget: Budget) -> Found:
     """Hinges come first, so that a product does not stand in for a curve."""
     found = fitted(table, table.plain(), response, budget, None)
     hinges, plain_count = list(table.hinges()), len(found.features)
@@ -116,7 +119,7 @@ def _forward(
     return chosen
 
 
-def pruned(table: Features, found: Found, response: Response, budget: Budget) -> Found:
+def pruned(table: Features, found: Found, response: Likelihood, budget: Budget) -> Found:
     """Without the weakest terms, one at a time, while losing one costs less than its effective size foretells."""
     fit = found.fit
     coefficients, inverse = fit.coefficients.copy(), fit.inverse.copy()

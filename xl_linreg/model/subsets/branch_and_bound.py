@@ -85,7 +85,7 @@ def _standardize(gram: np.ndarray, widths: Sequence[int]) -> tuple[np.ndarray, l
 def _whitener(block: np.ndarray) -> np.ndarray:
     """Combinations that make a block's columns orthonormal. Redundant directions come first, as zeros."""
     values, vectors = np.linalg.eigh(block)
-    return np.asarray(vectors / np.sqrt(np.where(values > _NEGLIGIBLE, values, np.inf)))
+    return np.asarray(vectors / np.sqrt(np.where(values > _NEGLIGIBLE, values, np.inf))[..., None, :])
 
 
 def _distinct_predictors(correlations: np.ndarray, columns: list[range]) -> list[int]:
@@ -99,49 +99,25 @@ def _distinct_predictors(correlations: np.ndarray, columns: list[range]) -> list
 
 
 def _forward_order(correlations: np.ndarray, columns: list[range]) -> list[int]:
-    """A Cholesky factorization that pivots on the gain in fit, and updates only what choosing a pivot needs."""
-    groups = {}  # By width: the waiting predictors, their columns, and whiteners of what is left of those columns.
-    for width in sorted({len(own) for own in columns} - {0}):
-        members = np.array([index for index, own in enumerate(columns) if len(own) == width])
-        groups[width] = members, np.array([columns[i] for i in members]), np.tile(np.eye(width), (len(members), 1, 1))
-    factor, rank = np.empty_like(correlations), 0
-    with_y = correlations[-1].copy()  # Products with y's residual. The last is the RSS.
+    """A Cholesky factorization that pivots on the gain in fit. Predictors of one width are scored together."""
+    widths = np.array([len(own) for own in columns])
+    starts = np.array([own.start for own in columns])
+    left = correlations.copy()  # What the chosen predictors leave unexplained. Its last entry is the RSS.
     waiting, order = np.ones(len(columns), bool), []
-    while waiting.sum() > 1 and with_y[-1] > _NEGLIGIBLE:
+    while waiting.sum() > 1 and left[-1, -1] > _NEGLIGIBLE:
         gains = np.zeros(len(columns))
-        for members, indexes, whiteners in groups.values():
-            gains[members] = (np.einsum("nij,ni->nj", whiteners, with_y[indexes]) ** 2).sum(axis=1)
+        for width in set(widths[waiting].tolist()) - {0}:
+            members = waiting & (widths == width)
+            own = starts[members, None] + np.arange(width)
+            with_y = left[-1, own][:, None] @ _whitener(left[own[:, :, None], own[:, None]])
+            gains[members] = (with_y**2).sum(axis=(1, 2))
         if not gains.any():
             break
-        chosen = first_largest(gains)
-        order.append(chosen)
+        order.append(chosen := first_largest(gains))
         waiting[chosen] = False
-        own, width = slice(columns[chosen].start, columns[chosen].stop), len(columns[chosen])
-        members, indexes, whiteners = groups.pop(width)
-        if (others := members != chosen).any():
-            groups[width] = members[others], indexes[others], whiteners[others]
-        remainder = correlations[own] - factor[:rank, own].T @ factor[:rank]
-        for row in _whitener(remainder[:, own]).T @ remainder:
-            factor[rank] = row
-            rank += 1
-            with_y -= row[-1] * row
-            for _, indexes, whiteners in groups.values():
-                _downdate(whiteners, row[indexes])
+        factor = _whitener(left[np.ix_(columns[chosen], columns[chosen])]).T @ left[columns[chosen]]
+        left -= factor.T @ factor
     return order + [int(index) for index in np.flatnonzero(waiting)]
-
-
-def _downdate(whiteners: np.ndarray, shares: np.ndarray) -> None:
-    """Keep WᵀAW = I for each predictor's block A as that becomes A − ssᵀ, without factoring it again.
-
-    With u = Wᵀs, W gains Wuuᵀ/(t + t²), where t = √(1 − uᵀu). If t is 0, that direction is taken out of W.
-    `whiteners` is predictors × width × width, and `shares` holds each one's s.
-    """
-    whitened = np.einsum("nij,ni->nj", whiteners, shares)
-    direction = np.einsum("nij,nj->ni", whiteners, whitened)
-    lost = np.einsum("ni,ni->n", whitened, whitened)
-    is_singular = 1 - lost <= _NEGLIGIBLE * np.einsum("ni,ni->n", direction, direction)
-    root = np.sqrt(np.abs(1 - lost))
-    whiteners += (direction / np.where(is_singular, -lost, root + root**2)[:, None])[:, :, None] * whitened[:, None]
 
 
 class _Nodes(NamedTuple):
