@@ -1,12 +1,12 @@
 """From a formula's arguments to a fitted model: read, encode, fit. This is the only place that joins those stages."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from functools import lru_cache
 
 from xl_linreg.building import build_problem
 from xl_linreg.cache import FitCache
+from xl_linreg.context import holding
 from xl_linreg.inputs.options import Options, read_options, refuse_meaningless_pairs
 from xl_linreg.inputs.sheet import read_sheet
 from xl_linreg.inputs.spec import expressions_for
@@ -78,11 +78,6 @@ def fit_model(
     return model
 
 
-@contextmanager
-def fitting_with(fits: FitCache) -> Iterator[None]:
+def fitting_with(fits: FitCache) -> AbstractContextManager[None]:
     """Keep models in `fits`, for a caller whose keys, and so whose models, are of use only for a while."""
-    token = _fits.set(fits)
-    try:
-        yield
-    finally:
-        _fits.reset(token)
+    return holding(_fits, fits)

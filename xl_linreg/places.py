@@ -3,13 +3,14 @@
 A `Place` holds no address, so a model that is kept between calls can hold one. Words are made when it is printed.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import NamedTuple
 
 from xl_linreg.a1.addresses import Area, column_letters
 from xl_linreg.a1.summaries import SheetFacts
+from xl_linreg.context import holding
 from xl_linreg.wording import capitalised, listing, short
 
 _DATA = ("", "known_y", "known_x")
@@ -37,14 +38,9 @@ class Origin(NamedTuple):
 _origins = ContextVar[Mapping[str, Origin]]("origins")
 
 
-@contextmanager
-def origins_known(origins: Mapping[str, Origin]) -> Iterator[None]:
+def origins_known(origins: Mapping[str, Origin]) -> AbstractContextManager[None]:
     """For the length of one call. The keys are the names of the function's parameters."""
-    token = _origins.set(origins)
-    try:
-        yield
-    finally:
-        _origins.reset(token)
+    return holding(_origins, origins)
 
 
 def origin_of(argument: str) -> Origin | None:

@@ -26,7 +26,7 @@ class Keywords(TypedDict, total=False):
     per: Literal["day", "week", "month", "quarter", "year"]
     season: float | str | Sequence[float]
     holidays: str
-    view: Literal["forecast", "history", "accuracy", "summary"]
+    view: Literal["forecast", "history", "accuracy", "summary", "curve"]
     level: float | str
     interval: Literal["none", "prediction", "mean"]
     tried: str

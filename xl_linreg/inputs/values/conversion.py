@@ -1,13 +1,14 @@
 """Converting a column's texts together, since one cell settles how another is read: "1,200" beside "3,600.5"."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import NamedTuple
 
 import numpy as np
 
+from xl_linreg.context import holding
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import Options, bracketed, option_number
 from xl_linreg.inputs.ranges import Source
@@ -46,14 +47,9 @@ def shared_notation(columns: Iterable[Sequence[str]]) -> Notation:
     return Notation(*(found.pop() if len(found) == 1 else None for found in (marks, orders)))
 
 
-@contextmanager
-def written_in(notation: Notation) -> Iterator[None]:
+def written_in(notation: Notation) -> AbstractContextManager[None]:
     """Within this block, `notation` settles what neither an option nor a column's own cells do."""
-    token = _of_the_file.set(notation)
-    try:
-        yield
-    finally:
-        _of_the_file.reset(token)
+    return holding(_of_the_file, notation)
 
 
 class Reading(NamedTuple):

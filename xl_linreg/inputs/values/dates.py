@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Hashable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Hashable
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xl_linreg.context import holding
 from xl_linreg.model.arrays import Floats
 
 _DAY = timedelta(days=1)
@@ -41,14 +42,9 @@ def date_system(date1904: bool) -> AbstractContextManager[None]:
     return counting_from(_DAY_ZERO_1904) if date1904 else nullcontext()
 
 
-@contextmanager
-def counting_from(day: datetime) -> Iterator[None]:
+def counting_from(day: datetime) -> AbstractContextManager[None]:
     """Within this block, `day` is serial day 0. A LibreOffice workbook may choose any day."""
-    token = _day_zero.set(day)
-    try:
-        yield
-    finally:
-        _day_zero.reset(token)
+    return holding(_day_zero, day)
 
 
 def day_zero() -> datetime:
