@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.sheets import COSTS, HOURS, LINE, X, Y, coefficients, column, fitted, refusal, statistic, table
-from xl_linreg import call
+from xl_linreg import InputError, call, linfit
 
 
 def days(*dates):
@@ -118,6 +118,15 @@ def test_a_repeated_code_is_in_doubt_and_each_way_out_is_right(code, rows):
     ):
         assert statistic("slope", y, x, option) == pytest.approx(slope)
     assert ["Problem", "Missing-value code"] in call("LINCHECK", y, x, "show=Status, Check; doubts=keep")
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("rows", [[0, 300], [4998, 4999]])
+def test_a_code_is_found_anywhere_in_a_long_array(order, rows):
+    x = np.random.default_rng(0).uniform(5, 700, (5000, 3))
+    x[rows, 1] = 9999
+    with pytest.raises(InputError, match="X2 is 9999"):
+        linfit(np.sin(np.arange(5000)), np.asarray(x, order=order))
 
 
 def test_a_lag_never_reads_a_code_that_was_dropped():

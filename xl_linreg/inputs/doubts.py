@@ -45,7 +45,8 @@ def refuse_doubtful_totals(totals: Totals, y_as_read: Floats, in_use: Sequence[N
 def find_doubts(y: Numbers, predictors: Sequence[Numbers], used: Ints | None) -> Iterator[Doubt]:
     for column in (y, *predictors):
         values, source = column.values if used is None else column.values[used], column.source
-        for code in find_missing_codes(values, only_sure=True):
+        extremes = source.column.extremes if values is source.column.numbers else None
+        for code in find_missing_codes(values, only_sure=True, extremes=extremes):
             fix = f'Add "missing={label(code)}" if that means no value, or "doubts=keep" if it is data.'
             rows = np.flatnonzero(values == code) if used is None else used[values == code]
             where = f"{short(source.name)} is {label(code)} in {source.name_rows(rows, 3)}"

@@ -36,6 +36,8 @@ class Column(NamedTuple):
     """The numbers are known to be serial days."""
     categorical: bool = False
     """The column is known to hold categories, whatever they look like."""
+    extremes: tuple[float, float] | None = None
+    """The lowest and highest of `numbers`, where reading them found these anyway."""
 
     @property
     def is_empty(self) -> bool:
@@ -164,9 +166,17 @@ def to_block(rows: Rows, top: int, height: int, heading_row: int | None) -> Bloc
 
 
 def number_block(matrix: Floats, headings: list[str], top: int) -> Block:
-    complete = math.isfinite(np.add.reduce(matrix, None))
-    columns = [Column(matrix[:, at]) for at in range(matrix.shape[1])]
+    extremes = list(zip(_down_columns(np.minimum, matrix, math.inf), _down_columns(np.maximum, matrix, -math.inf)))
+    complete = all(-math.inf < lowest and highest < math.inf for lowest, highest in extremes)
+    columns = [Column(matrix[:, at], extremes=each) for at, each in enumerate(extremes)]
     return Block(columns, len(matrix), headings, top, matrix if complete else None)
+
+
+def _down_columns(extreme: np.ufunc, matrix: Floats, initial: float) -> Any:
+    """numpy is slow to reduce many short rows, so a long matrix is first reduced 256 rows at a time."""
+    if matrix.size > 10_000 and not matrix.flags.f_contiguous and (whole := len(matrix) // 256):
+        matrix = np.vstack([extreme.reduce(matrix[: 256 * whole].reshape(whole, 256, -1)), matrix[256 * whole :]])
+    return extreme.reduce(matrix, initial=initial).tolist()
 
 
 def to_column(cells: Sequence[object]) -> Column:

@@ -209,7 +209,10 @@ def _find_totals(
     sheet: Sheet, in_use: list[Reading], others: list[Source], read: Callable[[Source], Reading], options: Options
 ) -> Totals:
     """Every column is evidence, used or not, so that all models of one sheet have the same totals."""
-    y, amounts = in_use[0], [each.source for each in in_use[1:] if not np.isnan(each.values).all()]
+    y, amounts = (
+        in_use[0],
+        [each.source for each in in_use[1:] if each.source.complete or not np.isnan(each.values).all()],
+    )
     known, doubtful, labels = workbook_facts([y.source, *amounts], [*others, *filter(None, [sheet.groups])])
     if options.method.family.is_chance and y.kinds is not None and (counts := find_outcome_counts(y)):
         return Totals(dict.fromkeys(known, Cause.TOTAL) | counts, {})

@@ -86,18 +86,18 @@ def refuse_periods_as_numbers(column: Numbers, set_aside: Mask | None) -> None:
         )
 
 
-def find_missing_codes(values: Floats, only_sure: bool = False) -> list[float]:
+def find_missing_codes(
+    values: Floats, only_sure: bool = False, extremes: tuple[float, float] | None = None
+) -> list[float]:
     """Repeated values that may stand for "no value", such as -200 among readings from 521 to 662, or 999 among ages.
 
     `only_sure` leaves out the values that do not look like codes, such as a price of 5000 that comes three times.
     """
     if len(values) <= _FEWEST_OTHER_VALUES + 1:
         return []
-    values = np.ascontiguousarray(values)  # or each search of a matrix's column would copy it
-    extremes = values.item(values.argmin()), values.item(values.argmax())
     return [
         extreme
-        for extreme in extremes
+        for extreme in extremes or (float(values.min()), float(values.max()))
         if (extreme in _CODES or (extreme.is_integer() and (extreme < 0 or (extreme > 0 and not only_sure))))
         and _is_far_outside(extreme, values, only_sure)
     ]
