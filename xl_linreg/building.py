@@ -21,7 +21,7 @@ from xl_linreg.inputs.values.outcomes import NO_OUTCOMES
 from xl_linreg.model.arrays import Ints
 from xl_linreg.model.design import Data, Offset
 from xl_linreg.model.estimators.base import Estimator
-from xl_linreg.model.estimators.penalised import is_penalised, with_constraints
+from xl_linreg.model.estimators.penalised import with_constraints
 from xl_linreg.model.failures import FitFailure
 from xl_linreg.model.fit import Fit
 from xl_linreg.model.work import Budget
@@ -116,7 +116,7 @@ def _refuse_unsuited(sample: Sample, expressions: Sequence[Expression], estimato
 
 
 def _estimator(options: Options, encoding: Encoding, sample: Sample) -> Estimator:
-    if is_penalised(options.method) and options.penalty is None and len(sample.y) < 3:
+    if options.method.takes_penalty and options.penalty is None and len(sample.y) < 3:
         raise InputError(
             f"There are too few usable {sample.sheet.y.line}s to choose a penalty by holding some back.",
             "Add data, or give one, as in penalty=1.",

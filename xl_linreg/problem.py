@@ -68,6 +68,16 @@ class Problem:
         return self.data.design
 
     @property
+    def y_name(self) -> str:
+        """For a sentence."""
+        return short(self.sample.sheet.y.name)
+
+    @property
+    def line(self) -> str:
+        """What one case is on the sheet: "row", or "column" where the data runs across."""
+        return self.sample.sheet.y.line
+
+    @property
     def response_name(self) -> str:
         return self.scale.response_name(self.sample)
 
@@ -102,9 +112,7 @@ class Problem:
         method, scale = (self.estimator.description, self.scale.remark(sample)) if of_the_method else ("", "")
         remarks = [method, *sample.remarks(), scale]
         if self.is_line_through_outcomes:
-            remarks.append(
-                f"{short(sample.sheet.y.name)} is only 0 or 1: method=logistic keeps predictions between them."
-            )
+            remarks.append(f"{self.y_name} is only 0 or 1: method=logistic keeps predictions between them.")
         if self.options.fixed_intercept is not None:
             remarks.append(
                 f"The intercept is fixed, so R² is measured about {figure(self.options.fixed_intercept, 6)}."
@@ -134,7 +142,7 @@ class Problem:
         )
 
     def explain(self, failure: FitFailure) -> InputError:
-        y, line = short(self.sample.sheet.y.name), self.sample.sheet.y.line
+        y, line = self.y_name, self.line
         if isinstance(failure, Separation):
             return self._separation(failure.columns)
         if isinstance(failure, OneOutcome):
@@ -257,7 +265,7 @@ class Model(Problem):
         names = [self.encoding.names[each] for each in self.fit.redundant[column]]
         if not names:
             return "is 0 in every row"
-        if names == ["Intercept"]:
+        if not any(self.design.monomials[each] for each in self.fit.redundant[column]):
             return "is the same in every row, like the Intercept"
         return f"is an exact combination of {listing(names, 4)}"
 

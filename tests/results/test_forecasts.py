@@ -127,7 +127,7 @@ def test_a_gap_in_the_plan_spoils_the_periods_that_rest_on_it():
     [
         (SHEET, "", "Month in row 2 of new_x is 2021-01-01, but with a lag or carry-over, new cases follow on"),
         (SHEET[-1:], "", "which ends at 2024-12-01"),
-        (cells_of(PLAN[1:]), "", "Put every period after the data in new_x"),
+        (cells_of(PLAN[1:]), "", "Put every period after the data in one range"),
         (cells_of(PLAN.iloc[[0, 1, 1]]), "", "Month in row 4 of new_x repeats the month 2025-02-01"),
         ([["Month", "Spend"], [datetime(2025, 1, 1), 4], [None, 5]], "", "Month in row 3 of new_x has no time"),
         (cells_of(PLAN), "method=quantile(90%)", "cannot look more than 1 ahead"),

@@ -46,6 +46,11 @@ class NewCases:
     """Where a term looks back in time: the cases as the periods after the data, earliest first."""
 
 
+def named(argument: str) -> str:
+    """In a sentence, where a bridge's from and to would read as ordinary words."""
+    return argument if argument == "new_x" else quoted(argument)
+
+
 def read_new_cases(
     new_x: object, sample: Sample, encoding: Encoding, options: Options, argument: str = "new_x"
 ) -> NewCases:
@@ -54,11 +59,11 @@ def read_new_cases(
     if isinstance(new_x, Block):
         block, across, grid_width = new_x, False, None
     else:
-        block, across, grid_width = _arrange(as_rows(new_x, "new_x"), sheet, encoding, options.predicts_bare)
+        block, across, grid_width = _arrange(as_rows(new_x, argument), sheet, encoding, options.predicts_bare)
     limits.check_cells(block.height, len(encoding.monomials))
-    places = _match(block, sheet, used, "row" if across else "column")
+    places = _match(block, sheet, used, "row" if across else "column", argument)
     if not block.headings and len(block.columns) == len(used) > 1:
-        _refuse_order_of_terms(block, sample, used, options)
+        _refuse_order_of_terms(block, sample, used, options, argument)
 
     columns: Columns = {}
     in_use = [block.columns[at] for at in places.values()] if used else block.columns
@@ -116,7 +121,7 @@ def times_of(cases: NewCases, sample: Sample, options: Options) -> Numbers | Non
     if isinstance(in_use := cases.columns.get((at, False)), Numbers):
         return in_use
     try:
-        place = _match(block, sample.sheet, sorted({*cases.places, at}), line)[at]
+        place = _match(block, sample.sheet, sorted({*cases.places, at}), line, cases.argument)[at]
     except InputError:
         return None
     source = Source(sample.sheet.x[at].name, block.columns[place], block.top, line, argument=cases.argument, at=place)
@@ -125,12 +130,12 @@ def times_of(cases: NewCases, sample: Sample, options: Options) -> Numbers | Non
     return None if only_counts else times  # as {1;2;3} asks for three periods of a model with only lags of y
 
 
-def _refuse_order_of_terms(block: Block, sample: Sample, used: list[int], options: Options) -> None:
+def _refuse_order_of_terms(block: Block, sample: Sample, used: list[int], options: Options, argument: str) -> None:
     """With terms=Miles + Hours on a sheet of Hours and Miles, {20, 4.5} was probably typed in the terms' order."""
     known = {at: column for (at, _), column in sample.columns.items() if at in used}
     if list(known) == used or not block.height:
         return
-    given = [read_column(Source("new_x", column, 0), options) for column in block.columns]
+    given = [read_column(Source(argument, column, 0), options) for column in block.columns]
 
     def misfit(order: list[int]) -> float:
         return max(_distance_outside(new, known[at], sample) for new, at in zip(given, order))
@@ -138,9 +143,9 @@ def _refuse_order_of_terms(block: Block, sample: Sample, used: list[int], option
     if misfit(used) > max(0.25, 3 * misfit(list(known))):
         by_terms, by_sheet = ([known[at].source.name for at in order] for order in (known, used))
         raise InputError(
-            f"new_x has no headings, and its values fit the order of terms= ({listing(by_terms, 3)}) but not that of "
-            "the sheet.",
-            f"Put the headings in new_x, or give {listing(by_sheet, 3)} in that order.",
+            f"{named(argument)} has no headings, and its values fit the order of terms= ({listing(by_terms, 3)}) but "
+            "not that of the sheet.",
+            f"Put the headings in {named(argument)}, or give {listing(by_sheet, 3)} in that order.",
         )
 
 
@@ -234,7 +239,7 @@ def _whole_widths(sheet: Sheet) -> dict[int, list[int]]:
     return {len(layout): layout for layout in layouts}
 
 
-def _match(block: Block, sheet: Sheet, used: list[int], noun: str) -> dict[int, int]:
+def _match(block: Block, sheet: Sheet, used: list[int], noun: str, argument: str) -> dict[int, int]:
     width = len(block.columns)
     names = [sheet.x[at].name for at in used]
     given = [match_key(name) for name in column_names(block.headings, width)] if block.headings else []
@@ -243,10 +248,10 @@ def _match(block: Block, sheet: Sheet, used: list[int], noun: str) -> dict[int, 
         for name in names:
             if match_key(name) not in given:
                 raise InputError(
-                    f"new_x has headings, but none is {quoted(name)}.",
+                    f"{named(argument)} has headings, but none is {quoted(name)}.",
                     f"Give it a {noun} for each of {listing(names)}."
                     if any(sheet.block.headings)
-                    else "Give known_x the same headings, or take them off new_x.",
+                    else f"Give known_x the same headings, or take them off {named(argument)}.",
                     REF,
                 )
             if f"{match_key(name)} (2)" in given and sheet.find(f"{name} (2)") is None:
@@ -255,8 +260,8 @@ def _match(block: Block, sheet: Sheet, used: list[int], noun: str) -> dict[int, 
     layout = used if width == len(used) or not used else _whole_widths(sheet).get(width, [])
     if not set(used) <= set(layout):
         raise InputError(
-            f"new_x has {counted(width, noun)}, but the model uses {len(used)}: {listing(names, 3)}.",
-            f"Give those {noun}s in that order, or put their headings in new_x.",
+            f"{named(argument)} has {counted(width, noun)}, but the model uses {len(used)}: {listing(names, 3)}.",
+            f"Give those {noun}s in that order, or put their headings in {named(argument)}.",
             REF,
         )
     return {at: layout.index(at) for at in used}

@@ -18,7 +18,6 @@ from xl_linreg.results.drivers import columns_by_driver, refuse_unrankable
 from xl_linreg.results.effects.axes import names_in_words
 from xl_linreg.results.effects.focus import focus_drivers
 from xl_linreg.results.explanation.summary import curved_axis
-from xl_linreg.results.methods import method_of
 
 MOST_POINTS = 1000
 _EXTREMES = 20
@@ -58,7 +57,7 @@ class ModelFacts:
             known = shared(y_heading, rows)
             table_from("LINFIT", *known, options)  # for any refusal, in a cell's words
             model = fit_model("LINFIT", *known, options, None)
-        misses, self.has_studentized = model.errors_in_y_units(), _has_studentized(model)
+        self.model, misses = model, model.errors_in_y_units()
         sample, sheet = model.sample, model.sample.sheet
         self.y, self.y_name, self.heading_row = sample.y, sheet.y.name, sheet.heading_row or 0
         self.predictors, self.term_names = model.encoding.columns, model.encoding.names
@@ -86,11 +85,10 @@ class ModelFacts:
         self.curved = axis.driver if axis else ""
         """The leading driver whose effect bends, if there is one."""
 
-
-def _has_studentized(model: Model) -> bool:
-    if method_of(model).is_least_squares:  # in a wide model, working them out can take seconds
-        return model.fit.residual_df >= 2 and not model.fit.is_exact
-    return bool(np.isfinite(model.fit.studentized_residuals).any())
+    @property
+    @np.errstate(all="ignore")
+    def has_studentized(self) -> bool:
+        return bool(np.isfinite(self.model.fit.studentized_residuals).any())
 
 
 def _count_drivers(model: Model) -> int:

@@ -26,14 +26,14 @@ def direction(axis: Axis) -> str:
     if isinstance(axis, CategoryAxis) and len(axis.comparable) < len(axis.labels):
         return f"{sentence}, of those that can be compared."
     if axis.holds_earlier_y:
-        return f"{sentence}, for the same earlier {short(axis.model.sample.sheet.y.name)}."
+        return f"{sentence}, for the same earlier {axis.model.y_name}."
     return f"{sentence}." if len(axis.scenarios.places) == 1 else f"{sentence}, other things equal."
 
 
 def _subject(model: Model) -> str:
     if model.has_two_values:
         return f"The chance that {short(model.sample.sheet.y.name, 24)} is {short(model.sample.outcomes[1], 24)}"
-    return short(model.sample.sheet.y.name)
+    return model.y_name
 
 
 def _highest_and_lowest(axis: CategoryAxis) -> str:

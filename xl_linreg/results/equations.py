@@ -11,7 +11,7 @@ from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.options import split_outside
 from xl_linreg.inputs.terms.encoding import Encoding
 from xl_linreg.inputs.terms.numeric import holds_flag
-from xl_linreg.inputs.terms.transform import NumericTransform, Predictor
+from xl_linreg.inputs.terms.transform import Predictor
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.model.design import Factor
 from xl_linreg.model.polynomial import Polynomial, as_polynomial, estimability_conditions
@@ -98,8 +98,8 @@ def formula(model: Model) -> Callable[[Sequence[str]], str]:
     def write(cells: Sequence[str]) -> str:
         cell_of = dict(zip(encoding.columns, cells))
         given = {each: cell_of[each.column] for each in encoding.predictors}
-        for each in encoding.predictors:
-            if isinstance(each, NumericTransform) and each.key in encoding.gap_fills:
+        for each in encoding.numbers:
+            if each.key in encoding.gap_fills:
                 given[each] = each.cell_or_mean(given[each], encoding.gap_fills[each.key])
         variables = [each.formula(given[each.predictor]) for each in encoding.variables]
         variables += [f"NOT({each.usable_formula(given[each])})" for each in averaged]

@@ -71,7 +71,7 @@ def _notes(problem: Problem, sets: RowSets, fits: FitSummaries, incomplete: Mask
 
 
 def _why_incomplete(problem: Problem, fits: FitSummaries, at: int) -> str:
-    line, count, needed = problem.sample.sheet.y.line, int(fits.counts[at]), int(fits.needed[at])
+    line, count, needed = problem.line, int(fits.counts[at]), int(fits.needed[at])
     lacking = np.isnan(fits.coefficients[at])
     if count < needed:
         return f"Not fitted: {counted(count, f'usable {line}')} for {counted(needed, 'coefficient')}."

@@ -16,7 +16,6 @@ from xl_linreg.inputs.terms.lags import Lag
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.model.inference import autoregression
 from xl_linreg.problem import Model
-from xl_linreg.results.effects.feedback import lags_of_y
 from xl_linreg.results.estimate import Estimate, gradients_of
 
 MOST_PERIODS_AHEAD = 10_000
@@ -182,7 +181,7 @@ def predict_cases(model: Model, cases: NewCases) -> Predicted:
     order = cases.order
     variables = np.full((count, len(encoding.variables)), np.nan)
     variables[order] = encoding.encode(rows_of(cases.columns, order), len(order))
-    lags = {at: lag for at, lag in lags_of_y(model).items() if lag.delay < len(order)}
+    lags = {at: lag for at, lag in model.encoding.lags_of_y.items() if lag.delay < len(order)}
     if not lags:
         return Predicted(model, variables, ~cases.blank)
     _refuse_to_go_so_far(model, len(order), list(lags.values()))

@@ -7,7 +7,7 @@ import numpy as np
 
 from xl_linreg.errors import NA, InputError
 from xl_linreg.inputs.layout.totals import find_totals
-from xl_linreg.inputs.new_cases import NewCases, empty_rows, read_new_cases, times_of
+from xl_linreg.inputs.new_cases import NewCases, empty_rows, named, read_new_cases, times_of
 from xl_linreg.inputs.terms.series import order_of_new_cases
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.conversion import read_column
@@ -48,7 +48,7 @@ def _without_totals_rows(model: Model, cases: NewCases) -> NewCases:
     if rows and model.options.totals == "auto":
         raise InputError(
             f"{_place(cases, rows[0])} looks like a total of other cases, which would then count twice.",
-            'Leave it out of new_x, or add "totals=drop". If it is a case, add "totals=keep".',
+            f'Leave it out of {named(cases.argument)}, or add "totals=drop". If it is a case, add "totals=keep".',
         )
     return replace(cases, blank=cases.blank | np.isin(np.arange(len(cases.blank)), rows))
 
@@ -92,7 +92,7 @@ def _refuse_a_formula_filled_down(model: Model, cases: NewCases) -> None:
 def refuse_unknown_cases(model: Model, cases: NewCases, found: Predicted, result: str) -> None:
     """For a result, such as a total, that needs a prediction for every case."""
     if cases.blank.all():
-        raise InputError(f"new_x is empty, so there is no {result}.", "Fill in at least one case.", NA)
+        raise InputError(f"{named(cases.argument)} is empty, so there is no {result}.", "Fill in a case.", NA)
     if (lacking := ~cases.blank & ~found.known).any():
         row = int(lacking.argmax())
         why = CaseNotes(model, cases, found).notes[row]

@@ -57,7 +57,7 @@ def rank_table(problem: Problem) -> Table:
 
 
 def _effects(problem: Problem, codes: Ints, count: int) -> GroupEffects:
-    name, line = short(groups_of(problem).source.name), problem.sample.sheet.y.line
+    name, line = short(groups_of(problem).source.name), problem.line
     if count < 2:
         raise InputError(f"{name} is the same in every {line} used.", "Give a column with at least two groups.", NUM)
     budget = Budget()

@@ -8,7 +8,7 @@ from xl_linreg.model.arrays import Floats
 from xl_linreg.model.inference.influence import normal_scores
 from xl_linreg.problem import Model
 from xl_linreg.results.table import Beside, Notes, Table, no_notes
-from xl_linreg.wording import joined, percent, short
+from xl_linreg.wording import joined, percent
 
 HEADINGS = ("Fitted", "Residual", "Studentized", "Leverage", "Cook's D", "Normal score", "Note")
 
@@ -60,7 +60,7 @@ def _remarks(model: Model, numbers: list[Floats]) -> Iterator[str]:
     if model.family.is_chance:
         yield f"{model.scale.remark(model.sample)} Fitted is that chance."
     elif model.scale.name and model.family.is_additive:
-        y = short(model.sample.sheet.y.name)
+        y = model.y_name
         yield f"Fitted and Residual are in {y}'s units, the rest on the {model.scale.name} scale."
     undefined = [heading for heading, values in zip(HEADINGS, numbers) if np.isnan(values).all()]
     if undefined and model.estimator.description:

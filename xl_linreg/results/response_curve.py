@@ -41,7 +41,7 @@ class ResponseCurve:
         self.is_seasonal = any(each.column == column for each in model.encoding.categorical)
         self.data = DataRange.of(min(predictors, key=lambda each: each.read_as != "dates"), model)
         self.lowest, self.highest, _ = self.data
-        numeric = [each for each in predictors if isinstance(each, NumericTransform)]
+        numeric = [each for each in model.encoding.numbers if each.column == column]
         self.is_flag = not self.is_calendar and is_flag(model.sample.take(known.values))
         breakpoints = np.array([point for each in predictors for point in each.breakpoints], float)
         self.breakpoints = np.concatenate([breakpoints, np.nextafter(breakpoints, -np.inf)])

@@ -95,7 +95,7 @@ def _awaits_y(sample: Sample) -> Mask:
 
 def _check_window(problem: Problem, window: int | None, rows: int) -> tuple[int, int]:
     """The window's length, and the place in the series at which the first full one ends."""
-    line, options = problem.sample.sheet.y.line, problem.options
+    line, options = problem.line, problem.options
     least = len(problem.encoding.names) if problem.estimator.needs_full_rank else 2
     if window is None:
         return rows, min(least, rows) - 1

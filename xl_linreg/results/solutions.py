@@ -21,7 +21,7 @@ from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import why_no_bounds
 from xl_linreg.results.response_curve import ResponseCurve
 from xl_linreg.results.table import Beside, Table, shown
-from xl_linreg.wording import figure, joined, listing, short
+from xl_linreg.wording import figure, joined, listing
 
 HEADINGS = ("Solution", "Lower", "Upper", "Note")
 _CELLS_AT_ONCE = 1_000_000
@@ -157,7 +157,7 @@ def _choose(curve: ResponseCurve, roots: list[float]) -> _Answer:
 
 def _turning_point(curve: ResponseCurve, is_peak: bool, x: Floats, values: Floats) -> _Answer:
     """The best one inside the data."""
-    y, most = short(curve.model.sample.sheet.y.name), "highest" if is_peak else "lowest"
+    y, most = curve.model.y_name, "highest" if is_peak else "lowest"
     inside = (x >= curve.lowest) & (x <= curve.highest) & ~np.isnan(values)
     x, values, heights = x[inside], values[inside], values[inside] * (1 if is_peak else -1)
     moves = np.flatnonzero(np.abs(np.diff(heights)) > 1e-13 * np.abs(heights).max(initial=0.0))
@@ -175,7 +175,7 @@ def _turning_point(curve: ResponseCurve, is_peak: bool, x: Floats, values: Float
 
 
 def _unreachable(curve: ResponseCurve, target: float, level: float, values: Floats, jumps: Floats) -> _Answer:
-    model, y = curve.model, short(curve.model.sample.sheet.y.name)
+    model, y = curve.model, curve.model.y_name
     if np.isnan(target):
         return _Answer(np.nan, "The target is missing.")
     if np.isnan(level) and np.isfinite(target):

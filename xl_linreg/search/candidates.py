@@ -124,7 +124,7 @@ def baseline(base: Options, method: Estimator) -> Candidate:
         parts.append("model=plain")
     if not base.intercept:
         parts.append("intercept=yes")
-    if method != DEFAULTS.method or base.method != DEFAULTS.method:
+    if "method" in base.given or method != base.method:
         parts.append(f"method={method.name}")
     return Candidate("; ".join(parts), Options(terms="none", method=method, event=base.event, exposure=base.exposure))
 
@@ -193,7 +193,7 @@ def best_subsets(
     searches, exact = search_subsets(designs, y, weights, splits, budget)
     spec = ModelSpec(base, sample.sheet)
     how = "exact search" if exact else "forward selection"
-    if base.method != DEFAULTS.method:
+    if "method" in base.given:
         how += " on least squares"
     for size in range(largest):
         overall, *per_split = ([expressions[at] for at in search[size]] for search in searches)

@@ -80,7 +80,7 @@ class PlacedTable(NamedTuple):
 
 
 def place_rows(sheet: Sheet, options: Options) -> PlacedTable:
-    by = [find_column(name if sheet.find(name) is None else bracketed(name), sheet) for name in options.by]
+    by = [find_column(name if sheet.find(name) is None else bracketed(name), sheet, "by=") for name in options.by]
     terms = Terms(read_terms(options.terms or "none", sheet._replace(taken=sheet.taken | set(by))))
     also = [*terms.requests, *(ColumnRequest(at, "categories") for at in by)]
     sample = sample_for(sheet, terms.plain, options, also)

@@ -13,7 +13,6 @@ from xl_linreg.model import families
 from xl_linreg.model.estimators import ESTIMATORS
 from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
-from xl_linreg.model.estimators.penalised import is_penalised, takes_signs
 from xl_linreg.wording import listing
 
 
@@ -105,7 +104,7 @@ class Options:
         readers.penalty,
         "chosen for you; a number",
         "How hard the coefficients are pulled toward 0.",
-        suits=is_penalised,
+        suits=lambda method: method.takes_penalty,
         unsuited="only ridge, lasso and elastic net have a penalty",
     )
     positive: tuple[str, ...] = _option(
@@ -114,7 +113,7 @@ class Options:
         "`none`, `all`; some terms",
         "Coefficients that may not be negative: `positive=TV, Radio`. `all` is every numeric predictor.",
         refused_by=_ONLY_LEAST_SQUARES,
-        suits=takes_signs,
+        suits=lambda method: method.takes_signs,
         unsuited="signs can be set only for least squares, ridge, lasso and elastic net",
     )
     event: str | None = _option(

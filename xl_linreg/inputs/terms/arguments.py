@@ -18,7 +18,7 @@ def plain_number(text: str) -> float:
     text = text.strip()
     if _THOUSANDS_OR_DECIMAL.fullmatch(text):
         raise InputError(
-            f"In terms=, {quoted(text)} could be {text.replace(',', '')} or {text.replace(',', '.')}.",
+            f"In a term, {quoted(text)} could be {text.replace(',', '')} or {text.replace(',', '.')}.",
             "Write it in one of those two ways.",
         )
     if re.search(r"[0-9,]\s+[0-9,]", text):

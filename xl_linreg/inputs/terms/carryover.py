@@ -97,8 +97,12 @@ class Carryover(SeriesTransform, Searchable):
     def apply_to_each(self, column: Numbers) -> Floats:
         return self.finished(self.series(column) + self.rate * self.history[0])
 
+    @property
+    def build_up(self) -> float:
+        return 1 / (1 - self.rate)
+
     def after_long_at(self, level: float) -> Self:
-        return replace(self, history=(level / (1 - self.rate),))
+        return replace(self, history=(level * self.build_up,))
 
     def unknown_rows(self, sample: Sample) -> Mask:
         timeline, column = timeline_of(sample), self.numbers_in(sample)

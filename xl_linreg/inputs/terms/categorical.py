@@ -48,6 +48,10 @@ class Category(CategoricalTransform):
     def name(self) -> str:
         return self.heading
 
+    @property
+    def as_term(self) -> str:
+        return super().as_term if self.found_in_cells else f"category({super().as_term})"
+
     def learn(self, sample: Sample) -> "Category":
         column = sample.columns[self.key]
         assert isinstance(column, Categories)

@@ -18,6 +18,7 @@ from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.sample import ColumnKey, Columns, Sample
 from xl_linreg.inputs.scales import scale_for
 from xl_linreg.inputs.terms import gaps
+from xl_linreg.inputs.terms.lags import Lag
 from xl_linreg.inputs.terms.named_columns import Exposure, exposure_of
 from xl_linreg.inputs.terms.parser import Expression
 from xl_linreg.inputs.terms.searchable import Searchable
@@ -107,6 +108,15 @@ class Encoding(NamedTuple):
     def numeric(self) -> dict[int, NumericTransform]:
         """By their places among the variables. An exposure is not among them."""
         return {at: each for at, (each, _) in enumerate(self.fitted_variables) if isinstance(each, NumericTransform)}
+
+    @property
+    def numbers(self) -> list[NumericTransform]:
+        """With any exposure."""
+        return [each for each in self.predictors if isinstance(each, NumericTransform)]
+
+    @property
+    def lags_of_y(self) -> dict[int, Lag]:
+        return {at: each for at, each in self.numeric.items() if isinstance(each, Lag) and each.reads_y}
 
     @property
     def categorical(self) -> list[CategoricalTransform]:

@@ -9,10 +9,7 @@ from xl_linreg.inputs.terms.transform import Transform
 
 def focus_expression(focus: str, sheet: Sheet) -> Expression:
     """One column, or the product of two."""
-    try:
-        found = read_terms(focus, sheet)
-    except InputError as error:
-        raise InputError(error.problem.replace("terms=", "focus="), error.fix.replace("terms=", "focus=")) from None
+    found = read_terms(focus, sheet, "focus=")
     if len(found) != 1 or not found[0].text or len(found[0].factors) > 2:
         raise InputError(
             "focus= takes one column, or the product of two.", "Write it as in focus=Gender or focus=After*Pilot."

@@ -1,9 +1,9 @@
 """What people type from Excel, R or Stata habit, and how `terms=` spells it."""
 
 import re
-from collections.abc import Callable
 
 from xl_linreg.errors import InputError
+from xl_linreg.inputs.terms.transform import Names
 from xl_linreg.wording import quoted
 
 _LONGEST = 200
@@ -38,14 +38,14 @@ _HABITS = [
 ]
 
 
-def habit_error(text: str, is_column: Callable[[str], bool]) -> InputError | None:
+def habit_error(text: str, names: Names) -> InputError | None:
     """The message for a text that is no term of ours, if it is a known way to write one."""
     if len(text) > _LONGEST:
         return None
     for pattern, spelling, usual_number in _HABITS:
-        if (found := pattern.fullmatch(text)) and is_column(found["x"]):
+        if (found := pattern.fullmatch(text)) and names.is_column(found["x"]):
             ours = spelling.format(x=found["x"], n=found.groupdict().get("n") or usual_number)
-            return InputError(f"terms= cannot read {quoted(text)}.", f"Write {ours}.")
+            return InputError(f"{names.option} cannot read {quoted(text)}.", f"Write {ours}.")
     if "~" in text:
-        return InputError(f"terms= cannot read {quoted(text)}.", "List only the predictors: known_y gives y.")
+        return InputError(f"{names.option} cannot read {quoted(text)}.", "List only the predictors: known_y gives y.")
     return None

@@ -88,6 +88,17 @@ class SeriesTransform(NumericTransform):
     def in_sample(self, sample: Sample) -> Floats:
         return self.finished(sample.take(self.before_log(sample)))
 
+    @property
+    def build_up(self) -> float:
+        """What it holds, before any log, when its column has long been 1."""
+        return 1.0
+
+    def steady(self, levels: Numbers) -> Floats:
+        return self.finished(levels.values * self.build_up)
+
+    def levels_in(self, sample: Sample) -> Floats:
+        return np.asarray(sample.take(self.before_log(sample)) / self.build_up)
+
     def is_flag(self, sample: Sample) -> bool:
         return is_flag(self.in_sample(sample))
 

@@ -59,7 +59,7 @@ def _named_column(name: str, sheet: Sheet, option: str, meaning: str) -> int:
     if at is not None and at == sheet.y_column:
         raise InputError(f"{option} names y itself.", f"Name the column {meaning}.")
     try:
-        return find_column(name if at is None else bracketed(name), sheet)
+        return find_column(name if at is None else bracketed(name), sheet, option)
     except InputError as error:
         if not any(sheet.block.headings) or closest(name, (source.name for source in sheet.x)):
             raise

@@ -58,9 +58,7 @@ class Log(NumericTransform):
         inner = names.transform(text)
         logged = inner.log_of(shift) if isinstance(inner, NumericTransform) else None
         if logged is None:
-            raise InputError(
-                f"terms= cannot take the log of {quoted(text)}.", "Put a heading, a lag() or a carryover() in ln()."
-            )
+            raise InputError(f"ln() cannot take {quoted(text)}.", "Put a heading, a lag() or a carryover() in ln().")
         return logged
 
     @property
@@ -94,7 +92,7 @@ def _split_off_shift(text: str, names: Names) -> tuple[str, float]:
             if not names.is_heading(number) and not math.isnan(shift := plain_number(number)):
                 return term, shift
     if len(parts) > 1:
-        raise InputError(f"terms= cannot take the log of {quoted(text)}.", "Add only a number, as in ln(TV + 1).")
+        raise InputError(f"ln() cannot take {quoted(text)}.", "Add only a number, as in ln(TV + 1).")
     term, _, number = text.rpartition("-")
     if term.strip() and not names.is_heading(text) and not math.isnan(shift := plain_number(number)):
         return term.strip(), 0.0 - shift

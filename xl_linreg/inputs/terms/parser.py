@@ -68,12 +68,12 @@ class Expression(NamedTuple):
         return [(transform.is_identity, power) for transform, power in self.factors] == [(True, 1)]
 
 
-def read_terms(text: str | None, sheet: Sheet) -> list[Expression]:
+def read_terms(text: str | None, sheet: Sheet, option: str = "terms=") -> list[Expression]:
     if text is None:
         return _every_column_but(sheet.taken, sheet)
     if text.lower() == "none":
         return []
-    names = _Names(sheet)
+    names = _Names(sheet, option)
     listed, unwanted = _listed_and_unwanted(text, names)
     limits.check_terms(len(set(listed)))
     expressions = [Expression(part, _factors(part, names)) for part in dict.fromkeys(listed)]
@@ -120,10 +120,10 @@ def _listed_and_unwanted(text: str, names: "_Names") -> tuple[list[str], list[st
 def _unwanted_column(text: str, names: "_Names") -> int:
     if not names.is_column(text):
         if text == "1":
-            raise InputError('terms= cannot read "-1".', 'For a fit through zero, write "intercept=no".')
+            raise InputError(f'{names.option} cannot read "-1".', 'For a fit through zero, write "intercept=no".')
         if (call := _CALL.fullmatch(text)) and call[1].lower() in TRANSFORMS:
-            raise InputError(f"In terms=, a minus stands before {quoted(text)}.", "Put it only before a heading.")
-    return find_column(text, names.sheet)
+            raise InputError(f"{names.option} has a minus before {quoted(text)}.", "Put it only before a heading.")
+    return find_column(text, names.sheet, names.option)
 
 
 def _factors(text: str, names: "_Names") -> tuple[tuple[Transform, int], ...]:
@@ -134,7 +134,7 @@ def _factors(text: str, names: "_Names") -> tuple[tuple[Transform, int], ...]:
         base, *exponents = names.split(part, r"\^")
         if exponents and not (len(exponents) == 1 and re.fullmatch("0*[1-9][0-9]{0,8}", exponents[0])):
             raise InputError(
-                f"In terms=, the power in {quoted(part)} is not a whole number of 1 or more.",
+                f"In {names.option}, the power in {quoted(part)} is not a whole number of 1 or more.",
                 "Write it as in Hours^2, or use sqrt() or ln().",
             )
         transform = names.transform(base)
@@ -148,6 +148,7 @@ class _Names(NamedTuple):
     """The `Names` of one sheet."""
 
     sheet: Sheet
+    option: str
     depth: int = 0
     """How many functions the text is inside."""
 
@@ -163,10 +164,10 @@ class _Names(NamedTuple):
         call = _CALL.fullmatch(text.strip())
         if call and call[1].lower() in TRANSFORMS and not self.is_column(text):
             raise InputError(
-                f"terms= cannot put {quoted(text)} inside another function.",
+                f"{self.option} cannot put {quoted(text)} inside another function.",
                 "Only ln() takes one, as in ln(lag(Spend, 2)). For anything else, add a column to the sheet.",
             )
-        at = find_column(text, self.sheet)
+        at = find_column(text, self.sheet, self.option)
         return at, self.sheet.x[at].name
 
     def _is_y(self, text: str) -> bool:
@@ -195,10 +196,10 @@ class _Names(NamedTuple):
             return AsItIs(*self.column(text))
         if call and call[1].lower() in TRANSFORMS and self.depth < _DEEPEST:
             return TRANSFORMS[call[1].lower()].parse(call[2], self._replace(depth=self.depth + 1))
-        if error := habit_error(text, self.is_column):
+        if error := habit_error(text, self):
             raise error
         if call and call[1].lower() not in TRANSFORMS and self.is_column(self.split(call[2], ",")[0]):
-            raise InputError(f"terms= has no function {quoted(call[1])}.", _function_advice(call[1].lower()))
+            raise InputError(f"{self.option} has no function {quoted(call[1])}.", _function_advice(call[1].lower()))
         return AsItIs(*self.column(text))
 
 
@@ -221,16 +222,16 @@ def _place(text: str, sheet: Sheet) -> int | None:
     return at
 
 
-def find_column(text: str, sheet: Sheet) -> int:
+def find_column(text: str, sheet: Sheet, option: str) -> int:
     name, at = unbracketed(text), _place(text, sheet)
     if not name:
-        raise InputError("terms= has a +, * or bracket with no column beside it.", "Write it as in Hours + Type.")
+        raise InputError(f"{option} has a +, * or bracket with no column beside it.", "Write it as in Hours + Type.")
     if at is None:
         if len(parts := re.split("[-,:/]", name)) > 1 and all(sheet.find(part) is not None for part in parts[:50]):
             raise InputError(
-                f"terms= cannot read {quoted(name)}.", "Put + between terms, or * for two and their product."
+                f"{option} cannot read {quoted(name)}.", "Put + between terms, or * for two and their product."
             )
         raise sheet.unknown_column(name)
     if at == sheet.y_column:
-        raise InputError(f"terms= lists {short(sheet.y.name)}, which is y itself.", "Take it out of terms=.")
+        raise InputError(f"{option} lists {short(sheet.y.name)}, which is y itself.", f"Take it out of {option}.")
     return at

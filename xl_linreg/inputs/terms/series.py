@@ -206,7 +206,7 @@ def order_of_new_cases(timeline: Timeline, times: Numbers | None, blank: Mask) -
         raise InputError(
             f"{source.place(int(order[at]))} is {step.written(later[at])}, after {step.written(earlier[at])}, "
             "but with a lag or carry-over each period builds on the one before.",
-            "Put every period after the data in new_x, spaced as the data is, in one formula.",
+            "Put every period after the data in one range, spaced as the data is, in one formula.",
         )
     return order
 

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
+from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.sample import ColumnKey, ColumnRequest, Columns, ReadAs, Sample
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories, Numbers
@@ -22,7 +23,13 @@ Y_COLUMN = -1
 class Names(Protocol):
     """What the parser offers a transform for reading the text between its brackets."""
 
+    @property
+    def option(self) -> str:
+        """The one that holds the text, such as "terms=", for messages."""
+
     def is_heading(self, text: str) -> bool: ...
+
+    def is_column(self, text: str) -> bool: ...
 
     def column(self, text: str, may_be_y: bool = False) -> tuple[int, str]:
         """The place and the heading of the column that a text names. Raises InputError if there is none."""
@@ -74,6 +81,11 @@ class Transform:
     @property
     def name(self) -> str:
         return f"{self.keyword}({self.heading})" if self.keyword else self.heading
+
+    @property
+    def as_term(self) -> str:
+        """As `terms=` spells it."""
+        return replace(self, heading=bracketed(self.heading)).name
 
     @property
     def driver(self) -> str:
@@ -141,6 +153,14 @@ class NumericTransform(Transform):
     def after_long_at(self, level: float) -> "NumericTransform":
         """As it would be if its column had always been at this level, in place of the data."""
         return self
+
+    def steady(self, levels: Numbers) -> Floats:
+        """Its value where its column has long been at each of these levels."""
+        return self.apply(levels)
+
+    def levels_in(self, sample: Sample) -> Floats:
+        """For the rows in use: the steady level that would give its value there."""
+        return sample.take(self.numbers_in(sample).values)
 
     def in_sample(self, sample: Sample) -> Floats:
         """For the rows in use."""

@@ -26,6 +26,9 @@ class Estimator:
     """It is its family's own fit, with no loss, penalty or constraint besides."""
     needs_full_rank: ClassVar[bool] = True
     """There must be at least as many rows as coefficients."""
+    takes_penalty: ClassVar[bool] = False
+    takes_signs: ClassVar[bool] = False
+    """`penalty=` and `positive=` apply to it."""
     solves_normal_equations: ClassVar[bool] = False
     """Its fit is their solution and no more, so many groups or windows can be solved at once."""
 

@@ -129,7 +129,7 @@ def least_squares(data: Data) -> LeastSquaresFit:
 class LeastSquares(Estimator):
     name = "least squares"
     description = ""
-    has_inference = maximises_likelihood = solves_normal_equations = True
+    has_inference = maximises_likelihood = solves_normal_equations = takes_signs = True
 
     def cost(self, rows: int, columns: int) -> float:
         return least_squares_cost(rows, columns)

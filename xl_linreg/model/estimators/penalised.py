@@ -11,7 +11,6 @@ from xl_linreg.model.arrays import Floats
 from xl_linreg.model.design import Data, Design
 from xl_linreg.model.estimators.active_set import solve_one
 from xl_linreg.model.estimators.base import Estimator
-from xl_linreg.model.estimators.least_squares import LEAST_SQUARES
 from xl_linreg.model.estimators.nonnegative import ConstrainedFit, NonNegative
 from xl_linreg.model.estimators.shrinkage import Table, Tuning, cost_of_shrinking, cross_validate
 from xl_linreg.model.failures import OutOfRange
@@ -47,6 +46,7 @@ class Penalised(Estimator):
     """The columns of the design whose coefficients may not be negative."""
 
     needs_full_rank: ClassVar[bool] = False
+    takes_penalty = takes_signs = True
 
     @property
     def name(self) -> str:
@@ -86,14 +86,6 @@ class Penalised(Estimator):
         fit = PenalisedFit(data, _solution(design, table, slopes), held_columns)
         fit.penalty, fit.tied, fit.tuning = penalty, tied_columns, tuning
         return fit
-
-
-def is_penalised(method: Estimator) -> bool:
-    return isinstance(method, Penalised)
-
-
-def takes_signs(method: Estimator) -> bool:
-    return is_penalised(method) or method == LEAST_SQUARES
 
 
 def with_constraints(method: Estimator, penalty: float | None, positive: tuple[int, ...]) -> Estimator:

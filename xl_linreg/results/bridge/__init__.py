@@ -130,7 +130,7 @@ class Bridge:
         model, side = self.model, self.sides[at]
         rows = self.sides[1 - at] if side.is_applied else side
         count = max(int(rows.counted.sum()), self.multiples[at])
-        cases = counted(count, model.sample.sheet.y.line if rows.is_data else "case")
+        cases = counted(count, model.line if rows.is_data else "case")
         cases += f" where {short(rows.pick, 60)}" if rows.pick else ""
         if side.is_applied:
             names = [model.sample.sheet.x[each].name for each in sorted(side.given or ())]

@@ -17,7 +17,7 @@ from xl_linreg.problem import Model
 from xl_linreg.results.bridge.parts import Parts, Product, group_places, products_of
 from xl_linreg.results.bridge.sides import Side
 from xl_linreg.results.case_totals import is_lognormal, smearing
-from xl_linreg.results.effects.feedback import Feedback, lags_of_y
+from xl_linreg.results.effects.feedback import Feedback
 from xl_linreg.results.estimate import Estimate, predict
 from xl_linreg.wording import short
 
@@ -61,7 +61,9 @@ def bridge_amounts(model: Model, start: Side, end: Side) -> Amounts:
         parts = Parts(model, places, (means[0] / 2 + means[1] / 2)[None])
         found = _of_two_sets(model, parts, moving, (start, end), shares)
     steps = {each: found.steps.get(each, found.start * 0.0) for each in every}
-    for earlier_y in [each for each in moving if len(each) == 1 and set(places[each[0]]) & lags_of_y(model).keys()]:
+    for earlier_y in [
+        each for each in moving if len(each) == 1 and set(places[each[0]]) & model.encoding.lags_of_y.keys()
+    ]:
         # Where those values are themselves predictions, only the remainder carries their uncertainty.
         others = [amount for each, amount in steps.items() if each != earlier_y]
         steps[earlier_y] = found.end - sum(others, found.start)
@@ -80,7 +82,7 @@ def _eta(model: Model, side: Side) -> Estimate:
 def _of_pairs(model: Model, parts: Parts, moving: list[Product], start: Side, end: Side, shares: Floats) -> Amounts:
     changes: Iterator[Estimate] | list[Estimate] = (parts.of(each, start.variables, end.variables) for each in moving)
     before, after = _eta(model, start), _eta(model, end)
-    if lags_of_y(model) and start.predicted is None and end.predicted is None:
+    if model.encoding.lags_of_y and start.predicted is None and end.predicted is None:
         changes = [_carried_on(model, each) for each in changes]
         change = _carried_on(model, after - before)
         before, after = (before, before + change) if start.is_data else (after - change, after)

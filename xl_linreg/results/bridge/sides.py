@@ -59,9 +59,8 @@ def read_sides(model: Model, start: object, end: object) -> tuple[Side, Side]:
         try:
             sides[name] = _side_of_cases(model, table, name, next(iter(sides.values()), None))
         except InputError as error:
-            problem, fix = (text.replace("new_x", f'"{name}"') for text in (error.problem, error.fix))
             or_pick = ' To pick rows of the data, write as in "Year=2025".' * isinstance(table, int | float | str)
-            raise InputError(problem, fix + or_pick, error.error) from None
+            raise InputError(error.problem, error.fix + or_pick, error.error) from None
     return sides["from"], sides["to"]
 
 
@@ -103,7 +102,7 @@ def _side_of_cases(model: Model, table: object, name: str, other: Side | None) -
     sample, encoding = model.sample, model.encoding
     if other is not None and (lacking := _lacking(model, table)):
         assert isinstance(table, Block)
-        _refuse_unknown_headings(model, table, lacking)
+        _refuse_unknown_headings(model, table, name, lacking)
         predictors = [each for each in encoding.predictors if each.column not in lacking]
         given = encoding._replace(predictors=predictors, offered=encoding.offered - lacking)
         return _applied(model, read_new_cases(table, sample, given, model.options, name), other)
@@ -118,7 +117,7 @@ def _side_of_cases(model: Model, table: object, name: str, other: Side | None) -
     return replace(side, given=set(encoding.columns)) if is_one_row else side
 
 
-def _refuse_unknown_headings(model: Model, table: Block, lacking: set[int]) -> None:
+def _refuse_unknown_headings(model: Model, table: Block, name: str, lacking: set[int]) -> None:
     """A misspelt heading would otherwise pass for a predictor that is left as it is."""
     sheet = model.sample.sheet
     for heading in table.headings:
@@ -126,7 +125,7 @@ def _refuse_unknown_headings(model: Model, table: Block, lacking: set[int]) -> N
             raise sheet.unknown_column(heading)
     if lacking == set(model.encoding.columns):
         names = listing([sheet.x[at].name for at in model.encoding.columns], 3, joiner="or")
-        raise InputError("new_x gives a value for no predictor.", f"Give one for {names}.", REF)
+        raise InputError(f'"{name}" gives a value for no predictor.', f"Give one for {names}.", REF)
 
 
 def _applied(model: Model, case: NewCases, other: Side) -> Side:
@@ -143,17 +142,15 @@ def _applied(model: Model, case: NewCases, other: Side) -> Side:
         variables = encoding.encode(columns, len(other.counted))
         variables[~other.counted] = other.variables[~other.counted]
     else:
-        raise InputError("With a lag or carry-over, new_x needs every predictor.", "Give the whole of both plans.", REF)
+        raise InputError("With a lag or carry-over, a plan needs every predictor.", "Give both plans whole.", REF)
     for (predictor, _), values in zip(encoding.variables, variables.T):
         if np.isnan(values).any():
             cell = quoted(label(given[predictor.key].source.column.cell(0)))
             is_number = isinstance(given[predictor.key], Numbers) and predictor.read_as != "dates"
             fix = "For the log of 0, add 1 first, as in ln(TV + 1)." if is_number else "Give one that the data has."
-            raise InputError(f"In new_x, {short(predictor.name)} has no value at {cell}.", fix, NA)
+            raise InputError(f'In "{case.argument}", {short(predictor.name)} has no value at {cell}.', fix, NA)
     if not model.fit.determines(variables[other.counted]).all():
-        problem = (
-            "The change in new_x breaks a tie between columns that holds in all the data, so its effect is unknown."
-        )
+        problem = "The change breaks a tie between columns that holds in all the data, so its effect is unknown."
         raise InputError(problem, "Change the tied columns together, or leave one of them out of terms=.", NA)
     return Side(variables, other.counted, columns, given={at for at, _ in given})
 

@@ -79,7 +79,7 @@ class Advisor:
 
     @property
     def y_name(self) -> str:
-        return short(self.model.sample.sheet.y.name)
+        return self.model.y_name
 
     @cached_property
     def is_line_through_two_values(self) -> bool:

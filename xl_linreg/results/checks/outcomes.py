@@ -10,7 +10,6 @@ from xl_linreg.model.failures import FitFailure
 from xl_linreg.model.work import Budget, TooMuchWork
 from xl_linreg.results.checks.advice import Advisor, advised, sentence
 from xl_linreg.results.checks.findings import Finding
-from xl_linreg.results.effects.feedback import lags_of_y
 from xl_linreg.wording import figure
 
 _FEWEST_ROWS = 20
@@ -37,7 +36,7 @@ def _two_values(advisor: Advisor) -> Finding:
 def _counts(advisor: Advisor) -> Iterator[Finding]:
     """Whole numbers that reach down to 0 or 1 and trail off upward. Ratings and ages do not."""
     model, y = advisor.model, advisor.model.sample.y
-    is_line = model.scale.is_linear and model.design.intercept and not lags_of_y(model)
+    is_line = model.scale.is_linear and model.design.intercept and not model.encoding.lags_of_y
     if not is_line or len(y) < _FEWEST_ROWS or y.min() not in (0, 1, 2) or not are_whole(y):
         return
     if y.var() < y.mean() / 2 or np.mean((y - y.mean()) ** 3) < 0.3 * y.std() ** 3:

@@ -7,8 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from xl_linreg.inputs.options import bracketed
-from xl_linreg.inputs.terms.categorical import Category
-from xl_linreg.inputs.terms.transform import Predictor, is_flag
+from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.model.arrays import Floats, mean, root_mean_square
 from xl_linreg.model.fit import Scores
@@ -63,15 +62,6 @@ def _next_power(model: Model, variable: int) -> int:
     return 1 + max(monomial.count(variable) for monomial in model.design.monomials)
 
 
-def _as_term(predictor: Predictor) -> str:
-    heading = predictor.heading
-    if isinstance(predictor, Category) and not predictor.found_in_cells:
-        return f"category({bracketed(heading)})"
-    if predictor.name == heading:
-        return bracketed(heading)
-    return predictor.name.replace(f"({heading}", f"({bracketed(heading)}")
-
-
 def _best_bend(advisor: Advisor, scores: Scores, at: int, power_test: Test) -> Advice | None:
     """The next power, unless a log or a kink follows the bend better."""
     model, predictor = advisor.model, advisor.model.encoding.numeric[at]
@@ -80,7 +70,7 @@ def _best_bend(advisor: Advisor, scores: Scores, at: int, power_test: Test) -> A
     gains: dict[str, float] = {}
     log = f"ln({name})"
     if power <= _HIGHEST_POWER_ADVISED and not has_kink:
-        gains[f"{_as_term(predictor)}^{power}"] = power_test.size
+        gains[f"{predictor.as_term}^{power}"] = power_test.size
     if predictor.is_identity and not predictor.numbers_in(model.sample).dates:
         if values.min() > 0:
             gains[log] = diagnostics.added_column(scores, scores.weighted(np.log(values))).size
@@ -124,5 +114,5 @@ def _product(advisor: Advisor, scores: Scores) -> Advice | None:
         return None
     tests = [diagnostics.added_shape(scores, centred(first) * centred(second)) for first, second in pairs]
     best = diagnostics.strongest(tests)
-    term = "*".join(_as_term(predictors[at]) for at in pairs[best])
+    term = "*".join(predictors[at].as_term for at in pairs[best])
     return advisor.add_terms(term) if tests[best].p < SIGNIFICANT else None

@@ -41,7 +41,7 @@ def _worst_first(chosen: Mask, sizes: Floats) -> Ints:
 
 def _describe(model: Model, rows: Ints, expected: float, source: str) -> str:
     return (
-        f"{short(model.sample.sheet.y.name)} is {figure(model.sample.y[rows[0]], 6)} in {_named(model, rows[:1])}, "
+        f"{model.y_name} is {figure(model.sample.y[rows[0]], 6)} in {_named(model, rows[:1])}, "
         f"where {source} {figure(float(model.in_y_units(np.asarray(expected))))}"
     )
 

@@ -63,7 +63,7 @@ def elasticity(model: Model, driver: str) -> float:
 
 def measurable(axis: Axis) -> Axis:
     """Raises InputError where the driver has no one lasting effect."""
-    driver, y = axis.driver, short(axis.model.sample.sheet.y.name)
+    driver, y = axis.driver, axis.model.y_name
     if axis.lacks_combinations:
         problem = f"The data lacks some combinations of {short(driver)} and {listing(axis.partners, 2)}."
         raise InputError(problem, "Merge small categories, or take their product out of terms=.", NA)

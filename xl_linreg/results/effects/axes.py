@@ -1,13 +1,11 @@
 """The values that a driver can take, in the sheet's own terms, and the scenario for each of them."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from xl_linreg.inputs.terms.encoding import Encoding
-from xl_linreg.inputs.terms.lags import SeriesTransform
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, is_flag
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import Floats, Ints
@@ -29,8 +27,8 @@ def names_in_words(encoding: Encoding) -> dict[str, str]:
 
 
 def axis_of(scenarios: Scenarios, driver: str) -> "Axis":
-    for predictor in scenarios.places[driver]:
-        if isinstance(predictor, CategoricalTransform):
+    for predictor in scenarios.model.encoding.categorical:
+        if predictor.driver == driver:
             return CategoryAxis(scenarios, driver, predictor)
     return NumberAxis(scenarios, driver)
 
@@ -142,8 +140,8 @@ class NumberAxis(_Axis):
 
     def __init__(self, scenarios: Scenarios, driver: str) -> None:
         super().__init__(scenarios, driver)
-        sample, places = self.model.sample, scenarios.places[driver].items()
-        numbers = {each: at for each, (at, *_) in places if isinstance(each, NumericTransform)}
+        sample, places = self.model.sample, scenarios.places[driver]
+        numbers = {each: places[each][0] for each in self.model.encoding.numbers if each in places}
         self.markers = {each: at for each, at in numbers.items() if each.marks_gaps}
         self.forms = {each: at for each, at in numbers.items() if not each.marks_gaps}
         """The transforms of its amount, and their variables."""
@@ -232,25 +230,17 @@ class NumberAxis(_Axis):
 
     def moved(self, cases: Cases, amount: Floats | float, factor: float = 1.0) -> Scenario:
         """In each of these rows it is `factor` times its own value plus `amount`, and always has been."""
-        setting = dict(self._encoded(self.slopes, self.values[cases.rows] * factor + amount))
+        setting = {}
         for each, at in self.slopes.items():
-            if isinstance(each, SeriesTransform):
-                sums = self.model.sample.take(each.before_log(self.model.sample))[cases.rows]
-                setting[at] = each.finished(sums * factor + amount * self._lasting_multiple(each))
+            levels = self.values if self.is_trend else each.levels_in(self.model.sample)
+            setting[at] = self._steady(each, levels[cases.rows] * factor + amount)
         return Scenario(setting, lasts=not self.first.reads_y)
 
     def _encoded(self, forms: dict[NumericTransform, int], value: Floats | float) -> Setting:
-        values, setting = np.atleast_1d(value), {}
-        for each, at in forms.items():
-            if isinstance(each, SeriesTransform):
-                setting[at] = each.finished(values * self._lasting_multiple(each))
-            else:
-                setting[at] = values if self.is_trend else each.apply(self._cells(values))
-        return setting
+        return {at: self._steady(each, np.atleast_1d(value)) for each, at in forms.items()}
 
-    def _lasting_multiple(self, form: SeriesTransform) -> float:
-        """What a lag or a carry-over holds, before any log, when its column has long been 1."""
-        return float(replace(form, shift_in_log=None).after_long_at(1.0).apply(self._cells(np.ones(1)))[0])
+    def _steady(self, form: NumericTransform, values: Floats) -> Floats:
+        return values if self.is_trend else form.steady(self._cells(values))
 
     def _cells(self, values: Floats) -> Numbers:
         return self.column._replace(values=values, missing=None)

@@ -4,17 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.inputs.terms.lags import Lag
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.inference.autoregression import carried_forward
 from xl_linreg.problem import Model
 from xl_linreg.results.estimate import Estimate, predict
-
-
-def lags_of_y(model: Model) -> dict[int, Lag]:
-    """By their places among the variables."""
-    variables = enumerate(model.encoding.variables)
-    return {at: each for at, (each, _) in variables if isinstance(each, Lag) and each.reads_y}
 
 
 class Feedback(NamedTuple):
@@ -28,7 +21,7 @@ class Feedback(NamedTuple):
     @classmethod
     def of(cls, model: Model) -> "Feedback | None":
         """None where there is no lag of y, or one whose slope differs from case to case."""
-        lags, design = lags_of_y(model), model.design
+        lags, design = model.encoding.lags_of_y, model.design
         if not lags or any(len(each) > 1 and not lags.keys().isdisjoint(each) for each in design.monomials):
             return None
         eta = np.quantile(model.fit.linear_predictor, [0, 0.5, 1])

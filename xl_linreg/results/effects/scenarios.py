@@ -10,7 +10,7 @@ import numpy as np
 from xl_linreg.inputs.terms.transform import Predictor
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.problem import Model
-from xl_linreg.results.effects.feedback import Feedback, lags_of_y
+from xl_linreg.results.effects.feedback import Feedback
 from xl_linreg.results.estimate import Estimate, predict
 
 Setting = Mapping[int, Floats | float]
@@ -79,7 +79,7 @@ class Scenarios:
     @cached_property
     def holds_earlier_y(self) -> bool:
         """y has a lag through which no lasting effect can be worked out, so each effect is its first period's."""
-        return bool(lags_of_y(self.model)) and not self.feedback
+        return bool(self.model.encoding.lags_of_y) and not self.feedback
 
     def eta(self, cases: Cases, scenario: Scenario, held: Setting = AS_THEY_ARE) -> Estimate:
         """The linear predictor of each case. `held` sets other drivers."""

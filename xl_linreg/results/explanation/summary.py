@@ -84,7 +84,7 @@ def _answer(model: Model) -> list[str]:
 def _accuracy(model: Model) -> str:
     if (found := held_back(model)) is None:
         return "The model could not be tested on rows that it had not seen."
-    sample, name = model.sample, short(model.sample.sheet.y.name)
+    sample, name = model.sample, model.y_name
     y, weights = sample.y[found.rows], None if sample.weights is None else sample.weights[found.rows]
     opening = f"On {'later ' * (model.options.validate == 'time' and not model.choice)}rows that it had not seen,"
     if model.has_two_values and np.ptp(y):
@@ -125,7 +125,7 @@ def _verdict(model: Model) -> tuple[str, str]:
 
 
 def _in_plain_words(model: Model, finding: Finding) -> tuple[str, str]:
-    y = short(model.sample.sheet.y.name)
+    y = model.y_name
     if finding.check == "Exact relation":
         return finding.finding, f"Check whether a driver is part of {y}, made from it, or recorded after it."
     if finding.check == "Rows left out":
@@ -147,13 +147,13 @@ def _oddest_row(model: Model) -> str:
     at = int(np.argmax(np.nan_to_num(sizes)))
     actual, expected = model.sample.y[at], model.sample.y[at] - errors[at]
     return (
-        f"The oddest row{_label(model, int(model.sample.sheet_rows(at)))} has {short(model.sample.sheet.y.name)} "
+        f"The oddest row{_label(model, int(model.sample.sheet_rows(at)))} has {model.y_name} "
         f"{amount(actual)}, where the model gives {amount(expected)}."
     )
 
 
 def _label(model: Model, row: int) -> str:
-    """As in " (Job: 40217)": its name, ID or date, or else the row's number. `share` looks for this."""
+    """As in " (Job: 40217)": its name, ID or date, or else the row's number. `share` takes it out to its )."""
     sheet, count = model.sample.sheet, len(model.sample.y)
     filled = {
         at: each for at, each in enumerate(sheet.x) if at != sheet.y_column and not is_blank(each.column.cell(row))
@@ -166,7 +166,7 @@ def _label(model: Model, row: int) -> str:
     cell = source.column.cell(row)
     if isinstance(cell, float) and any(each is source for each in dated):
         cell = from_serial_day(cell)
-    return f" ({short(source.name)}: {short(label(cell))})"
+    return f" ({short(source.name)}: {short(label(cell)).translate(str.maketrans('()', '[]'))})"
 
 
 def curved_axis(model: Model) -> NumberAxis | None:

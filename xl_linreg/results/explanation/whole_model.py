@@ -52,7 +52,7 @@ def coverage(model: Model, drivers: list[str]) -> list[str]:
             spans[predictor.key] = f"{short(predictor.heading, LONGEST_NAME)} from {DataRange.of(predictor, model)}"
         if len(spans) == _MOST_RANGES:
             break
-    rows = f"The model rests on {counted(model.fit.count, model.sample.sheet.y.line)}"
+    rows = f"The model rests on {counted(model.fit.count, model.line)}"
     if model.sample.left_out:
         rows += f" ({model.sample.left_out_count:,} more left out)"
     if not spans:
@@ -80,7 +80,7 @@ def _about_intervals(model: Model) -> list[str]:
     if not count:
         return [f"{sentence}."]
     column = short(se.cluster_column or "")
-    alike = f"{model.sample.sheet.y.line}s with the same {column} may be alike"
+    alike = f"{model.line}s with the same {column} may be alike"
     return [f"{sentence}: {alike}, so they rest on its {count:,} values.", model.few_clusters_remark]
 
 

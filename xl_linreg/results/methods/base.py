@@ -43,7 +43,7 @@ class Method:
 
     def __init__(self, model: Model) -> None:
         self.model, self.fit = model, model.fit
-        self.y, self.line = short(model.sample.sheet.y.name, LONGEST_NAME), model.sample.sheet.y.line
+        self.y, self.line = short(model.sample.sheet.y.name, LONGEST_NAME), model.line
 
     # Sentences
 

@@ -129,7 +129,7 @@ def _rows_needed(problem: Problem, coefficients: int) -> int:
 def _roughness(problem: Problem, rows: int, coefficients: int) -> str:
     if rows >= (needed := _rows_needed(problem, coefficients)):
         return ""
-    return f"With under {needed:,} {problem.sample.sheet.y.line}s, this quantile and its uncertainty are rough."
+    return f"With under {needed:,} {problem.line}s, this quantile and its uncertainty are rough."
 
 
 def _coverage(model: Model, fit: QuantileFit, held_out: Floats | None) -> Finding:

@@ -87,7 +87,7 @@ def _without_headings(book: WorkbookFile, headings: list[str]) -> Iterator[tuple
     left_out = re.compile(rf"(?<=-)\s*(?:\[(?:{spellings})\]|(?:{spellings})(?!\w))", re.IGNORECASE)
     # A remark cuts a long heading short.
     named = re.compile("|".join(rf"(?<!\w){re.escape(each[:30])}" + r"(?!\w)" * (len(each) <= 30) for each in headings))
-    row_label = re.compile(rf"(?<=The oddest row) \((?:{named.pattern}).*\)(?= has )")
+    row_label = re.compile(rf" \((?:{named.pattern}).{{0,10}}?: [^()]*\)")  # as in " (Job: 40217)"
     source = next(_source_notices(book))
     for sheet in book.sheets.values():
         for column, cells in list(sheet.columns.items()):
