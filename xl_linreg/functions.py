@@ -103,6 +103,7 @@ def linsolve(
     - A curve can meet the target twice. You get the solution inside or nearest the data. With two inside the data, or
       with none at all, a solution alone is `#NUM!`.
     - A target of `"max"` or `"min"` gives the input at which a curve turns, or `#NUM!` if it does not inside the data.
+      `others` then needs only the predictors that are curved too, or crossed with it.
     - Solving for `trend(Date)` gives a date, so format the cell as one.
     - With a lag or a carry-over, each target is solved for the first period after the data.
     """

@@ -242,3 +242,15 @@ def test_a_kink_can_be_the_peak_and_a_line_has_none():
     assert xl.linsolve("y", rows, "max", terms="kink(x, 4)")[0] == pytest.approx(4)
     with pytest.raises(xl.InputError, match=r"does not turn inside the data\. It is highest at the edge, where x is 0"):
         xl.linsolve("y", rows, "max")
+
+
+def test_a_peak_needs_only_the_others_that_can_move_it():
+    random = np.random.default_rng(5)
+    rows = pd.DataFrame({"x": random.uniform(2, 10, 50), "z": random.uniform(0, 1, 50), "g": ["a", "b"] * 25})
+    rows["y"] = 90 - 2 * (rows.x - 6) ** 2 + 8 * rows.z * rows.x + 5 * (rows.g == "a")
+    _, _, slope, curve, _ = smf.ols("y ~ g + x + I(x**2) + z", rows).fit().params
+    found = xl.linsolve("y", rows, "max", terms="x + x^2 + z + g", show="Solution, Note").iloc[0]
+    assert found.tolist() == [pytest.approx(-slope / (2 * curve)), ""]
+    assert xl.linsolve("y", rows, "max", {"z": 0.5}, terms="x^2 + x*z + g").item() == pytest.approx(7)
+    with pytest.raises(xl.InputError, match="x and z have no value"):
+        xl.linsolve("y", rows, "max", terms="x^2 + x*z + g")

@@ -63,7 +63,9 @@ def read_goals(target: object, others: object, sample: Sample, encoding: Encodin
             "Add a column's current value to terms=, or try values for later periods with LINPREDICT.",
         )
     block, others_layout = _others_block(others, list(names.values()), _time_heading(sample))
-    column = _column_to_solve_for(names, block, sample)
+    left_out = _left_out(names, block)
+    idle = _unable_to_move_the_turn(left_out, encoding) if extremes[~blank].all() else set()
+    column = _column_to_solve_for(names, [at for at in left_out if at not in idle], sample)
     if column not in {each.column for each in current}:
         raise InputError(
             f"model=auto left out {short(names[column])}, so no value of it changes the prediction.",
@@ -71,8 +73,8 @@ def read_goals(target: object, others: object, sample: Sample, encoding: Encodin
         )
     if block is None:
         return Goals(column, targets, {}, np.zeros(len(targets), np.intp), blank, layout)
-    rest = encoding._replace(predictors=[each for each in current if each.column != column])
-    rest = rest._replace(offered=rest.offered - {column})
+    rest = encoding._replace(predictors=[each for each in current if each.column not in {column, *idle}])
+    rest = rest._replace(offered=rest.offered - {column, *idle})
     cases = read_new_cases(block, sample, rest, options, "others")
     if sample.timeline is not None and (times := times_of(cases, sample, options)) is not None:
         refuse_all_but_next_period(sample.timeline, times)
@@ -158,14 +160,27 @@ def _others_block(others: object, predictors: list[str], also: list[str]) -> tup
     return to_block(turned, 1, len(turned) - 1, 0), CaseLayout(1, across)
 
 
-def _column_to_solve_for(names: dict[int, str], others: Block | None, sample: Sample) -> int:
-    """The one predictor that `others` lacks, or has with no values."""
-    if not names:
-        raise InputError("The model has no predictor to solve for.", "Give it one in known_x or terms=.")
+def _left_out(names: dict[int, str], others: Block | None) -> list[int]:
+    """The predictors that `others` lacks, or has with no values."""
     given = set()
     if others is not None:
         given = {match_key(name) for name, column in zip(others.headings, others.columns) if not column.is_empty}
-    left_out = [at for at, name in names.items() if match_key(name) not in given]
+    return [at for at, name in names.items() if match_key(name) not in given]
+
+
+def _unable_to_move_the_turn(left_out: list[int], encoding: Encoding) -> set[int]:
+    """Where just one of these columns is curved: those that are not crossed with it, and so only lift its curve."""
+    terms = [term.factors for term in encoding.terms]
+    curved = {each.column for factors in terms for each, power in factors if power > 1 or each.breakpoints}
+    if len(curved := curved & set(left_out)) != 1:
+        return set()
+    products = ({each.column for each, _ in factors} for factors in terms)
+    return set(left_out).difference(*(columns for columns in products if columns & curved))
+
+
+def _column_to_solve_for(names: dict[int, str], left_out: list[int], sample: Sample) -> int:
+    if not names:
+        raise InputError("The model has no predictor to solve for.", "Give it one in known_x or terms=.")
     if not left_out:
         every = "every predictor" if sample.timeline is None else "every predictor that acts within the next period"
         raise InputError(

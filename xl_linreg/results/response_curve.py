@@ -32,6 +32,8 @@ class ResponseCurve:
     def __init__(self, model: Model, column: int, others: Columns) -> None:
         self.model, self.others, self.key = model, others, (column, False)
         predictors = [each for each in model.encoding.predictors if each.column == column]
+        self.unset = {each.key for each in model.encoding.predictors if not each.delay} - {self.key, *others}
+        """The columns that cannot move a turning point. They take the last row's values, so the height is arbitrary."""
         known = model.sample.columns[self.key]
         assert isinstance(known, Numbers)
         self.known, self.name = known, short(known.source.name)
@@ -98,7 +100,9 @@ class ResponseCurve:
         return (1 - share) * at(start) + share * at(end)
 
     def _predicted(self, rows: Ints, x: Floats) -> Predicted:
-        columns = rows_of(self.others, rows)
+        sample = self.model.sample
+        last_row = sample.sheet_rows(np.full(len(rows), len(sample.y) - 1))
+        columns = rows_of(self.others, rows) | rows_of({key: sample.columns[key] for key in self.unset}, last_row)
         columns[self.key] = self.known._replace(values=x, missing=None, dates=self.is_calendar)
         variables = self.model.encoding.encode(columns, len(x), as_alternatives=True)
         return Predicted(self.model, variables, np.asarray(np.isfinite(variables).all(axis=1)))

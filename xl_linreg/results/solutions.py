@@ -170,7 +170,7 @@ def _turning_point(curve: ResponseCurve, is_peak: bool, x: Floats, values: Float
         fix = "If the model is a straight line, allow a curve with degree=2."
         return _Answer(np.inf, f"{y} does not turn inside the data. {edge}", fix)
     best = turns[heights[turns].argmax()]
-    note = f"There {y} is {figure(float(curve.model.in_y_units(values[best])), 6)}."
+    note = "" if curve.unset else f"There {y} is {figure(float(curve.model.in_y_units(values[best])), 6)}."
     return _Answer(float(x[best]), joined(note, "" if np.isclose(heights[best], heights.max(), 1e-12, 0) else edge))
 
 
