@@ -127,7 +127,8 @@ def _role_of_whole_numbers(numbers: Floats, heading: str) -> ColumnRole:
     distinct = len(np.unique(numbers))
     all_differ = distinct == len(numbers)
     are_groups = _are_groups(distinct, len(numbers))
-    is_code = is_named_like_a_code(heading) or (are_groups and is_named_like_a_code(_SERIAL_HEADING.sub("", heading)))
+    names = [heading, _SERIAL_HEADING.sub("", heading)] if are_groups else [heading]
+    is_code = any(is_named_like_a_code(name, numbers) for name in names)
     if _ID_HEADING.search(heading) or (is_code and distinct > 2):
         return ColumnRole.GROUP_ID if are_groups else ColumnRole.ID
     if _CYCLE_HEADING.fullmatch(heading) and 2 < distinct <= min(12, len(numbers) / 2):

@@ -110,6 +110,12 @@ def test_a_count_whose_effect_bends_is_no_code(heading):
         assert "Code column" not in findings("y", table(**{heading: count}, y=effect + NOISE))
 
 
+def test_years_of_school_are_no_code_but_numbered_schools_may_be():
+    years = np.random.default_rng(0).binomial(18, 0.65, ROWS)
+    assert "Code column" not in findings("y", table(School=years, y=years + NOISE))
+    assert "Code column" in findings("y", table(School=np.arange(ROWS) % 18 + 1, y=NOISE))
+
+
 def test_the_rows_of_a_lag_are_no_fault_and_another_order_is_named():
     found = findings("y", table(On=MONTHS[::-1], y=WANDER[::-1]), "terms=lag(y, 1) + lag(y, 2)")
     assert (found["Rows left out"]["Status"], found["Rows left out"]["Statistic"]) == ("OK", 2)

@@ -31,6 +31,7 @@ _QUANTITY_WORD = re.compile(r"\b(?:per|in|of|at|to|years|count|total|num)\b")  #
 _PLURAL = re.compile(r"[^su]s$")  # Fireplaces is a count, but Class and Status are not
 _CALENDAR_WORD = re.compile(r"\b(?:hour|hr|day|weekday|month|mo|quarter|qtr|season|year|yr)\b")
 _IF_LABELS = "If its numbers are only labels,"
+_MOST_YEARS_OF_SCHOOL = 25
 _SOME_INFLATION = 2
 """Half of a predictor's variance is then shared: a correlation of 0.7, from which LINDRIVERS speaks of overlap."""
 _HIGH_INFLATION = 10
@@ -60,8 +61,10 @@ def _words(heading: str) -> str:
     return " ".join(re.sub(r"[_.]|(?<=[a-z])(?=[A-Z])", " ", heading).lower().split())
 
 
-def is_named_like_a_code(heading: str) -> bool:
+def is_named_like_a_code(heading: str, values: Floats) -> bool:
     words = _words(heading)
+    if words == "school" and len(values := values[~np.isnan(values)]) and values.max() <= _MOST_YEARS_OF_SCHOOL:
+        return bool(values.std() > 0.8 * np.unique(values).std())  # years bunch in the middle, as labels do not
     return bool(_CODE_WORD.search(words)) and not _QUANTITY_WORD.search(words)
 
 
@@ -161,7 +164,7 @@ def _code(advisor: Advisor, at: int, values: Floats) -> Iterator[Finding]:
     levels = diagnostics.few_levels(values)
     test = diagnostics.UNTESTED if scores is None or levels is None else diagnostics.lack_of_fit(scores, levels[1])
     is_off_a_line = scores is not None and matters(scores, test)
-    if is_named_like_a_code(heading):
+    if is_named_like_a_code(heading, values):
         codes = np.unique(values, return_inverse=True)[1]
         advice = sentence(advisor.as_category(heading, codes, predictor) or advisor.leave_out(heading), lead=_IF_LABELS)
         if is_off_a_line:

@@ -148,9 +148,10 @@ def group_findings(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
         return
     used = {*model.encoding.columns, *sheet.taken}
     unused = [source for at, source in enumerate(sheet.x) if at not in used]
-    labels = [source for source in unused if source.column.codes is not None or is_named_like_a_code(source.name)]
+    named = {each.name for each in sheet.x if is_named_like_a_code(each.name, each.column.numbers)}
+    labels = [source for source in unused if source.column.codes is not None or source.name in named]
     quantities = [sheet.x[each.column] for each in model.encoding.predictors if each.is_identity]
-    tried = (labels + [source for source in quantities if is_named_like_a_code(source.name)])[:_MOST_COLUMNS_TRIED]
+    tried = (labels + [source for source in quantities if source.name in named])[:_MOST_COLUMNS_TRIED]
     coded = [(each.name, codes) for each in tried if (codes := _codes(advisor, each)) is not None]
     tests = diagnostics.corrected([diagnostics.likeness_within(scores, codes) for _, codes in coded])
     sizes = np.array([test.size if test.p < SIGNIFICANT / 10 else 0.0 for test in tests])
