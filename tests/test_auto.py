@@ -216,3 +216,24 @@ def test_a_kink_at_the_edge_of_the_data_does_not_lead_the_explanation():
     assert any("above" in name for name in terms("Price", houses))
     first = call("LINEXPLAIN", "Price", houses, AUTO)[0][0]
     assert "As Area goes from" in first and "lower" not in first
+
+
+def test_one_kink_among_few_rows_is_passed_over_in_the_sentences():
+    area = np.linspace(500, 3000, 1000)
+    price = 70 * area + 150 * np.maximum(750 - area, 0) + np.random.default_rng(0).normal(0, 2000, 1000)
+    assert "lower" not in call("LINEXPLAIN", "Price", table(Area=area, Price=price), AUTO)[0][0]
+    assert "Price rises with Area" in call("LINDRIVERS", "Price", table(Area=area, Price=price), AUTO)[1][-1]
+
+
+def test_of_twin_columns_one_takes_the_whole_effect_unless_their_difference_matters():
+    charge = (0.17 * COLUMNS["Hours"]).round(2)
+    found = terms("Cost", table(**COLUMNS, Charge=charge, Cost=TRUTH + 10 * NOISE))
+    assert len({name.split()[0] for name in found} & {"Hours", "Charge"}) == 1
+    extra = np.random.default_rng(3).normal(0, 0.2, 400)
+    sheet = table(**COLUMNS, Billed=COLUMNS["Hours"] + extra, Cost=TRUTH + 100 * extra + 10 * NOISE)
+    assert call("LINSTAT", "Cost", sheet, "held-back error", AUTO)[0][0] == pytest.approx(10, rel=0.15)
+
+
+def test_a_large_effect_in_percent_is_given_as_a_multiple():
+    sheet = table(Size=["Large", "Small"] * 200, Cost=np.tile([27, 1], 200) * np.exp(NOISE / 500))
+    assert "27 times as high" in call("LINEXPLAIN", "Cost", sheet, "log=y; terms=category(Size, Small)")[0][0]

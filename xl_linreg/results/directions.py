@@ -5,6 +5,7 @@ import numpy as np
 from xl_linreg.model.ordering import ranking
 from xl_linreg.problem import Model
 from xl_linreg.results.effects.axes import Axis, CategoryAxis, NumberAxis
+from xl_linreg.results.effects.contrasts import searched_outline
 from xl_linreg.wording import listing, short
 
 _POINTS_ON_A_CURVE = 200
@@ -48,6 +49,8 @@ def _highest_and_lowest(axis: CategoryAxis) -> str:
 def _rise_or_fall(axis: NumberAxis) -> str:
     is_line = len(axis.forms) == 1 and not axis.is_bent and not axis.delayed
     values = np.array([axis.known.min(), axis.known.max()]) if is_line else axis.grid(0.0, _POINTS_ON_A_CURVE)
+    if (outline := searched_outline(axis)) is not None:
+        values = outline
     predictions = axis.scenarios.levels(axis.at(values).setting)
     steps = np.diff(predictions)
     signs = np.sign(steps[np.abs(steps) > 1e-13 * np.abs(predictions).max()]).astype(int)

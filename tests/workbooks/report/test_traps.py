@@ -199,8 +199,8 @@ def test_a_jump_has_its_date_and_a_quarterly_trend_goes_by_the_quarter():
     assert "from about 2016-01-01" in in_brief(jumping, "terms=trend(Date)")[-2]
 
 
-@pytest.mark.parametrize(("curve", "stretches"), [(lambda x: x**3 / 100, 1), (lambda x: (x - 18) ** 2, 2)])
-def test_a_searched_curve_is_split_only_where_it_turns(curve, stretches):
+@pytest.mark.parametrize(("curve", "stretches"), [(lambda x: x**2 / 3, 1), (lambda x: (x - 18) ** 2, 2)])
+def test_a_searched_curve_is_split_only_where_it_clearly_bends(curve, stretches):
     lead = in_brief({"Hours": X.tolist(), "Cost": (curve(X) - 50 + NOISE).tolist()}, "model=auto")[0]
     spans = re.findall(r"(?i)from ([\d.]+) to ([\d.]+),\D*([\d.]+) (higher|lower)", lead)
     assert len(spans) == stretches

@@ -19,6 +19,7 @@ _ROBUST_SHARE = 0.3  # of the threshold, which the same test must pass with Whit
 _TO_KEEP_PLAIN, _TO_KEEP_ADDED = 1.0, 4.0
 _MOST_ADDED, _ROWS_FOR_EACH = 20, 15
 _MOST_FACTORS = 28
+_TWINS = 0.99  # a correlation
 
 
 class Found(NamedTuple):
@@ -44,13 +45,17 @@ def _group(table: Features, feature: Feature) -> Hashable:
 
 
 def search(table: Features, response: Likelihood, budget: Budget) -> Found:
-    """Hinges come first, so that a product does not stand in for a curve."""
+    """Hinges come first, so that a product does not stand in for a curve. A twin must earn its place as they do."""
     found = fitted(table, table.plain(), response, budget, None)
+    if twins := _twins(table, found):
+        found = fitted(table, [each for each in found.features if each not in twins], response, budget, found.fit)
     hinges, plain_count = list(table.hinges()), len(found.features)
     most = min(_MOST_ADDED, table.count // _ROWS_FOR_EACH)
     for stage in range(3):
         added = len(found.features) - plain_count
-        candidates = hinges + (_products(table, found) if stage else [])
+        absent = {each[0].term for each in twins if each not in found.features}
+        candidates = twins + [each for each in hinges if each[0].term not in absent]
+        candidates += _products(table, found) if stage else []
         candidates = [each for each in candidates if each not in found.features]
         room = most - added if stage == 2 else (most - added + 1) // 2
         if chosen := _forward(table, found.fit, candidates, room, not added, budget):
@@ -58,6 +63,20 @@ def search(table: Features, response: Likelihood, budget: Budget) -> Found:
         elif stage:
             break
     return found
+
+
+def _twins(table: Features, plain: Found) -> list[Feature]:
+    """The numbers that all but repeat one with a larger effect. Shrinkage would split one effect between the two."""
+    terms = [table.terms[factor.term] for (factor,) in plain.features]
+    places = [at for at, term in enumerate(terms) if term.may_bend and term.may_drop]
+    numbers, effects = [plain.features[at] for at in places], np.abs(plain.fit.coefficients[1:][places])
+    values = table.standardized(numbers)[0]
+    correlations = np.abs(values @ values.T) / table.count
+    kept: list[int] = []
+    for at in np.argsort(-effects.round(3), kind="stable").tolist():
+        if not (correlations[at, kept] >= _TWINS).any():
+            kept.append(at)
+    return [each for at, each in enumerate(numbers) if at not in kept]
 
 
 def _products(table: Features, found: Found) -> list[Feature]:

@@ -17,7 +17,8 @@ _MOST_VALUES_LISTED = 4
 _POINTS_ON_A_CURVE = 181
 DATE_STEPS = {365.25: "year", 365.25 / 12: "month", 1.0: "day"}
 TREND_STEPS: dict[float, str] = {3: "quarter", 12: "year"}
-_CLEAR_TURN = 0.25  # of the whole rise and fall
+_CLEAR_BEND = 0.25  # of the whole rise and fall
+_ROWS_BESIDE_A_KINK, _SHORTEST_STRETCH = 0.2, 0.1  # as shares of the rows, and of the range
 _SMALLEST_EFFECT = 0.005  # half a percent, or half a percentage point
 
 
@@ -99,27 +100,33 @@ def contrasts_on(axis: Axis) -> list[Contrast]:
     return found
 
 
-def in_outline(axis: Axis, contrasts: list[Contrast]) -> list[Contrast]:
-    """For a first page: a trend by the data's own period, and a searched curve split only where it clearly turns."""
-    if not isinstance(axis, NumberAxis) or axis.delayed or not contrasts:
+def by_own_period(axis: Axis, contrasts: list[Contrast]) -> list[Contrast]:
+    """For a first page: a straight trend is given for each quarter or year, if that is the data's period."""
+    if not isinstance(axis, NumberAxis) or not axis.is_trend or [each.kind for each in contrasts] != [Kind.SLOPE]:
         return contrasts
-    first, later = contrasts[0], [each for each in contrasts if each.continues]
-    if axis.is_trend and first.kind is Kind.SLOPE and not later:
-        months = round(np.diff(np.unique(axis.known)).min())
-        return [_slope(axis, -math.inf, math.inf, months)] if months in TREND_STEPS else contrasts
-    if not axis.model.options.is_auto or len(later) < (1 if first.kind is Kind.STRETCH else 2):
-        return contrasts
-    grid = axis.grid(0.05, _POINTS_ON_A_CURVE)
-    levels = axis.scenarios.levels(axis.at(grid).setting)
-    if not np.ptp(levels):
-        return contrasts
-    shorter_leg = np.maximum(levels - max(levels[[0, -1]]), min(levels[[0, -1]]) - levels)
-    turn = int(shorter_leg.argmax())
-    points = grid[[0, turn, -1] if shorter_leg[turn] > _CLEAR_TURN * np.ptp(levels) else [0, -1]]
+    months = round(np.diff(np.unique(axis.known)).min())
+    return [_slope(axis, -math.inf, math.inf, months)] if months in TREND_STEPS else contrasts
+
+
+def searched_outline(axis: NumberAxis) -> Floats | None:
+    """The points by which to describe the kinks of `model=auto`, or None for one kink with many rows on each side.
+
+    Such kinks offset each other, or serve a few rows, so the slope beside one misleads. The outline runs over the
+    middle 90% of the data, and is split at the kink that lies furthest from a straight line, if that is far.
+    """
+    if not (axis.kinks and axis.model.options.is_auto) or axis.delayed:
+        return None
+    if len(axis.kinks) == 1 and _ROWS_BESIDE_A_KINK <= np.mean(axis.known <= axis.kinks[0]) <= 1 - _ROWS_BESIDE_A_KINK:
+        return None
+    low, high = axis.grid(0.05, _POINTS_ON_A_CURVE)[[0, -1]]
     if not axis.are_dates:  # round figures are easier to read, and rounding inward keeps them within the data
-        unit = 10.0 ** (math.floor(math.log10(np.diff(points).min())) - 1)
-        points = unit * np.r_[np.ceil(points[0] / unit - 1e-9), np.floor(points[1:] / unit + 1e-9)]
-    return _through(axis, points)
+        unit = 10.0 ** (math.floor(math.log10((high - low) / 2)) - 1)
+        low, high = unit * np.ceil(low / unit - 1e-9), unit * np.floor(high / unit + 1e-9)
+    margin = _SHORTEST_STRETCH * (high - low)
+    points = np.array([low, *(each for each in axis.kinks if low + margin <= each <= high - margin), high])
+    levels = axis.scenarios.levels(axis.at(points).setting)
+    gaps = np.abs(levels - np.interp(points, [low, high], levels[[0, -1]]))
+    return points[[0, int(gaps.argmax()), -1] if gaps.max() > _CLEAR_BEND * np.ptp(levels) else [0, -1]]
 
 
 def between(axis: CategoryAxis, start: int, end: int, kind: Kind = Kind.VALUES) -> Contrast:
@@ -149,10 +156,8 @@ def _of_the_amount(axis: NumberAxis) -> list[Contrast]:
         return _over_time(axis)
     if axis.is_flag:
         return [Contrast(Kind.VALUES, axis.at(0.0), axis.at(1.0), "0", "1")]
-    if axis.kinks and axis.model.options.is_auto:  # a searched kink at the edge of the data says little about the rest
-        low, high = np.quantile(axis.known, [0.05, 0.95])
-        if not low < axis.kinks[0] <= axis.kinks[-1] < high:
-            return _stretches(axis)
+    if (points := searched_outline(axis)) is not None:
+        return _through(axis, points)
     line, *others = sorted(axis.slopes, key=lambda each: each.breakpoints)
     is_line = len(others) == len(axis.kinks) and (line.is_identity or axis.is_trend or line.shift_in_log is not None)
     if not is_line or axis.is_bent or (axis.kinks and axis.model.scale.effects_differ_by_row):
@@ -205,7 +210,7 @@ def _slope(axis: NumberAxis, start: float, end: float, step: float) -> Contrast:
 def _stretches(axis: NumberAxis) -> list[Contrast]:
     """Over the middle 90% of the data, split at its kinks, or else where it turns, or else at the median."""
     kinks, grid = axis.kinks, axis.grid(0.05, _POINTS_ON_A_CURVE)
-    if kinks and not axis.model.options.is_auto and not grid[0] < kinks[0] <= kinks[-1] < grid[-1]:
+    if kinks and not grid[0] < kinks[0] <= kinks[-1] < grid[-1]:
         grid = axis.grid(0.0, _POINTS_ON_A_CURVE)
     rises = np.diff(axis.scenarios.levels(axis.at(grid).setting)) > 0
     turns = grid[1:-1][rises[1:] != rises[:-1]][:3].tolist()

@@ -96,8 +96,17 @@ class Scenarios:
         return self.eta(cases, scenario, held).in_y_units(self.model).sum(cases.shares)
 
     def levels(self, setting: Setting) -> Floats:
-        """The typical case's linear predictor at each of a setting's values, for where only their order matters."""
-        return self.model.fit.predict(self.typical.given(setting))
+        """The typical case's linear predictor at each of a setting's values, for where only their order matters.
+
+        A chance whose driver is crossed with another may go the other way on average, so it is averaged over rows.
+        """
+        model, typical, own = self.model, self.typical.given(setting), set(setting)
+        is_crossed = any(own & set(each) and set(each) - own for each in model.design.monomials)
+        if not (is_crossed and model.scale.effects_differ_by_row):
+            return model.fit.predict(typical)
+        rows = self.some_rows
+        changed = (rows.given({at: case[at] for at in own}) for case in typical)
+        return np.array([rows.shares @ model.in_y_units(model.fit.predict(each)) for each in changed])
 
     @cached_property
     def rounding(self) -> float:

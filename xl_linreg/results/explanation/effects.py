@@ -8,7 +8,7 @@ from xl_linreg.errors import NA, InputError
 from xl_linreg.inputs.terms.encoding import Term
 from xl_linreg.problem import Model
 from xl_linreg.results.effects.axes import Axis, CategoryAxis, NumberAxis, axis_of, names_in_words
-from xl_linreg.results.effects.contrasts import Contrast, Effect, Kind, contrasts_on, in_outline, measure
+from xl_linreg.results.effects.contrasts import Contrast, Effect, Kind, by_own_period, contrasts_on, measure
 from xl_linreg.results.effects.focus import FocusEffect, focus_effects
 from xl_linreg.results.effects.scenarios import Setting
 from xl_linreg.results.estimate import Bounded
@@ -28,7 +28,7 @@ class EffectSentences:
         self.name, self.contrasts = short(axis.driver, LONGEST_NAME), contrasts_on(axis)
         self.in_brief = in_brief
         if in_brief:
-            self.contrasts = in_outline(axis, self.contrasts)
+            self.contrasts = by_own_period(axis, self.contrasts)
         self.is_one_figure = len(self.contrasts) <= 1 and not axis.partners
 
     def paragraphs(self, doubt: str, told: list[str]) -> list[list[str]]:
@@ -65,6 +65,8 @@ class EffectSentences:
         return [f"{self.name} has no clear effect." if doubt else "", *sentences]
 
     def _amount(self, size: Bounded) -> str:
+        if self.model.scale.is_relative and size.value >= math.log(phrases.LEAST_MULTIPLE):
+            return phrases.multiple(Bounded(*np.exp(size)), self.model.options.level)
         return phrases.amount(size, self.model.scale.effect, self.model.options.level, self.model.scale.effect_unit)
 
     def _is_delayed(self, effect: Effect) -> bool:
@@ -170,7 +172,9 @@ def _focus_paragraph(model: Model, wording: Method, focus: FocusEffect) -> list[
         return phrases.amount(size, write, level, scale.effect_unit)
 
     size = in_y_units(change)
-    if change.value and not math.isnan(share.value):
+    if 1 + share.value >= phrases.LEAST_MULTIPLE:
+        size += f", or {phrases.multiple(Bounded(*np.add(1, share)), None)}"
+    elif change.value and not math.isnan(share.value):
         size += f", or {phrases.amount(share, lambda value, more: percent(abs(value), 3 + more), None)}"
     is_delayed = any(each.uses_other_rows for axis, _ in compared for each in scenarios.places[axis.driver])
     if is_delayed or scenarios.feedback:

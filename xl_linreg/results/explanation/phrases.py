@@ -10,6 +10,9 @@ from xl_linreg.results.estimate import Bounded
 from xl_linreg.results.methods.base import LONGEST_NAME
 from xl_linreg.wording import counted, figure, percent, short
 
+LEAST_MULTIPLE = 3.0
+"""From here on, "3 times as high" is clearer than "200% higher"."""
+
 
 def opening(axis: Axis, contrast: Contrast) -> str:
     """As in "For each 1 more in Hours"."""
@@ -83,4 +86,14 @@ def amount(size: Bounded, write: Callable[[float, int], str], level: float | Non
         bounds = [directed(size.lower), directed(size.upper)]
     else:
         bounds = [write(each, more_digits) for each in sorted([size.lower, size.upper], key=abs)]
+    return _with_interval(words, bounds, level)
+
+
+def multiple(ratio: Bounded, level: float | None) -> str:
+    """As in "27.4 times as high (95% interval 19.6 to 38.2)"."""
+    words, bounds = f"{figure(ratio.value, 3)} times as high", [figure(each, 3) for each in ratio[1:]]
+    return _with_interval(words, bounds, level) if bounds[0] != bounds[1] else words
+
+
+def _with_interval(words: str, bounds: list[str], level: float | None) -> str:
     return f"{words} ({f'{percent(level, 6)} interval ' if level else ''}{' to '.join(bounds)})"
