@@ -126,12 +126,44 @@ def test_a_lag_belongs_to_its_column_and_competes_on_the_same_rows():
     assert compared.loc["terms=Spend", "R²"] == pytest.approx(smf.ols("Sales ~ Spend", SERIES[3:]).fit().rsquared)
 
 
-def test_a_skipped_week_is_noted():
-    weekly = SERIES.assign(Month=pd.date_range("2021-01-04", periods=48, freq="7D")).rename(columns={"Month": "Week"})
-    assert (
-        "Week skips ahead at row 9 of the range, but lags count rows"
-        in fitted("Sales", cells_of(weekly.drop(7)), LAGS)["Note"][0]
-    )
+WEEKS = pd.date_range("2020-08-03", periods=48, freq="7D")  # 2020 has 53 weeks
+WORKING_DAYS = pd.bdate_range("2021-01-04", periods=48)
+SKIPPABLE = {
+    "weeks": {"Date": WEEKS},
+    "days": {"Date": pd.date_range("2021-01-04", periods=48)},
+    "working days": {"Date": WORKING_DAYS},
+    "three days a week": {"Date": pd.date_range("2021-01-04", periods=48, freq=pd.offsets.CDay(weekmask="1010100"))},
+    "numbered weeks": {"Week": np.arange(1, 49)},
+    "weeks that start again": {"Week": np.arange(44, 92) % 52 + 1},
+    "ISO weeks": {"Year": WEEKS.isocalendar().year.to_numpy(int), "Week": WEEKS.isocalendar().week.to_numpy(int)},
+    "years of 52 weeks": {"Year": 2020 + np.arange(30, 78) // 52, "Week": np.arange(30, 78) % 52 + 1},
+    "day of the month": {"Year": WORKING_DAYS.year, "Month": WORKING_DAYS.month, "Day": WORKING_DAYS.day},
+}
+
+
+@pytest.mark.parametrize("times", SKIPPABLE.values(), ids=SKIPPABLE)
+def test_a_skipped_week_or_day_is_a_gap_and_shifts_no_lag(times):
+    whole = SERIES.drop(columns="Month").assign(**times)
+    assert coefficients("Sales", cells_of(whole), LAGS) == WANTED
+    skipping = whole.drop([7, 30])
+    for sheet in (skipping, skipping[::-1]):
+        assert coefficients("Sales", cells_of(sheet), LAGS) == by_shifting(skipping.reindex(whole.index))
+    assert "skips ahead at rows 9 and 31 of the range" in fitted("Sales", cells_of(skipping), LAGS)["Note"][0]
+    assert coefficients("Sales", cells_of(skipping), f"{LAGS}; time=rows") == by_shifting(skipping)
+    assert "is missing and lags would slip" in refusal("Sales", cells_of(skipping), "terms=carryover(Spend, 0.5)")
+
+
+def test_a_prediction_never_lags_across_a_skipped_week():
+    frame = SERIES.assign(Month=WEEKS).drop(46)
+    intercept, slope = coefficients("Sales", cells_of(frame), "terms=lag(Spend, 2)")
+    first, second = call("LINPREDICT", "Sales", cells_of(frame), [["Spend"], [1.0], [1.0]], "terms=lag(Spend, 2)")[1:]
+    assert (str(first[0]), second[0]) == ("#N/A", pytest.approx(intercept + slope * frame.Spend[47]))
+
+
+def test_uneven_times_are_counted_by_rows_and_say_so():
+    frame = SERIES.assign(Month=WEEKS[0] + pd.to_timedelta(np.cumsum(np.arange(48) % 11 * 3 + 1), "D"))
+    fit = fitted("Sales", cells_of(frame), LAGS)
+    assert fit["Coefficient"] == WANTED and "Month is not evenly spaced, so lags count rows" in fit["Note"][0]
 
 
 YEARLY = SERIES.drop(columns="Month").assign(Year=np.arange(1970.0, 2018))

@@ -161,7 +161,7 @@ def test_the_size_of_a_number_reverses_nothing():
     assert statistic("rss", "Cost", sheet_of(range(12), Day=WEEKS[::-1], Posted=dates), LAG) == IN_ORDER
 
 
-@pytest.mark.parametrize("times", [WEEKS, list(range(2010, 2022)), [45292 + at // 2 * 3 + at % 2 for at in range(12)]])
+@pytest.mark.parametrize("times", [WEEKS, list(range(2010, 2022)), [45292 + at // 5 * 7 + at % 5 for at in range(12)]])
 def test_falling_numbers_that_are_spaced_like_times_are_in_doubt_where_order_matters(times):
     sheet = sheet_of(BACKWARDS, Posted=times)
     for reason in (refusal("Cost", sheet, LAG), refusal("Cost", sheet, 5, "terms=Hours", function="LINROLL")):
@@ -192,7 +192,7 @@ def test_newey_west_errors_of_each_group_follow_its_dates():
         ("QS", "quarter", 4, "2029 Q1"),
         ("W", "week", 52.1775, "2023-06-18"),
         ("35D", "period", 365.2425 / 35, "2025-04-20"),
-        ("B", "working day", 5, "2023-02-03"),
+        ("B", "working day", 7, "2023-02-03"),
         ("h", "hour", 24, "2023-01-02 00:00"),
     ],
 )

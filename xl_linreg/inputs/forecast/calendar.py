@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.errors import InputError
-from xl_linreg.inputs.forecast.row_times import numbered_rows, time_column
 from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.terms.calendar import Month, Quarter
-from xl_linreg.inputs.time.columns import TimeColumn
+from xl_linreg.inputs.time.columns import TimeColumn, from_years_and_months
 from xl_linreg.inputs.time.index import TimeIndex
-from xl_linreg.inputs.time.period_counts import PeriodCount, shortest_period
-from xl_linreg.inputs.time.step import Step, months_of
+from xl_linreg.inputs.time.period_counts import PeriodCount
+from xl_linreg.inputs.time.periods import numbered_rows, time_column
+from xl_linreg.inputs.time.step import YEARS, Step, months_of
 from xl_linreg.inputs.values.dates import calendar_days, serial_days
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.wording import short
@@ -72,21 +72,20 @@ class Calendar(NamedTuple):
 
 def read_calendar(index: TimeIndex, is_data: Mask, spare: list[int]) -> tuple[Calendar, Floats]:
     """The calendar, and each row's time. `spare` is the columns of known_x that the formula uses for nothing else."""
-    per, count = index.options.per, None if index.follows_rows else shortest_period(index.sheet)
-    count = count if count and np.isfinite(count.values).any() else None
-    if column := time_column(index, spare, count):
-        index.refuse_untimed(column)
+    per, count = index.options.per, index.count
+    if column := time_column(index, spare):
+        index.refuse_untimed(column := _from_decimal_years(column))
     if per and not (column and (column.dates or per == "year")):
         raise InputError(f"per={per} needs dates, and known_x has none.", "Include them, or name them with time=.")
-    times = numbered_rows(index, is_data, count) if column is None else column.values
+    advice = f'Give dates, or add "by=" for several series, or "time=rows" if each {index.sheet.y.line} is a period.'
+    times = numbered_rows(index, is_data, advice) if column is None else column.values
     known = times if index.used is None else times[index.used]
     step = Step() if column is None else index.step_of(column)
     if per and column and column.dates:
         step, anchor = _period_that_holds(float(known.min()), per, step, column)
         calendar = Calendar(step, anchor, 0, column, per, step.cycles, adds_up=True)
     else:
-        if step.unit == "day" and 1 <= step.size < 7 and (step.size == 1 or len(np.unique(known // 1 % 7)) < 7):
-            step = Step("day")  # closed days are periods like any other, which `open_periods` passes over
+        step = step.with_closed_days(known)
         calendar = Calendar(step, float(known.max()), 0, column, step.period, step.cycles, adds_up=bool(per))
         calendar = calendar._replace(anchor_place=-int(calendar.places(known.min(keepdims=True))[0]))
     if count and step.unit == "number" and step.size == 1 and count.unit.name in _CYCLES_OF_COUNTS:
@@ -94,6 +93,17 @@ def read_calendar(index: TimeIndex, is_data: Mask, spare: list[int]) -> tuple[Ca
     if index.options.season is not None:
         calendar = calendar._replace(cycles=index.options.season)
     return calendar, times
+
+
+def _from_decimal_years(column: TimeColumn) -> TimeColumn:
+    """As statistical programs export them: 2024.25 is the second quarter."""
+    years, known = column.values, column.values[~np.isnan(column.values)]
+    if column.dates or known.min() < YEARS[0] or known.max() > YEARS[1] or not (known % 1).any():
+        return column
+    if np.allclose(12 * known, np.round(12 * known), rtol=0, atol=0.07):
+        return column._replace(values=from_years_and_months(*np.divmod(np.round(12 * years), 12)), dates=True)
+    first_day = from_years_and_months(known[:1] // 1, np.zeros(1)) + np.round(365.25 * (known[0] % 1))
+    return column._replace(values=first_day + np.round(365.25 * (years - known[0])), dates=True)
 
 
 def _counted(calendar: Calendar, count: PeriodCount) -> Calendar:
@@ -189,14 +199,5 @@ def refuse_uneven(calendar: Calendar, index: TimeIndex, times: Floats) -> None:
 
 def open_periods(calendar: Calendar, known: Ints, places: Ints) -> Mask:
     """Which of `places` fall on a day of the week, or an hour, that has had rows lately. `known` is those with rows."""
-    may_close = calendar.step.unit == "day" and not calendar.adds_up and len(known)
-    cycles = (
-        [each for each in calendar.step.cycles if each % 1 == 0 and 1.5 * each <= np.ptp(known)] if may_close else []
-    )
-    if not cycles:
-        return np.ones(len(places), bool)
-    cycle = int(cycles[-1])
-    turns = min(8, (np.ptp(known) + 1) / cycle)
-    lately, latest = (np.bincount(known[known > known[-1] - n * cycle] % cycle, minlength=cycle) for n in (8, 4))
-    is_open = ((lately > lately.max() / 4) & (latest > 0)) | (lately.max() < 0.75 * turns)
-    return np.asarray(is_open[places % cycle])
+    is_open = np.ones(1, bool) if calendar.adds_up else calendar.step.opening(known)
+    return np.asarray(is_open[places % len(is_open)])

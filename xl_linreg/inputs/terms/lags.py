@@ -36,7 +36,7 @@ class SeriesTransform(NumericTransform):
         raise NotImplementedError
 
     def along(self, values: Floats, positions: Ints) -> Floats:
-        """For series that lie end to end, where `positions` counts from 0 in each."""
+        """For series that lie end to end, where `positions` counts periods from 0 in each."""
         raise NotImplementedError
 
     def ending(self, values: Floats, positions: Ints) -> Floats:
@@ -114,7 +114,7 @@ def timeline_of(sample: Sample) -> Timeline:
 
 @dataclass(frozen=True)
 class Lag(SeriesTransform):
-    """`lag(Spend, 2)`: the value two rows earlier in time. It may be of y."""
+    """`lag(Spend, 2)`: the value two periods earlier. It may be of y."""
 
     delay: int = 1
     driver_of_y: str = field(default="", compare=False)
@@ -145,10 +145,13 @@ class Lag(SeriesTransform):
         return f"lag({self.heading}, {label(float(self.delay))})"
 
     def along(self, values: Floats, positions: Ints) -> Floats:
-        return np.where(positions >= self.delay, np.roll(values, self.delay), np.nan)
+        periods = positions + np.cumsum(positions == 0) * (positions.max(initial=0) + 1)
+        earlier = np.searchsorted(periods, periods - self.delay)
+        return np.where((positions >= self.delay) & (periods - periods[earlier] == self.delay), values[earlier], np.nan)
 
     def ending(self, values: Floats, positions: Ints) -> Floats:
-        return values[-self.delay :]
+        ahead = positions[-1] + np.arange(1, self.delay + 1)
+        return self.along(np.append(values, np.zeros(self.delay)), np.append(positions, ahead))[len(values) :]
 
     def apply_to_each(self, column: Numbers) -> Floats:
         return self.finished(np.full(len(column.values), self.history[0]))
@@ -157,7 +160,8 @@ class Lag(SeriesTransform):
         return replace(self, history=(level,) * self.delay)
 
     def unknown_rows(self, sample: Sample) -> Mask:
-        longest = int(timeline_of(sample).positions.max(initial=-1)) + 1
+        positions = timeline_of(sample).positions
+        longest = min(int(positions.max(initial=-1)) + 1, len(positions))
         if self.delay >= longest:
             whole = "the data" if sample.groups is None else "the longest group"
             raise InputError(

@@ -12,7 +12,7 @@ from xl_linreg.inputs.terms.gaps import refuse_empty_columns, with_gaps_filled
 from xl_linreg.inputs.terms.lags import SeriesTransform
 from xl_linreg.inputs.terms.named_columns import exposure_of, other_requests
 from xl_linreg.inputs.terms.parser import Expression, column_requests
-from xl_linreg.inputs.terms.series import find_timeline, timeline_remarks
+from xl_linreg.inputs.terms.series import on_a_timeline
 from xl_linreg.inputs.terms.transform import Y_COLUMN
 from xl_linreg.model.arrays import Mask
 
@@ -32,14 +32,11 @@ def sample_for(
             refuse_empty_columns(sample)
         sample = with_gaps_filled(sample)
     looking_back = [each for term in expressions for each, _ in term.factors if isinstance(each, SeriesTransform)]
-    return _on_a_timeline(sample, looking_back) if looking_back and len(sample.y) else sample
+    return _looking_back(sample, looking_back) if looking_back and len(sample.y) else sample
 
 
-def _on_a_timeline(sample: Sample, transforms: Sequence[SeriesTransform]) -> Sample:
-    timeline = find_timeline(sample)
-    sample = sample._replace(
-        timeline=timeline, term_remarks=(*sample.term_remarks, *timeline_remarks(timeline, sample))
-    )
+def _looking_back(sample: Sample, transforms: Sequence[SeriesTransform]) -> Sample:
+    sample = on_a_timeline(sample, allows_skips=all(each.delay for each in transforms))
     if any(transform.reads_y for transform in transforms):
         sample = sample._replace(columns={**sample.columns, (Y_COLUMN, False): sample.all_y})
     for transform in dict.fromkeys(transforms):

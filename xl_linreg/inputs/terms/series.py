@@ -1,6 +1,6 @@
-"""Putting the sample, and then new cases, on a timeline. A lag is only right if no period is repeated or skipped."""
+"""Putting the sample, and then new cases, on a timeline. A lag is only right if no period is repeated or uncounted."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,8 +9,8 @@ from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.reasons import NOT_DATA, Cause
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.time.columns import TimeColumn
-from xl_linreg.inputs.time.index import Timeline, not_in_order
-from xl_linreg.inputs.time.period_counts import shortest_period
+from xl_linreg.inputs.time.index import TimeIndex, Timeline, not_in_order
+from xl_linreg.inputs.time.periods import numbered_rows, time_column
 from xl_linreg.inputs.time.step import Step
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
@@ -18,139 +18,114 @@ from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.wording import short
 
 
-def find_timeline(sample: Sample) -> Timeline:
-    """Rows with gaps keep their places. Raises InputError for a time that is repeated, absent or skipped."""
-    is_data = np.ones(sample.sheet.block.height, bool)
+def on_a_timeline(sample: Sample, allows_skips: bool = True) -> Sample:
+    """Rows with gaps keep their places. Raises InputError for a time that is repeated or absent, or a missing month."""
+    index, is_data = sample.time_index, np.ones(sample.sheet.block.height, bool)
     is_data[sample.left_out_for(*NOT_DATA)] = False
-    groups = np.zeros(len(is_data), np.intp) if sample.groups is None else sample.groups.codes
-    is_data &= groups >= 0
-    if sample.time_index.follows_rows:
-        return _in_order(sample, np.flatnonzero(is_data), groups, np.arange(len(is_data), dtype=float))
-    if (column := _time_column(sample)) is None:
-        return _in_sheet_order(sample, is_data, groups)
+    is_data &= True if index.groups is None else index.groups >= 0
+    index.refuse_doubt()
+    try:
+        column, timeline = _one_row_a_period(sample, index, is_data)
+    except InputError:  # A filter such as IF(Store="A", Sales), or weights of 0, may pick one series out of several.
+        is_data &= ~np.isnan(sample.all_y.values)
+        is_data[sample.left_out_for(Cause.ZERO_WEIGHT)] = False
+        column, timeline = _one_row_a_period(sample, replace(index, set_aside=~is_data), is_data)
 
-    sample.time_index.refuse_untimed(column)
-    times = column.values
-    is_data &= ~np.isnan(times)
-    timeline = _in_order(sample, np.flatnonzero(is_data), groups, times)
-    earlier, later = _neighbours(timeline)
-    if (times[earlier] == times[later]).any():
-        timeline = _in_order(sample, np.flatnonzero(is_data & _picked_out(sample)), groups, times)
-        earlier, later = _neighbours(timeline)
-    step = Step.of(times[earlier], times[later], column.dates)
-    several = "" if sample.groups else " For several series, use LINFITBY; or name the right column with time=."
-    _refuse_repeats(column.source, later, times[earlier], times[later], step, several)
-    _refuse_missing_periods(column.source, later, times[earlier], times[later], step)
-    ordered_by = column.name if (later < earlier).any() else ""
-    return timeline._replace(column=column.at, times=times[timeline.rows], step=step, ordered_by=ordered_by)
-
-
-def _picked_out(sample: Sample) -> Mask:
-    """Where the rows are not one series, a filter such as IF(Store="A", Sales), or weights of 0, may leave one."""
-    has_y = ~np.isnan(sample.all_y.values)
-    has_y[sample.left_out_for(Cause.ZERO_WEIGHT)] = False
-    return has_y
+    rows, step, name, line = timeline.rows, timeline.step, short(column.name), sample.sheet.y.line
+    follows = np.flatnonzero(timeline.positions)
+    earlier, later = rows[follows - 1], rows[follows]
+    is_skip, remarks = np.diff(timeline.positions)[follows - 1] > 1, []
+    if is_skip.any() and (step.is_whole_months or not allows_skips):
+        raise _missing_period(column, int(earlier[is_skip][0]), int(later[is_skip][0]), step)
+    if (later < earlier).any():
+        remarks.append(f"Lags follow the order of {name}, and not that of the sheet.")
+    if is_skip.any():
+        where = sample.name_rows(np.sort(later[is_skip]), 3)
+        remarks.append(f"{name} skips ahead at {where}, so a lag that falls in between has no value.")
+    if timeline.opening is None:
+        remarks.append(f"{name} is not evenly spaced, so lags count {line}s and not time.")
+    return sample._replace(timeline=timeline, term_remarks=(*sample.term_remarks, *remarks))
 
 
-def _in_sheet_order(sample: Sample, is_data: Mask, groups: Ints) -> Timeline:
-    """From the top or, where a count such as Week falls, from the bottom. The count must bear the order out."""
-    places = np.arange(len(is_data), dtype=float)
-    if (count := shortest_period(sample.sheet)) is None:
-        if sample.groups is None and _stacked_by(sample, is_data) is not None:
-            is_data = is_data & _picked_out(sample)
-            _refuse_stacked_series(sample, is_data)
-        return _in_order(sample, np.flatnonzero(is_data), groups, places)
-    for rows in (np.flatnonzero(is_data), np.flatnonzero(is_data & _picked_out(sample))):
-        timeline = _in_order(sample, rows, groups, places)
-        if count.runs_from(*_neighbours(timeline)[::-1]):
-            timeline = _in_order(sample, rows, groups, -places)._replace(ordered_by=count.source.name)
-        earlier, later = _neighbours(timeline)
-        if not (breaks := count.breaks(earlier, later)).any():
-            return timeline
-    source, unit, at = count.source, count.unit.name, int(breaks.argmax())
-    before, cell = (short(label(source.column.cell(int(each[at])))) for each in (earlier, later))
+def _one_row_a_period(sample: Sample, index: TimeIndex, is_data: Mask) -> tuple[TimeColumn, Timeline]:
     several = "" if sample.groups else " For several series, use LINFITBY."
-    raise InputError(
-        f"{source.place(int(later[at]))} is {cell}, after {before}, but a lag or carry-over needs each {unit} once, "
-        "in order.",
-        f"Add any that is missing, or name a column that gives the order with time=.{several}",
-    )
+    if column := _time_column(index, len(sample.y)):
+        index.refuse_untimed(column)
+    else:
+        if not (index.follows_rows or index.count or sample.groups):
+            _refuse_stacked_series(sample, is_data)
+        advice = f"Add any that is missing, or name a column that gives the order with time=.{several}"
+        source = index.count.source if index.count else sample.sheet.y._replace(name=index.name)
+        column = TimeColumn(source, numbered_rows(index, is_data, advice), False, None)
 
-
-def _stacked_by(sample: Sample, is_data: Mask) -> Source | None:
-    """A column of names that each fill one block of the same length, as twelve rows of store A above twelve of B do."""
-    for source in sample.sheet.x:
-        if source.column.codes is not None and source is not sample.sheet.y:
-            names = source.column.codes[is_data]
-            starts = np.flatnonzero(np.diff(names, prepend=-2))
-            lengths = np.diff(starts, append=len(names))
-            if len(set(names[starts])) == len(starts) > 1 and names.min() >= 0 and lengths.max() == lengths.min() > 3:
-                return source
-    return None
-
-
-def _refuse_stacked_series(sample: Sample, is_data: Mask) -> None:
-    if (source := _stacked_by(sample, is_data)) is not None:
-        raise InputError(
-            f"Each {short(source.name)} has its own block of {source.line}s, so a lag would cross between them.",
-            f"For several series, use LINFITBY. For one, name a column that numbers the {source.line}s with time=.",
-        )
-
-
-def _in_order(sample: Sample, rows: Ints, groups: Ints, times: Floats) -> Timeline:
-    rows = rows[np.lexsort((times[rows], groups[rows]))]
+    groups = np.zeros(len(is_data), np.intp) if index.groups is None else index.groups
+    rows = np.flatnonzero(is_data & ~np.isnan(column.values))
+    rows = rows[np.lexsort((column.values[rows], groups[rows]))]
     last_with_y = np.full(groups.max(initial=0) + 1, -1)
     has_y = np.flatnonzero(~np.isnan(sample.all_y.values[rows]))
     np.maximum.at(last_with_y, groups[rows[has_y]], has_y)
     rows = rows[np.arange(len(rows)) <= last_with_y[groups[rows]]]
-    return Timeline(rows, np.arange(len(rows)) - np.searchsorted(groups[rows], groups[rows]))
+
+    times, firsts = column.values[rows], np.searchsorted(groups[rows], groups[rows])
+    follows = np.flatnonzero(np.arange(len(rows)) > firsts)
+    earlier, later = times[follows - 1], times[follows]
+    step = Step.of(earlier, later, column.dates).with_closed_days(times)
+    _refuse_repeats(column.source, rows[follows], earlier, later, step, f" Or name another column with time=.{several}")
+    places = np.unique(np.round(step.between(times[-1:], times)).clip(-1e12, 1e12).astype(np.intp))
+    timeline, moves = Timeline(rows, firsts, column.at, times, step, step.opening(places)), np.ones(len(rows), np.intp)
+    moves[follows] = np.minimum(timeline.periods_between(earlier, later), len(rows))  # no lag is longer
+    if np.median(moves) > 1 and not step.is_whole_months:
+        timeline, moves = timeline._replace(opening=None), np.ones_like(moves)
+    if column is not index.column and not column.dates and (column.at is None or index.count):
+        timeline = timeline._replace(column=None, times=None)  # a count may start again, so it cannot place new cases
+    return column, timeline._replace(positions=moves.cumsum() - moves.cumsum()[firsts])
 
 
-def _neighbours(timeline: Timeline) -> tuple[Ints, Ints]:
-    later = np.flatnonzero(timeline.positions)
-    return timeline.rows[later - 1], timeline.rows[later]
-
-
-def _time_column(sample: Sample) -> TimeColumn | None:
-    """Where no column settles the order, one with repeated times may show that the rows are not one series."""
-    index = sample.time_index
-    index.refuse_doubt()
-    if index.column:  # a Month that goes by halves or thirds of a year is checked as a count
-        return index.column if index.step.is_whole_months or not index.column.year else None
-    for column in index.candidates:
-        moves = index.moves(column)
-        if not column.is_sure or not moves.any() or np.count_nonzero(~np.isnan(column.values)) < len(sample.y):
-            continue  # such as one date for the whole export
-        if (column.year or not column.dates) and not moves.all() and _has_shorter_periods(sample, column, moves):
-            continue
-        if index.moves(column, by_time=True).all() and (moves > 0).any() and (moves < 0).any():
-            raise not_in_order(column)
+def _time_column(index: TimeIndex, rows_in_use: int) -> TimeColumn | None:
+    """A forecast's, but a lag has other predictors, so a column that settles no order may be one of those."""
+    column = time_column(index, [])
+    if column is None or column is index.column or column.year:
         return column
-    return None
+    moves, is_count = index.moves(column), index.count and index.count.source is column.source and not column.dates
+    if np.count_nonzero(~np.isnan(column.values)) < rows_in_use or _is_year_of_shorter_periods(index, column, moves):
+        return None
+    if index.moves(column, by_time=True).all() and (moves > 0).any() and (moves < 0).any():
+        if is_count:
+            return None
+        raise not_in_order(column)
+    return column
 
 
-def _has_shorter_periods(sample: Sample, years: TimeColumn, moves: Floats) -> bool:
-    """A year repeats beside its weeks. It also does beside several stores, each of which is named once a year."""
-    if shortest_period(sample.sheet) is not None:
-        return bool((moves >= 0).all() or (moves <= 0).all())
+def _is_year_of_shorter_periods(index: TimeIndex, years: TimeColumn, moves: Floats) -> bool:
+    """A year repeats down its months. It also does beside several stores, each of which is named once a year."""
+    if years.dates or moves.all() or (moves < 0).any():
+        return False
     rows = np.flatnonzero(~np.isnan(years.values))
-    texts = (source.column.codes[rows] for source in sample.sheet.x if source.column.codes is not None)
-    names_series = any(
+    texts = (source.column.codes[rows] for source in index.sheet.x if source.column.codes is not None)
+    return not any(
         np.unique(np.stack([years.values[rows], codes]), axis=1).shape[1] == len(rows) > 2 * len(set(codes))
         for codes in texts
     )
-    return bool((moves >= 0).all()) and not names_series
 
 
-def _distances(step: Step, earlier: Floats, later: Floats) -> Floats:
-    """In periods where those are whole months. Days may be skipped, and lags then count rows."""
-    return step.between(earlier, later) if step.is_whole_months else later - earlier
+def _refuse_stacked_series(sample: Sample, is_data: Mask) -> None:
+    """Names that each fill one block of the same length, as twelve rows of store A above twelve of B do."""
+    for source in sample.sheet.x:
+        if source.column.codes is None or source is sample.sheet.y:
+            continue
+        names, lines = source.column.codes[is_data], f"{source.line}s"
+        starts = np.flatnonzero(np.diff(names, prepend=-2))
+        lengths = np.diff(starts, append=len(names))
+        if len(set(names[starts])) == len(starts) > 1 and names.min() >= 0 and lengths.max() == lengths.min() > 3:
+            raise InputError(
+                f"Each {short(source.name)} has its own block of {lines}, so a lag would cross between them.",
+                f"For several series, use LINFITBY. For one, name a column that numbers the {lines} with time=.",
+            )
 
 
 def _refuse_repeats(source: Source, rows: Ints, earlier: Floats, later: Floats, step: Step, advice: str) -> None:
     """`rows` are those of the `later` times."""
-    steps = _distances(step, earlier, later)
-    if (repeated := (np.round(steps) if step.is_whole_months else steps) == 0).any():
+    if (repeated := np.round(step.between(earlier, later)) == 0 if step.is_whole_months else later == earlier).any():
         at, period = int(repeated.argmax()), step.period if step.is_whole_months else "time"
         raise InputError(
             f"{source.place(int(rows[at]))} repeats the {period} {step.written(later[at])}, "
@@ -159,29 +134,15 @@ def _refuse_repeats(source: Source, rows: Ints, earlier: Floats, later: Floats, 
         )
 
 
-def _refuse_missing_periods(source: Source, rows: Ints, earlier: Floats, later: Floats, step: Step) -> None:
-    if step.is_whole_months and (skipped := np.round(_distances(step, earlier, later)) > 1).any():
-        at = int(skipped.argmax())
-        raise InputError(
-            f"{source.place(int(rows[at]))} is {step.written(later[at])}, after {step.written(earlier[at])}, "
-            f"so a {step.period} is missing and lags would slip.",
-            f"Add a {source.line} for each missing {step.period}, with blanks for what is not known.",
-        )
-
-
-def timeline_remarks(timeline: Timeline, sample: Sample) -> Iterator[str]:
-    if timeline.ordered_by:
-        yield f"Lags follow the order of {short(timeline.ordered_by)}, and not that of the sheet."
-    if timeline.column is None or timeline.times is None:
-        return
-    name, within = short(sample.sheet.x[timeline.column].name), timeline.positions[1:] > 0
-    steps = np.diff(timeline.times)[within]
-    if not timeline.step.is_whole_months and len(steps):
-        usual = np.median(steps)
-        longer = steps > 1.5 * usual
-        if 0 < longer.mean() < 0.1:  # weekends are one step in five, and need no remark
-            rows = sample.name_rows(np.sort(timeline.rows[1:][within][longer]), 3)
-            yield f"{name} skips ahead at {rows}, but lags count {sample.sheet.y.line}s and not time."
+def _missing_period(column: TimeColumn, before: int, row: int, step: Step) -> InputError:
+    source, period = column.source, step.period
+    cells = (step.written(column.values[at]) if column.dates else label(source.column.cell(at)) for at in (row, before))
+    by_rows = "" if step.is_whole_months else f' Or sort the oldest first and add "time=rows", to count {source.line}s.'
+    return InputError(
+        f"{source.place(row)} is {', after '.join(cells)}, "
+        f"so {'an' if period == 'hour' else 'a'} {period} is missing and lags would slip.",
+        f"Add a {source.line} for each missing {period}, with blanks for what is not known.{by_rows}",
+    )
 
 
 def order_of_new_cases(timeline: Timeline, times: Numbers | None, blank: Mask) -> Ints:
@@ -194,14 +155,14 @@ def order_of_new_cases(timeline: Timeline, times: Numbers | None, blank: Mask) -
     order = np.argsort(times.values, kind="stable")[: np.count_nonzero(~np.isnan(times.values))]
     later = times.values[order]
     earlier = np.concatenate([[last], later[:-1]])
-    if _distances(step, earlier[:1], later[:1])[0] <= 0:
+    if step.between(earlier, later)[0] <= 0:
         raise InputError(
             f"{source.place(int(order[0]))} is {step.written(later[0])}, but with a lag or carry-over, new cases "
             f"follow on from the data, which ends at {step.written(last)}.",
             "Give later times. For the data's own rows, LINRESID gives the fitted values.",
         )
     _refuse_repeats(source, order, earlier, later, step, "")
-    if (amiss := _is_not_one_period(timeline, earlier, later)).any():
+    if (amiss := ~timeline.is_next_period(earlier, later)).any():
         at = int(amiss.argmax())
         raise InputError(
             f"{source.place(int(order[at]))} is {step.written(later[at])}, after {step.written(earlier[at])}, "
@@ -216,20 +177,10 @@ def refuse_all_but_next_period(timeline: Timeline, times: Numbers) -> None:
     assert timeline.times is not None
     rows, step = np.flatnonzero(~np.isnan(times.values)), timeline.step
     last, given = np.full(len(rows), timeline.times[-1]), times.values[rows]
-    if (amiss := (_distances(step, last, given) <= 0) | _is_not_one_period(timeline, last, given)).any():
+    if (amiss := ~timeline.is_next_period(last, given)).any():
         at = int(amiss.argmax())
         raise InputError(
             f"{times.source.place(int(rows[at]))} is {step.written(given[at])}, but with a lag or carry-over the "
             f"answer is for {timeline.next_period}.",
             "Give that one. For later ones, try values with LINPREDICT.",
         )
-
-
-def _is_not_one_period(timeline: Timeline, earlier: Floats, later: Floats) -> Mask:
-    """An uneven series, such as working days, may pause for longer than it has before, but not by much."""
-    times, step = timeline.times, timeline.step
-    if times is None or len(times) < 2:
-        return np.zeros(len(later), bool)
-    usual, steps = _distances(step, times[:-1], times[1:]), _distances(step, earlier, later)
-    is_even = step.is_whole_months or np.ptp(usual) == 0
-    return np.asarray(np.abs(steps / np.median(usual) - 1) >= 0.5 if is_even else steps >= 2 * usual.max())

@@ -14,7 +14,7 @@ from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import Options, bracketed, unbracketed
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.time.columns import TimeColumn, of_data, read_times, time_columns
-from xl_linreg.inputs.time.period_counts import shortest_period
+from xl_linreg.inputs.time.period_counts import PeriodCount, shortest_period
 from xl_linreg.inputs.time.step import Step
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.wording import match_key, short
@@ -60,6 +60,12 @@ class TimeIndex:
             column = read_times(self.sheet, self.calendar, self.options, self.set_aside)
             return [column._replace(dates=True, is_sure=True)]
         return time_columns(self.sheet, self.options, self.set_aside)
+
+    @cached_property
+    def count(self) -> PeriodCount | None:
+        """The column, such as Week, that numbers the shortest periods."""
+        count = None if self.follows_rows else shortest_period(self.sheet)
+        return count if count and np.isfinite(count.values).any() else None
 
     @property
     def column(self) -> TimeColumn | None:
@@ -189,7 +195,7 @@ class TimeIndex:
                 unsorted = unsorted or column
             elif falls:
                 falling = falling or column.name
-        if not falling and (count := shortest_period(self.sheet)):
+        if not falling and (count := self.count):
             earlier, later = self.neighbours(count.values)
             if count.runs_from(earlier, later):
                 return _Order()
@@ -223,19 +229,36 @@ def may_be_times(column: TimeColumn) -> InputError:
 
 
 class Timeline(NamedTuple):
-    """Rows as consecutive periods, which is what a lag counts in."""
+    """Rows as periods, which is what a lag counts in."""
 
     rows: Ints
     """Of the sheet: each group's rows in turn, earliest first, up to the last that has a y."""
     positions: Ints
-    """For each of `rows`, how many of its group come before it."""
+    """For each of `rows`, how many periods of its group come before it. A period with no row counts."""
     column: int | None = None
     """The column of known_x that gives the time, if one does."""
     times: Floats | None = None
     """For each of `rows`."""
     step: Step = Step()
-    ordered_by: str = ""
-    """The name of what gives the order, where that is not the sheet's."""
+    opening: Mask | None = None
+    """The step's, from the last time on. None where the times are too uneven to be periods, so that each row is one."""
+
+    def periods_between(self, earlier: Floats, later: Floats) -> Ints:
+        """At least 1. Days or hours at which the series is always closed do not count."""
+        if self.times is None or self.opening is None:
+            return np.ones(len(later), np.intp)
+        distances = [self.step.between(self.times[-1:], earlier), self.step.between(earlier, later)]
+        start, length = np.round(distances).clip(-1e12, 1e12).astype(np.intp)
+        cycles, places = np.divmod([start + 1, start + length], len(self.opening))
+        first, last = cycles * self.opening.sum() + np.append(0, self.opening.cumsum())[places]
+        return np.asarray(1 + np.maximum(last - first, 0))
+
+    def is_next_period(self, earlier: Floats, later: Floats) -> Mask:
+        """An uneven series may pause for longer than it has before, but not by much."""
+        assert self.times is not None
+        if self.opening is None:
+            return np.asarray((later > earlier) & (later - earlier < 2 * np.diff(self.times).max(initial=0.0)))
+        return np.asarray((self.step.between(earlier, later) > 0.5) & (self.periods_between(earlier, later) == 1))
 
     @property
     def next_period(self) -> str:

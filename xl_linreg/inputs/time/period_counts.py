@@ -63,6 +63,14 @@ class PeriodCount(NamedTuple):
         goes_on = (steps > 0) & (self.unit.longest_skip > 1 or may_repeat or steps == usual)
         return np.asarray(~(goes_on | starts_again | np.isnan(steps) | ((steps == 0) & may_repeat)))
 
+    def periods_between(self, earlier: Ints, later: Ints) -> Floats:
+        """For neighbours with no break. A week may be missing, but the days and hours that are skipped are closed."""
+        steps = self.values[later] - self.values[earlier]
+        if self.unit.name != "week" or not (steps > 0).any():
+            return np.ones(len(steps))
+        cycles = np.array([*self.unit.cycles, 0])[np.searchsorted(self.unit.cycles, self.values[earlier])]
+        return np.asarray(np.fmax(np.round((steps + cycles * (steps < 0)) / steps[steps > 0].min()), 1))
+
     def runs_from(self, earlier: Ints, later: Ints) -> bool:
         """Between these neighbours most of its steps are up, and it never goes back."""
         steps = self.values[later] - self.values[earlier]

@@ -6,10 +6,9 @@ import numpy as np
 
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.dates import calendar_days, from_serial_day, serial_days
-from xl_linreg.model.arrays import Floats, Ints
+from xl_linreg.model.arrays import Floats, Ints, Mask
 
 YEARS = (1600, 2200)
-EVERY_DAY, WORKING_DAYS = "1111111", "1111100"
 _SECONDS_IN_A_DAY, _DAYS_IN_A_YEAR = 86_400, 365.2425
 _DAYS_IN_A_MONTH = (29, 32.5)  # on average; four-weekly and five-weekly data lie outside
 _SHARE_OF_EQUAL_STEPS = 0.9
@@ -22,7 +21,7 @@ _PERIODS = {
     ("day", 1.0): "day",
     ("day", 7.0): "week",
 }
-_PERIODS_AHEAD = {"quarter": 4, "year": 5, "hour": 24, "day": 14, "working day": 10, "week": 13}
+_PERIODS_AHEAD = {"quarter": 4, "year": 5, "hour": 24, "day": 14, "week": 13}
 
 
 class Step(NamedTuple):
@@ -32,8 +31,8 @@ class Step(NamedTuple):
     """The commonest gap, in that unit."""
     regular: bool = True
     """Nearly every gap is that size, and no time is repeated."""
-    weekdays: str = EVERY_DAY
-    """In a daily series, a 1 for each day that is a period, from Monday."""
+    working_days: bool = False
+    """A daily series with no weekends."""
     month_ends: bool = False
 
     @classmethod
@@ -52,8 +51,7 @@ class Step(NamedTuple):
         elif _are_months(times, gaps, month_gaps := months_of(later) - months_of(earlier)):
             step, gaps = cls("month", month_ends=bool((months_of(times + 1) != months_of(times)).all())), month_gaps
         elif np.ptp(times) >= 7 and np.median(gaps) == 1 and np.is_busday(calendar_days(times)).all():
-            step = cls("day", weekdays=WORKING_DAYS)
-            gaps = step.between(earlier, later)
+            step, gaps = cls("day", working_days=True), np.busday_count(calendar_days(earlier), calendar_days(later))
         size = commonest(gaps)
         regular = differ.all() and np.isclose(gaps, size).sum() >= _SHARE_OF_EQUAL_STEPS * (len(gaps) - 1)
         return step._replace(size=size, regular=bool(regular))
@@ -70,7 +68,7 @@ class Step(NamedTuple):
 
     @property
     def period(self) -> str:
-        return "working day" if self.weekdays == WORKING_DAYS else _PERIODS.get((self.unit, self.size), "period")
+        return "working day" if self.working_days else _PERIODS.get((self.unit, self.size), "period")
 
     @property
     def is_whole_months(self) -> bool:
@@ -91,16 +89,29 @@ class Step(NamedTuple):
         """The lengths of its seasons in periods, the shortest first: a day, a week and a year."""
         if self.unit == "month":
             return (12 / self.size,) if self.size < 12 else ()
-        days = self.weekdays.count("1")
-        lengths = (1, days) if self.size < 1 else (days, _DAYS_IN_A_YEAR * days / 7)
+        lengths = (1, 7) if self.size < 1 else (7, _DAYS_IN_A_YEAR)
         return tuple(round(each / self.size, 9) for each in lengths if self.dates and each >= 2 * self.size)
+
+    def with_closed_days(self, times: Floats) -> "Step":
+        """A series of only some weekdays goes by the day. Its closed days are periods too, which `opening` marks."""
+        is_daily = self.unit == "day" and 1 <= self.size < 7 and (self.size == 1 or len(np.unique(times // 1 % 7)) < 7)
+        return Step("day") if is_daily else self
+
+    def opening(self, known: Ints) -> Mask:
+        """For each day or hour of a cycle, from place 0: whether it has had rows lately. `known` places have rows."""
+        may_close = self.unit == "day" and len(known)
+        cycles = [each for each in self.cycles if may_close and each % 1 == 0 and 1.5 * each <= np.ptp(known)]
+        if not cycles:
+            return np.ones(1, bool)
+        cycle = int(cycles[-1])
+        turns = min(8, (np.ptp(known) + 1) / cycle)
+        lately, latest = (np.bincount(known[known > known[-1] - n * cycle] % cycle, minlength=cycle) for n in (8, 4))
+        return np.asarray(((lately > lately.max() / 4) & (latest > 0)) | (lately.max() < 0.75 * turns))
 
     def between(self, earlier: Floats, later: Floats) -> Floats:
         """How many periods apart the times are. It is a fraction for times that are not a whole number apart."""
         if self.unit == "month":
             return (months_of(later) - months_of(earlier)) / self.size
-        if self.weekdays != EVERY_DAY:
-            return np.busday_count(calendar_days(earlier), calendar_days(later), self.weekdays) / self.size
         return (later - earlier) / self.size
 
     def after(self, time: float, periods: Ints) -> Floats:
@@ -113,8 +124,6 @@ class Step(NamedTuple):
                 time - serial_days(day.astype("datetime64[M]")),
             )
             return ends if self.month_ends else np.minimum(serial_days(months) + into_month, ends)
-        if self.weekdays != EVERY_DAY:
-            return serial_days(np.busday_offset(day, distances.astype(np.intp), "backward", self.weekdays))
         return time + distances
 
     def labels(self, times: Floats) -> list[str]:

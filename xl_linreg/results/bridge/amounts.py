@@ -107,7 +107,7 @@ def _carried_on(model: Model, change: Estimate) -> Estimate:
         )
     assert sample.timeline is not None
     periods = np.zeros(len(sample.all_y.values), np.intp)
-    periods[sample.timeline.rows] = np.arange(len(sample.timeline.rows))
+    periods[sample.timeline.rows] = sample.timeline.positions
     return feedback.along_a_path(change, sample.take(periods))
 
 

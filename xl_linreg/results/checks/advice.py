@@ -11,7 +11,7 @@ from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import bracketed, in_place_of
 from xl_linreg.inputs.spec import AddTerms, Edit, LeaveOut, ModelSpec, SetOption
 from xl_linreg.inputs.terms.parser import spelled
-from xl_linreg.inputs.terms.series import find_timeline
+from xl_linreg.inputs.terms.series import on_a_timeline
 from xl_linreg.inputs.terms.transform import Predictor
 from xl_linreg.model.arrays import Ints
 from xl_linreg.model.estimators import ESTIMATORS
@@ -161,7 +161,7 @@ class Advisor:
         if not model.family.is_additive or {1, 2} <= used:
             return None
         try:
-            find_timeline(model.sample)
+            on_a_timeline(model.sample)
         except InputError:
             return None
         name = bracketed(model.sample.sheet.y.name)

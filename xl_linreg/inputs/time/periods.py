@@ -1,4 +1,4 @@
-"""The time of each row. A forecast goes by more than `TimeIndex` does, since it has no other use for known_x."""
+"""Putting rows on periods, for a lag and a forecast alike: the column that gives them, or else the rows' numbers."""
 
 from contextlib import suppress
 from datetime import date
@@ -6,17 +6,18 @@ from datetime import date
 import numpy as np
 
 from xl_linreg.errors import InputError
-from xl_linreg.inputs.time.columns import TimeColumn, from_years_and_months, read_times, refuse_unreadable_times
+from xl_linreg.inputs.time.columns import TimeColumn, read_times, refuse_unreadable_times
 from xl_linreg.inputs.time.index import TimeIndex, may_be_times
 from xl_linreg.inputs.time.period_counts import PeriodCount
-from xl_linreg.inputs.time.step import YEARS
+from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.dates import serial_day
 from xl_linreg.model.arrays import Floats, Mask
+from xl_linreg.wording import short
 
 
-def time_column(index: TimeIndex, spare: list[int], count: PeriodCount | None) -> TimeColumn | None:
+def time_column(index: TimeIndex, spare: list[int]) -> TimeColumn | None:
     """None where the rows are the periods. `spare` is the columns of known_x that nothing else uses."""
-    sheet, options = index.sheet, index.options
+    sheet, options, count = index.sheet, index.options, index.count
     if index.follows_rows or sheet.x_omitted:
         return None
     varied = [each for each in index.candidates if np.fmin.reduce(each.values) < np.fmax.reduce(each.values)]
@@ -24,8 +25,9 @@ def time_column(index: TimeIndex, spare: list[int], count: PeriodCount | None) -
     if column := sure if options.per else index.column or sure:
         is_too_coarse = count and count.source is not column.source and not index.moves(column).all()
         if not (count and is_too_coarse and (column.year or not column.dates)):
-            return _from_decimal_years(column)
-        if (dated := _with_days_or_weeks(column, count)) or options.per:
+            return column
+        dated = _with_days_or_weeks(column, count)
+        if options.per or (dated and not _lacks_week_53(dated, count)):
             return dated or column
     at = sheet.find(count.source.name) if count else None
     refuse_unreadable_times(sheet, [each for each in spare if each != at], options, index.set_aside)
@@ -42,17 +44,6 @@ def time_column(index: TimeIndex, spare: list[int], count: PeriodCount | None) -
     return None
 
 
-def _from_decimal_years(column: TimeColumn) -> TimeColumn:
-    """As statistical programs export them: 2024.25 is the second quarter."""
-    years, known = column.values, column.values[~np.isnan(column.values)]
-    if column.dates or known.min() < YEARS[0] or known.max() > YEARS[1] or not (known % 1).any():
-        return column
-    if np.allclose(12 * known, np.round(12 * known), rtol=0, atol=0.07):
-        return column._replace(values=from_years_and_months(*np.divmod(np.round(12 * years), 12)), dates=True)
-    first_day = from_years_and_months(known[:1] // 1, np.zeros(1)) + np.round(365.25 * (known[0] % 1))
-    return column._replace(values=first_day + np.round(365.25 * (years - known[0])), dates=True)
-
-
 def _with_days_or_weeks(column: TimeColumn, count: PeriodCount) -> TimeColumn | None:
     """Year and Month beside the day of the month, or Year beside an ISO week."""
     values = np.full(len(count.values), np.nan)
@@ -66,6 +57,12 @@ def _with_days_or_weeks(column: TimeColumn, count: PeriodCount) -> TimeColumn | 
     return None if np.isnan(values).all() else TimeColumn(count.source, values, True, None, year=column.year)
 
 
+def _lacks_week_53(dated: TimeColumn, count: PeriodCount) -> bool:
+    """A year that has 53 ISO weeks goes from its 52nd to the next year's first, so every year is taken to have 52."""
+    last_weeks, first_weeks = dated.values[count.values == 52], dated.values[count.values == 1]
+    return 53 not in count.values and bool(np.isin(last_weeks + 14, first_weeks).any())
+
+
 def _starts_again(index: TimeIndex, count: PeriodCount) -> bool:
     earlier, later = index.neighbours(count.values)
     moves = count.values[later] - count.values[earlier]
@@ -73,24 +70,24 @@ def _starts_again(index: TimeIndex, count: PeriodCount) -> bool:
     return bool((runs and (moves > 0).any() and (moves < 0).any()) or count.source.column.codes is not None)
 
 
-def numbered_rows(index: TimeIndex, is_data: Mask, count: PeriodCount | None) -> Floats:
+def numbered_rows(index: TimeIndex, is_data: Mask, advice: str) -> Floats:
     """1, 2, 3 and so on in each group, in time order. Months or quarters keep their numbers, and go on past 12 or 4."""
-    height = index.sheet.block.height
+    height, count = index.sheet.block.height, index.count
     numbers, order = np.full(height, np.nan), np.arange(height) if index.order is None else index.order
     groups = np.zeros(height, np.intp) if index.groups is None else index.groups
     rows = order[is_data[order]]
     rows = rows[np.argsort(groups[rows], kind="stable")]
     firsts = np.searchsorted(groups[rows], groups[rows])
-    numbers[rows] = np.arange(1, len(rows) + 1) - firsts
-    if count is None:
-        return numbers
-    later = np.flatnonzero(numbers[rows] > 1)
-    if (breaks := count.breaks(rows[later - 1], rows[later])).any():
-        source = count.source
-        raise InputError(
-            f"{source.place(int(rows[later[breaks.argmax()]]))} is not the {count.unit.name} after the one before.",
-            f'Give dates, or add "by=" for several series, or "time=rows" if each {source.line} is a period.',
-        )
-    if count.unit.name in ("month", "quarter"):
+    moves, follows = np.ones(len(rows)), np.flatnonzero(np.arange(len(rows)) > firsts)
+    if count:
+        earlier, later = rows[follows - 1], rows[follows]
+        if (breaks := count.breaks(earlier, later)).any():
+            before, row = int(earlier[breaks][0]), int(later[breaks][0])
+            cells = [short(label(count.source.column.cell(each))) for each in (row, before)]
+            problem = f"{count.source.place(row)} is {cells[0]}, after {cells[1]}"
+            raise InputError(f"{problem}, but each {count.unit.name} must come once, in order.", advice)
+        moves[follows] = count.periods_between(earlier, later)
+    numbers[rows] = moves.cumsum() - moves.cumsum()[firsts] + 1
+    if count and count.unit.name in ("month", "quarter"):
         numbers[rows] += np.nan_to_num(count.values[rows[firsts]] - 1)
     return numbers
