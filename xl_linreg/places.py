@@ -27,7 +27,10 @@ class Origin(NamedTuple):
 
     @classmethod
     def calculated_from(cls, inputs: Sequence["Origin"]) -> "Origin | None":
-        return cls(inputs[0].area, None, tuple(inputs)) if inputs else None
+        """Only the longest count: a single cell, or a row of factors, is repeated down the others."""
+        longest = max([2, *(max(each.area.height, each.area.width) for each in inputs)])
+        kept = tuple(each for each in inputs if longest in (each.area.height, each.area.width))
+        return cls(kept[0].area, None, kept) if kept else None
 
     @property
     def key(self) -> Hashable:

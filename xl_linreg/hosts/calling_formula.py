@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from xl_linreg.a1.addresses import LAST_ROW, Area, quoted, unquoted
+from xl_linreg.a1.row_by_row import inputs_in_place
 from xl_linreg.a1.syntax import (
     OMITTED,
     Call,
@@ -50,6 +51,19 @@ def is_one_call(function: str, formula: str) -> bool:
     """Whether the function's result goes straight to the cells, with nothing else calculated from it."""
     tree = read(formula)
     return calls(function, tree) == [without_plus(tree)]
+
+
+def input_ranges(function: str, formula: str, sheet: str, position: int) -> list[str]:
+    """The addresses that a calculated argument follows row for row, if every call that the formula makes agrees."""
+    choices = {
+        tuple(
+            str(node.area(node.owner or sheet))
+            for node in inputs_in_place(padded(call, position + 1)[position])
+            if isinstance(node, Reference) and is_range(node)
+        )
+        for call in calls(function, read(formula))
+    }
+    return list(choices.pop()) if len(choices) == 1 else []
 
 
 def cannot_hold_blanks(formula: str, function: str, position: int) -> bool:

@@ -7,6 +7,7 @@ from pytest import approx
 
 from tests.hosts.excel.simulator import Recorder
 from tests.hosts.excel.test_ribbon import analyse
+from xl_linreg.errors import VALUE
 
 LINE = [["Hours", "Cost"], [1, 12], [2, 14], [3, 16], [4, 18], [5, 20]]
 SLOPE = '=LINSTAT(D11:D17,C11:C17,"slope")'
@@ -62,3 +63,21 @@ def test_analyse_table_goes_by_the_formulas_and_counts_hidden_rows(excel):
     analyse(excel, "C12")
     assert "used like the others: 2." in excel.get("Regression!A2")[0][0]
     assert excel.get("Summary!A2")[0][0].startswith("Based on 6 rows")
+
+
+def test_a_label_beside_the_ranges_puts_its_row_in_doubt(excel):
+    rows = [*LINE, [3, 17]]
+    excel.put("C11", rows)
+    excel.put("C21", list(map(list, zip(*rows))))
+    for label, expected in (("Total", VALUE), ("Job F", 6)):
+        names = ["Job", "Job A", "Job B", "Job C", "Job D", "Job E", label]
+        excel.put("B11", [[name] for name in names])
+        excel.put("C20", [names])
+        assert excel.enter('=LINSTAT(D11:D17,C11:C17,"n")', "K1") == [[expected]]
+        assert excel.enter('=LINSTAT(C22:I22,C21:I21,"n")', "K2") == [[expected]]
+
+
+def test_a_summary_is_seen_through_a_calculated_argument(excel):
+    excel.put("C11", [*LINE, [3, 0]])
+    excel.range("D17").vba_set("Formula", "=MAX(D12:D16)*1.1")
+    assert excel.enter('=LINSTAT(D12:D17/2,C12:C17,"slope")', "H1") == [[approx(1)]]

@@ -267,3 +267,15 @@ def test_a_row_is_left_out_for_its_formula_and_a_message_names_the_cell(book):
     assert book.value("H1") == close(80)
     book.write("D13", [["TBC"]])
     assert book.value("I2").startswith("Cost in D13 holds")
+
+
+def test_labels_beside_the_ranges_and_formulas_behind_a_calculated_one_are_read(book):
+    book.write("A1", [["Job A", 3, 1], ["Job B", 5, 2], ["Job C", 7, 3], ["Job D", 9, 4], ["Total", 8, 2]])
+    book.enter("E1", "=RSQUARED(B1:B5;C1:C5)")
+    assert book.value("E1") == VALUE
+    book.write("A5", [["Job E"]])
+    book.enter("E2", '=LINSTAT(B1:B5;C1:C5;"n")')
+    assert book.value("E2") == 5
+    book.enter("B5", "=MAX(B1:B4)-1")
+    book.enter_array("E3", '=LINSTAT(2*B1:B5;2*C1:C5;"slope")')
+    assert book.value("E3") == close(2)

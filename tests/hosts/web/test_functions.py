@@ -192,3 +192,13 @@ def test_a_row_is_left_out_for_its_formula_and_a_message_names_the_cell(start):
     assert excel.enter("H1", '=LINSTAT(D11:D15,C11:C15,"slope")') == pytest.approx(2)
     excel.put("D13", [["TBC"]])
     assert excel.enter("H2", "=RSQUARED(D11:D15,C11:C15)") == VALUE and "in D13 holds" in reason(excel)
+
+
+def test_labels_beside_the_ranges_and_formulas_behind_a_calculated_one_are_read(excel):
+    excel.put("A1", [["Job A", 3, 1], ["Job B", 5, 2], ["Job C", 7, 3], ["Job D", 9, 4], ["Total", 8, 2]])
+    assert excel.enter("E1", "=RSQUARED(B1:B5,C1:C5)") == VALUE
+    excel.put("A5", [["Job E"]])
+    assert excel.enter("E1", '=LINSTAT(B1:B5,C1:C5,"n")') == 5
+    excel.sheet.formulas[5, 2] = "=MAX(B1:B4)-1"
+    y, x = [[6.0], [10.0], [14.0], [18.0], [16.0]], [[2.0], [4.0], [6.0], [8.0], [4.0]]
+    assert call_from(excel, "=RSQUARED(2*B1:B5,2*C1:C5)", "RSQUARED", y, x) == pytest.approx(1)

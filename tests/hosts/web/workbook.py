@@ -108,6 +108,9 @@ class Worksheet:
             return Range(self, Area(self.name, 1, column_number(columns[1]), LAST_ROW, column_number(columns[2])))
         return Range(self, Area.parse(self.name, address))
 
+    def get_range_by_indexes(self, top, left, height, width):
+        return self.get_range("A1").part(top, left, height, width)
+
     def get_used_range(self, values_only=None):
         return self.get_range("A:XFD").get_used_range_or_null_object(False) or self.get_range("A1")
 
@@ -131,6 +134,8 @@ class Range:
     def __init__(self, worksheet, area):
         self.worksheet, self.area = worksheet, area
 
+    row_index = property(lambda self: self.area.top - 1)
+    column_index = property(lambda self: self.area.left - 1)
     row_count = property(lambda self: self.area.height)
     column_count = property(lambda self: self.area.width)
 

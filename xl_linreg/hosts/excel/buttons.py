@@ -14,7 +14,7 @@ from xl_linreg.hosts import error_advice
 from xl_linreg.hosts.excel import prompts
 from xl_linreg.hosts.excel.cells import ERROR_CODES, argument_from
 from xl_linreg.hosts.excel.services import Raw
-from xl_linreg.hosts.origins import origin_from
+from xl_linreg.hosts.origins import range_origin
 from xl_linreg.inputs.values.dates import date_system
 from xl_linreg.places import origins_known
 from xl_linreg.presentation import selection
@@ -39,7 +39,7 @@ def _dialogue(question: str, table: tuple[Any, ...], typed: str) -> Iterator[pro
     """`table` is what the VBA's ReadTable gives. `typed` holds the replies so far, each ended by a unit separator."""
     values, found, formats, date1904, facts, hidden = table
     place = TablePlace(*found[: len(TablePlace._fields)]).hiding(hidden)
-    with date_system(date1904), origins_known({"known_x": origin_from(place.address, facts)}):
+    with date_system(date1904), origins_known({"known_x": range_origin(place.address, facts)}):
         selected = SelectedTable(place, Area.of(place.address), argument_from(values[0]), formats)
         yield prompts.Dialogue(QUESTIONS[question], selected, typed.split("\x1f")[:-1])
 

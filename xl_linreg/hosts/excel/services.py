@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import xlwings as xw
 
+from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import VALUE, InputError
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.hosts import calling_formula, intersection
@@ -45,7 +46,7 @@ def _reply(
 ) -> CellsAndReason:
     """A refusal if the workbooks differ in their date systems, and that matters."""
     received = from_excel(arguments)
-    origins = [origin_from(at, facts, sheet) if at else None for at, facts in zip(ranges[::2], ranges[1::2])]
+    origins = [origin_from(at, facts, sheet) for at, facts in zip(ranges[::2], ranges[1::2])]
     first, *others = (_calls.call(function, received, each, origins) for each in dict.fromkeys(date1904))
     if all(cells == first[0] for cells, _ in others):
         return first
@@ -70,6 +71,13 @@ def review_formula(function: Raw, formula: Raw, sheet: Raw, names: Raw, totals: 
     except InputError as refusal:
         return [[str(refusal)]]
     return [["", *(float(number) for position, rows in found.items() for row in rows for number in (position, row))]]
+
+
+@xw.func
+def input_ranges(function: Raw, formula: Raw, sheet: Raw, position: Raw) -> Raw:
+    """The sheet and cells of each, as `pairs`."""
+    areas = map(Area.of, calling_formula.input_ranges(function, formula, sheet, int(position)))
+    return [["".join(f"{area.sheet}\x1f{area.ref}\x1f" for area in areas)]]
 
 
 @xw.func

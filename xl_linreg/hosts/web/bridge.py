@@ -10,8 +10,9 @@ from xl_linreg.hosts.web import cells
 
 
 def _service(name: str) -> Callable[..., Any]:
-    """Any but "calculate" is a function of `pane`, which no formula should wait for."""
-    return cells.calculate if name == "calculate" else getattr(importlib.import_module(f"{__package__}.pane"), name)
+    """No formula should wait for `pane` to load."""
+    module = cells if name in ("calculate", "inputs") else importlib.import_module(f"{__package__}.pane")
+    return getattr(module, name)  # type: ignore[no-any-return]
 
 
 def serve(service: str, details: str, *ranges: str) -> str:

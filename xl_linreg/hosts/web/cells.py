@@ -9,7 +9,7 @@ from typing import Any
 from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import CellError, InputError
 from xl_linreg.functions import FUNCTIONS
-from xl_linreg.hosts.calling_formula import CallingFormula, cannot_hold_blanks
+from xl_linreg.hosts.calling_formula import CallingFormula, cannot_hold_blanks, input_ranges
 from xl_linreg.hosts.origins import origin_from
 from xl_linreg.hosts.repeats import Received, RepeatedCalls
 
@@ -43,7 +43,7 @@ def calculate(
     positions of the `calculated` arrays. `facts` are each range's, as `origin_from` takes them.
     """
     hidden_totals, sheet = {}, Area.of(caller).sheet
-    origins = [origin_from(address, known, sheet) if address else None for address, known in zip(addresses, facts)]
+    origins = [origin_from(address, known, sheet) for address, known in zip(addresses, facts)]
     if review:
         calling = CallingFormula(name, formula, sheet, review["names"], totals)
         calling.refuse_cut_ranges()
@@ -63,6 +63,10 @@ def calculate(
         date1904 or is_slow or _calls.call(name, arguments, True, origins) != outcome
     )
     return {"cells": cells, "reason": reason, "dated": dated}
+
+
+def inputs(*, name: str, formula: str, caller: str, position: int) -> list[str]:
+    return input_ranges(name, formula, Area.of(caller).sheet, position)
 
 
 def error_for_sheet(error: CellError) -> dict[str, str]:

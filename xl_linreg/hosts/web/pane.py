@@ -8,7 +8,7 @@ from xl_linreg.a1.addresses import Area
 from xl_linreg.hosts import error_advice
 from xl_linreg.hosts.checks import ANALYSING, CATCHING_ERRORS, SKIPPING_TOTALS, TABLE_TO_ANALYSE, Trial, line, mismatch
 from xl_linreg.hosts.error_advice import calls_ours  # the scripts ask for it too
-from xl_linreg.hosts.origins import origin_from
+from xl_linreg.hosts.origins import range_origin
 from xl_linreg.hosts.web.cells import cells_at
 from xl_linreg.inputs.values.dates import date_system
 from xl_linreg.places import origins_known
@@ -62,7 +62,7 @@ def find_table(values: str, *, block: str, selected: str, tables: list[dict[str,
 def _form(values: str, *, question: str, chosen: dict[str, Any], table: dict[str, Any]) -> Iterator[Form]:
     """`table` is what scripts/table.js has read, and `values` are its cells."""
     place = TablePlace(**table["place"]).hiding(table["hidden"])
-    with date_system(table["date1904"]), origins_known({"known_x": origin_from(place.address, table["facts"])}):
+    with date_system(table["date1904"]), origins_known({"known_x": range_origin(place.address, table["facts"])}):
         cells = cells_at(place.address, values, table["totals"])
         yield Form(QUESTIONS[question], SelectedTable(place, Area.of(place.address), cells, table["formats"]), chosen)
 

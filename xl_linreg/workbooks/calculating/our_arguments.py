@@ -43,11 +43,7 @@ def build_argument(evaluator: Evaluator, node: Node) -> Argument:
     else:
         grid = as_grid(operand)
     value = simplest(without_totals(grid) if evaluator.state.book.totals_rows else grid)
-    inputs = []
-    if isinstance(operand, list):
-        along = 0 if len(operand) > 1 else 1
-        found = _inputs(evaluator.for_our_argument([]), node)
-        inputs = [area for area in found if shape(area)[along] >= shape(operand)[along]]
+    inputs = list(_inputs(evaluator.for_our_argument([]), node)) if isinstance(operand, list) else []
     # None alone would mean that the argument was omitted.
     return Argument(operand, [[None]] if value is None else value, evaluator.whole_ranges, inputs)
 

@@ -14,6 +14,7 @@ Public Function Answer(ByVal functionName As String, ByRef arguments As Variant,
     RefuseImplicitIntersection functionName, arguments
     ReadArguments arguments, parameters, values, ranges
     ReviewFormula functionName, arguments, values
+    AddFactsOfInputs functionName, arguments, parameters, ranges
     PackLargeRanges values
     request = Array(functionName, values, DateSystems(arguments), ranges, CallingSheet())
     AskPython "calculate", request, reply

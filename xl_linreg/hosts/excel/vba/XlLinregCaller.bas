@@ -59,6 +59,31 @@ Public Sub ReviewFormula(ByVal functionName As String, ByRef arguments As Varian
     Next i
 End Sub
 
+' A calculated array gets the facts of the ranges that it follows row for row, as LN(B2:B14) follows B2:B14.
+Public Sub AddFactsOfInputs(ByVal functionName As String, ByRef arguments As Variant, ByRef parameters As Variant, ByRef ranges As Variant)
+    Dim formulaText As String, calculated As Variant, reply As Variant, places As Variant, i As Long, k As Long
+    formulaText = CallingFormula()
+    If formulaText = "" Then Exit Sub
+    calculated = CalculatedArrays(arguments)
+    For i = 0 To UBound(calculated)
+        If calculated(i) And IsData(parameters(i)) Then
+            AskPython "input_ranges", Array(functionName, formulaText, CallingSheet(), i), reply
+            places = Split(reply, Chr$(31))
+            For k = 1 To UBound(places) Step 2
+                ranges(2 * i + 1) = ranges(2 * i + 1) & InputFacts(places(k - 1), places(k))
+            Next k
+        End If
+    Next i
+End Sub
+
+Private Function InputFacts(ByVal sheetName As String, ByVal place As String) As String
+    Dim area As Range
+    On Error GoTo elsewhere ' in another workbook
+    Set area = Application.Caller.Worksheet.Parent.Worksheets(sheetName).Range(place)
+    InputFacts = FullAddress(area) & Chr$(29) & FactsOf(area) & Chr$(29)
+elsewhere:
+End Function
+
 ' Whether the result goes straight into a Ctrl+Shift+Enter block of several cells, and not into another function.
 Public Function FillsBlock(ByVal functionName As String) As Boolean
     Dim formulaText As String, reply As Variant

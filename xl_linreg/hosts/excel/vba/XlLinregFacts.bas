@@ -1,9 +1,40 @@
-' Fetches a range's formulas and PivotTable totals, in the form of hosts/origins.py. Python judges which rows are summaries.
+' Fetches a range's formulas, its PivotTable totals and the cells beside it, in the form of hosts/origins.py. Python judges them.
 Option Explicit
 Option Private Module
 
+Private Const MOST_CELLS_BESIDE As Long = 5000
+
 Public Function FactsOf(ByVal area As Range) As String
-    FactsOf = FormulasIn(area) & PivotTotalsIn(area)
+    FactsOf = FormulasIn(area) & PivotTotalsIn(area) & CellsBeside(area)
+End Function
+
+' Labels stand to the left of a range, or above a single row. Only what was typed is read, never a value:
+' that would make the calling formula wait for cells that are not among its arguments.
+Private Function CellsBeside(ByVal area As Range) As String
+    Dim beside As Range, texts As Variant, found() As String, depth As Long, r As Long, c As Long
+    On Error GoTo hidden
+    If area.Rows.Count > 1 Then
+        depth = Smaller(area.Column - 1, MOST_CELLS_BESIDE \ area.Rows.Count)
+        If depth > 0 Then Set beside = area.Offset(0, -depth).Resize(area.Rows.Count, depth)
+    ElseIf area.Columns.Count > 1 Then
+        depth = Smaller(area.Row - 1, MOST_CELLS_BESIDE \ area.Columns.Count)
+        If depth > 0 Then Set beside = area.Offset(-depth, 0).Resize(depth, area.Columns.Count)
+    End If
+    If depth = 0 Then Exit Function
+    texts = beside.Formula
+    ReDim found(0 To UBound(texts, 1) * UBound(texts, 2))
+    found(0) = beside.Address
+    For r = 1 To UBound(texts, 1)
+        For c = 1 To UBound(texts, 2)
+            found((r - 1) * UBound(texts, 2) + c) = texts(r, c)
+        Next c
+    Next r
+    CellsBeside = Chr$(30) & Join(found, Chr$(31))
+hidden:
+End Function
+
+Private Function Smaller(ByVal one As Long, ByVal other As Long) As Long
+    If one < other Then Smaller = one Else Smaller = other
 End Function
 
 ' HasFormula is False if no cell has one, and Null if only some have.

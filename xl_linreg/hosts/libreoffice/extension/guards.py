@@ -10,9 +10,10 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional
 
 from ....a1.addresses import LAST_ROW, Area
+from ....a1.row_by_row import inputs_in_place
 from ....a1.syntax import OMITTED, Call, Constant, Node, Operation
 from ... import intersection, totals_rows
 from ...expressions import calls, is_arithmetic
@@ -25,6 +26,8 @@ _NUMERIC = frozenset("ABS AVERAGE COUNT INT LN MAX MEDIAN MIN MOD N ROUND SQRT S
 
 
 _Cells = frozenset[tuple[int, int]]
+_Source = tuple[Optional[Area], tuple[Area, ...]]  # noqa: UP045
+"""An argument's address, or else those of the ranges that it is calculated from, row by row."""
 
 
 class RefusalError(Exception):
@@ -77,8 +80,8 @@ class Ambiguities(NamedTuple):
 
     None is for a calculation after which there is no telling where that row is.
     """
-    ranges: dict[int, set[tuple[Area | None, str]]]
-    """For each range: where it may be, or None if it may be calculated, and the sheet of that formula."""
+    ranges: dict[int, dict[_Source, set[str]]]
+    """For each range: where it may come from, each with the sheets of those formulas."""
 
 
 class IncomingCall(NamedTuple):
@@ -105,11 +108,12 @@ class IncomingCall(NamedTuple):
 
     def origins(self) -> dict[int, tuple[str, str, str]]:
         """For `hosts/origins.py`: each range that is the same in every formula that could have made the call."""
-        found = {}
+        found, facts = {}, self.analyser.workbook.facts
         for position, choices in self.ambiguities().ranges.items():
-            (area, sheet), *others = choices
-            if area and all(other == area for other, _ in others):
-                found[position] = str(area), self.analyser.workbook.facts(area), "" if others else sheet
+            ((area, inputs), (sheet, *other_sheets)), *others = choices.items()
+            if not others:
+                known = facts(area) if area else "".join(f"{each}\x1d{facts(each)}\x1d" for each in inputs)
+                found[position] = str(area or ""), known, "" if other_sheets else sheet
         return found
 
     def check(self) -> None:
@@ -159,7 +163,7 @@ class CallAnalyser:
         }
         false_cells: dict[tuple[int, Area | None], str] = {}
         totals: dict[int, dict[_Cells | None, str]] = {}
-        ranges: dict[int, set[tuple[Area | None, str]]] = {}
+        ranges: dict[int, dict[_Source, set[str]]] = {}
         for caller in self.workbook.callers(function):
             written = caller.arguments + (OMITTED,) * (len(summaries) - len(caller.arguments))
             if not all(self._could_give(caller, expression, value) for expression, value in zip(written, summaries)):
@@ -177,7 +181,9 @@ class CallAnalyser:
                 if not isinstance(value, Shape):
                     continue
                 area = self.workbook.area(caller, expression)
-                ranges.setdefault(position, set()).add((area, caller.sheet))
+                inputs = (self.workbook.area(caller, node) for node in inputs_in_place(expression))
+                source = area, tuple(each for each in inputs if each and not each.is_cell)
+                ranges.setdefault(position, {}).setdefault(source, set()).add(caller.sheet)
                 in_totals = (
                     self.workbook.cells_in_totals_rows(area)
                     if area

@@ -19,6 +19,7 @@ from .caching import cached_method
 from .formulas import area_of, as_in_excel, can_be_false, guarded_calls
 from .names import DefinedNames
 
+_MOST_CELLS_BESIDE = 5000
 _FORMULA_CELLS = 16  # com.sun.star.sheet.CellFlags.FORMULA
 _LOGICAL_FORMAT = 1024  # com.sun.star.util.NumberFormat.LOGICAL
 
@@ -94,11 +95,19 @@ class Workbook:
 
     @cached_method
     def facts(self, area: Area) -> str:
-        """The formulas in a range, as `hosts/origins.py` takes them."""
-        return "".join(
+        """The formulas in a range and the cells beside it, as `hosts/origins.py` takes them."""
+        formulas = "".join(
             f"{row - area.top + 1} {column - area.left + 1}\x1f{as_in_excel(formula)}\x1f"
             for row, column, formula in self._formulas_in(area)
         )
+        # Labels stand to the left of a range, or above a single row.
+        upright = area if area.height > 1 else area.transposed
+        if not (depth := min(upright.left - 1, _MOST_CELLS_BESIDE // upright.height)):
+            return formulas
+        beside = upright.part(0, -depth, upright.height, depth)
+        beside = beside if area.height > 1 else beside.transposed
+        rows = self._sheets[area.sheet].getCellRangeByName(beside.ref).getFormulaArray()
+        return formulas + "\x1e" + "\x1f".join([beside.ref, *(cell for row in rows for cell in row)])
 
     def _formulas_in(self, area: Area) -> Iterator[tuple[int, int, str]]:
         for block, rows in self._formula_blocks:

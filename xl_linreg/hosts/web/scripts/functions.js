@@ -38,8 +38,15 @@ async function calculate({ name, isData }, given, invocation, signal) {
   }
   const addresses = given.map((_, position) => invocation.parameterAddresses?.[position] || null);
   const { ranges, doubtful } = await restoreBlanks(given, addresses, workbook);
-  const facts = await Promise.all(given.map((rows, at) => (isData[at] ? workbook.facts(addresses[at], rows) : "")));
-  const details = { name, addresses, totals: workbook.totals, doubtful, formula, caller: invocation.address ?? "", facts };
+  const caller = invocation.address ?? "";
+  const factsOf = async (rows, position) => {
+    if (addresses[position] || !formula || !hasManyCells(rows)) return workbook.facts(addresses[position], rows);
+    const inputs = await askPython("inputs", { name, formula, caller, position }, [], signal);
+    const groups = inputs.map(async (address) => `${address}\x1d${await workbook.facts(address, rows)}\x1d`);
+    return (await Promise.all(groups)).join("");
+  };
+  const facts = await Promise.all(given.map((rows, at) => (isData[at] ? factsOf(rows, at) : "")));
+  const details = { name, addresses, totals: workbook.totals, doubtful, formula, caller, facts };
   const calculated = [...given.keys()].filter((position) => !addresses[position] && hasManyCells(given[position]));
   if (formula && (INTERSECTION_MARK.test(formula) || (hasTotals && calculated.length > 0))) {
     const names = await workbook.names().catch(unanswered("what this workbook's names stand for"));

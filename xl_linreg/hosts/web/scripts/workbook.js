@@ -2,6 +2,7 @@
 
 const COUNTS_FROM_1904 = { 36526: false, 35064: true }; // by the serial day of 1 January 2000
 const MOST_CELLS_FOR_FORMULAS = 50_000; // Excel on the web answers a request with at most 5 MB
+const MOST_CELLS_BESIDE = 5_000;
 
 const TURN_MS = 5_000;
 const ASK_AGAIN_MS = 20_000;
@@ -136,11 +137,21 @@ function isSmallRange(address, rows) {
   return cells > 1 && cells <= MOST_CELLS_FOR_FORMULAS && /\d:/.test(address);
 }
 
-/** A range's formulas, in the form of hosts/origins.py. Python judges which rows are summaries. */
+/** A range's formulas and the cells beside it, in the form of hosts/origins.py. Python judges them. */
 async function facts(context, address) {
-  const rows = await property(context, address, "formulas");
+  const range = rangeAt(context, address).load("formulas,rowIndex,columnIndex,rowCount,columnCount");
+  await context.sync();
   const entry = (cell, row, column) => (String(cell).startsWith("=") ? `${row + 1} ${column + 1}\x1f${cell}\x1f` : "");
-  return rows.map((cells, row) => cells.map((cell, column) => entry(cell, row, column)).join("")).join("");
+  const formulas = range.formulas.map((cells, row) => cells.map((cell, column) => entry(cell, row, column)).join("")).join("");
+
+  // Labels stand to the left of a range, or above a single row.
+  const { rowIndex: top, columnIndex: left, rowCount: height, columnCount: width } = range;
+  const depth = Math.min(height > 1 ? left : top, Math.floor(MOST_CELLS_BESIDE / (height > 1 ? height : width)));
+  if (depth === 0) return formulas;
+  const place = height > 1 ? [top, left - depth, height, depth] : [top - depth, left, depth, width];
+  const beside = range.worksheet.getRangeByIndexes(...place).load("address,formulas");
+  await context.sync();
+  return `${formulas}\x1e${[beside.address, ...beside.formulas.flat()].join("\x1f")}`;
 }
 
 async function property(context, address, name) {
