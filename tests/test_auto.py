@@ -237,3 +237,20 @@ def test_of_twin_columns_one_takes_the_whole_effect_unless_their_difference_matt
 def test_a_large_effect_in_percent_is_given_as_a_multiple():
     sheet = table(Size=["Large", "Small"] * 200, Cost=np.tile([27, 1], 200) * np.exp(NOISE / 500))
     assert "27 times as high" in call("LINEXPLAIN", "Cost", sheet, "log=y; terms=category(Size, Small)")[0][0]
+
+
+def test_the_range_widens_after_the_last_date_so_that_it_holds_a_wandering_series():
+    months, held = pd.date_range("2010-01-01", periods=132, freq="MS"), []
+    for seed in range(12):
+        series = pd.DataFrame({"Month": months, "y": 100 + np.random.default_rng(seed).normal(size=132).cumsum()})
+        found = xl.linpredict("y", series[:120], series[120:], model="auto", interval="prediction")
+        held += list(series.y[120:].between(found.Lower, found.Upper))
+    assert np.mean(held) > 0.9
+
+
+def test_the_range_for_a_new_category_holds_new_stores():
+    random = np.random.default_rng(0)
+    stores, effects = np.arange(2000) // 20, random.normal(0, 5, 100)
+    rows = pd.DataFrame({"Store": [f"S{each}" for each in stores], "y": effects[stores] + random.normal(size=2000)})
+    found = xl.linpredict("y", rows[:1000], rows[1000:], model="auto", interval="prediction")
+    assert 0.9 < rows.y[1000:].between(found.Lower, found.Upper).mean() < 0.99

@@ -17,6 +17,7 @@ from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.model.inference import autoregression
 from xl_linreg.problem import Model
 from xl_linreg.results.estimate import Estimate, gradients_of
+from xl_linreg.search.beyond_the_data import added_variance
 
 MOST_PERIODS_AHEAD = 10_000
 _LONGEST_LAG_OF_AN_OUTCOME = 12
@@ -88,6 +89,21 @@ class Predicted:
         if is_outcome and not model.family.is_additive:
             return np.array(estimate.in_y_units(model).bounds(model, noise))
         return np.maximum(model.in_y_units(np.array(estimate.bounds(model, noise))), model.floor)
+
+
+class _ByChosenModel(Predicted):
+    """Under `model=auto`, cases after the data's last date, or of a new category, share a further error."""
+
+    def __init__(self, model: Model, variables: Floats, cases: NewCases) -> None:
+        super().__init__(model, variables, ~cases.blank)
+        self._columns = cases.columns
+
+    @cached_property
+    def scatter(self) -> Floats:
+        return np.ones(len(self.eta)) + added_variance(self.model, self._columns)
+
+    def scatter_of_sum(self, amounts: Floats) -> float:
+        return float(amounts @ amounts + (amounts @ np.sqrt(self.scatter - 1)) ** 2)
 
 
 class _BuiltOnPredictions(Predicted):
@@ -177,7 +193,9 @@ class _BuiltOnOutcomes(Predicted):
 def predict_cases(model: Model, cases: NewCases) -> Predicted:
     encoding, count = model.encoding, len(cases.blank)
     if cases.order is None:
-        return Predicted(model, encoding.encode(cases.columns, count), ~cases.blank)
+        variables = encoding.encode(cases.columns, count)
+        is_tested = model.choice is not None and model.choice.held_back is not None and not model.family.is_chance
+        return _ByChosenModel(model, variables, cases) if is_tested else Predicted(model, variables, ~cases.blank)
     order = cases.order
     variables = np.full((count, len(encoding.variables)), np.nan)
     variables[order] = encoding.encode(rows_of(cases.columns, order), len(order))

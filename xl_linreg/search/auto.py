@@ -68,7 +68,7 @@ def _best_model(problem: Problem, budget: Budget) -> Model:
     splits = _splits(len(sample.y))
     rows = np.concatenate([split.held_out for split in splits])
     y, weights, loss = sample.y[rows], None if sample.weights is None else sample.weights[rows], options.method.loss
-    predicted, plainly = np.hstack([_held_back(problem, split, best.family, bool(plain), budget) for split in splits])
+    predicted, plainly = np.hstack([predict_fold(problem, split, best.family, bool(plain), budget) for split in splits])
     losses, plain_losses = loss.of_rows(y, predicted), loss.of_rows(y, plainly)
     is_plain = plain is not None and not loss.is_clearly_lower(losses, plain_losses, weights)
     model, predicted = (plain, plainly) if plain and is_plain else (searched, predicted)
@@ -117,7 +117,7 @@ def _splits(count: int) -> list[Split]:
     return [Split(np.setdiff1d(order, part), np.sort(part)) for part in parts]
 
 
-def _held_back(problem: Problem, split: Split, family: Family, has_plain: bool, budget: Budget) -> Floats:
+def predict_fold(problem: Problem, split: Split, family: Family, has_plain: bool, budget: Budget) -> Floats:
     """One fold's predictions by a fresh search, and by the plain model. NaN where it has no such fit."""
     sample, options, predicted = problem.sample, problem.options, np.full((2, len(split.held_out)), np.nan)
     training, expressions = training_sample(sample, split, options), expressions_for(sample.sheet, options)
