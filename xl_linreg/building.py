@@ -1,6 +1,6 @@
 """From a sample and its terms to a `Problem`, refusing the models that could have no sound fit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -69,7 +69,8 @@ def build_problem(
         np.argsort(sample.in_time_order()) if options.se.covariance.uses_time else None,
         offset,
     )
-    encoding, data = with_opening_stocks(encoding, sample, estimator, data)
+    if (opened := with_opening_stocks(expressions, encoding, sample, options, data)) is not expressions:
+        return build_problem(sample, opened, options, enough_rows=enough_rows)
     return Problem(sample, options, encoding, scale, estimator, data)
 
 
@@ -81,7 +82,8 @@ def _with_numbers_found(sample: Sample, expressions: Sequence[Expression], optio
                 "A term's number is found by least squares or likelihood, which this model does not use.",
                 "Let LINFIT find it without method= or positive=, and then type it after a comma.",
             )
-        stocks = sum(isinstance(each, Carryover) and bool(each.stocks) for each in problem.encoding.predictors)
+        given = (each for term in terms for each, _ in term.factors)
+        stocks = _with_stocks(problem.encoding.predictors) - _with_stocks(given)
         tries = 30 * stocks**2  # each opening stock has a search of its own
         cost = (2 + tries) * problem.estimator.cost(len(sample.y), len(problem.encoding.names)) + tries * _COST_OF_A_TRY
         Budget().require(_FITS_IN_A_SEARCH * cost)
@@ -93,6 +95,10 @@ def _with_numbers_found(sample: Sample, expressions: Sequence[Expression], optio
 
     expressions, found = find_numbers(expressions, sample, refit)
     return replace(build_problem(sample, expressions, options), found=found)
+
+
+def _with_stocks(transforms: Iterable[object]) -> int:
+    return len({each for each in transforms if isinstance(each, Carryover) and each.stocks})
 
 
 def _refuse_unsuited(sample: Sample, expressions: Sequence[Expression], estimator: Estimator) -> None:

@@ -99,8 +99,8 @@ def formula(model: Model) -> Callable[[Sequence[str]], str]:
         cell_of = dict(zip(encoding.columns, cells))
         given = {each: cell_of[each.column] for each in encoding.predictors}
         for each in encoding.numbers:
-            if each.key in encoding.gap_fills:
-                given[each] = each.cell_or_mean(given[each], encoding.gap_fills[each.key])
+            if each.key in encoding.gap_fills and not each.marks_gaps:
+                given[each] = f'IF({given[each]}="",{label(encoding.gap_fills[each.key]).upper()},{given[each]})'
         variables = [each.formula(given[each.predictor]) for each in encoding.variables]
         variables += [f"NOT({each.usable_formula(given[each])})" for each in averaged]
         text = model.scale.formula(written(polynomial, variables))

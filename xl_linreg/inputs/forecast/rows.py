@@ -13,7 +13,8 @@ from xl_linreg.inputs.options import Options, bracketed
 from xl_linreg.inputs.reasons import NOT_DATA, Cause
 from xl_linreg.inputs.sample import ColumnRequest, Sample
 from xl_linreg.inputs.sheet import Sheet
-from xl_linreg.inputs.terms.parser import find_column, read_terms
+from xl_linreg.inputs.terms.names import find_column
+from xl_linreg.inputs.terms.parser import read_terms
 from xl_linreg.inputs.terms.rows import sample_for
 from xl_linreg.inputs.values.columns import Categories
 from xl_linreg.model.arrays import Floats, Ints, Mask

@@ -11,8 +11,9 @@ from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.terms.arguments import number_after_comma
 from xl_linreg.inputs.terms.lags import SeriesTransform, timeline_of
+from xl_linreg.inputs.terms.names import Names
 from xl_linreg.inputs.terms.searchable import Searchable
-from xl_linreg.inputs.terms.transform import Names, NumericTransform
+from xl_linreg.inputs.terms.transform import NumericTransform
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import Floats, Ints, Mask
@@ -59,7 +60,7 @@ class Carryover(SeriesTransform, Searchable):
         return Candidates(np.linspace(0.01, 0.99, 15).round(4), lambda rates: rates.round(4))
 
     def with_number(self, number: float, sample: Sample) -> Self:
-        return replace(self, rate=number, lacks_number=False)
+        return replace(self, rate=number, stocks=(), lacks_number=False)
 
     def as_if(self, number: float, variables: Mapping[str, Floats]) -> Floats:
         """It is exact for steady spending, which builds up to x/(1 − rate)."""
@@ -100,9 +101,6 @@ class Carryover(SeriesTransform, Searchable):
     @property
     def build_up(self) -> float:
         return 1 / (1 - self.rate)
-
-    def after_long_at(self, level: float) -> Self:
-        return replace(self, history=(level * self.build_up,))
 
     def unknown_rows(self, sample: Sample) -> Mask:
         timeline, column = timeline_of(sample), self.numbers_in(sample)
@@ -150,9 +148,6 @@ class OpeningStock(Carryover):
 
     def apply_to_each(self, column: Numbers) -> Floats:
         return super().apply_to_each(column) / (np.exp(self.logged.apply_to_each(column)) if self.logged else 1.0)
-
-    def after_long_at(self, level: float) -> Self:
-        return super().after_long_at(0.0)
 
 
 def _has_started(values: Floats, positions: Ints) -> Mask:

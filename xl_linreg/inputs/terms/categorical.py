@@ -10,7 +10,8 @@ from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import unbracketed
 from xl_linreg.inputs.sample import ColumnKey, Sample
 from xl_linreg.inputs.terms.gaps import BLANK
-from xl_linreg.inputs.terms.transform import CategoricalTransform, Names
+from xl_linreg.inputs.terms.names import Names
+from xl_linreg.inputs.terms.transform import CategoricalTransform
 from xl_linreg.inputs.values.cells import NUMBER_TYPES, category_key, label
 from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.inputs.values.dates import serial_day

@@ -127,21 +127,6 @@ class Encoding(NamedTuple):
         """How many of the design's last columns are nuisance terms."""
         return sum(predictor.is_nuisance for predictor in self.predictors)
 
-    def replacing(self, new: Predictor) -> "Encoding":
-        """With this predictor in place of its equal, which has learnt something else."""
-
-        def swapped(predictor: Predictor) -> Predictor:
-            return new if predictor == new else predictor
-
-        return self._replace(
-            predictors=[swapped(each) for each in self.predictors],
-            variables=[each._replace(predictor=swapped(each.predictor)) for each in self.variables],
-            terms=[
-                term._replace(factors=tuple((swapped(each), power) for each, power in term.factors))
-                for term in self.terms
-            ],
-        )
-
     def with_columns(self, columns: Sequence[Sequence[Variable]]) -> "Encoding":
         """The encoding of another design, each of whose columns is the product of these variables."""
         in_columns = {at for monomial in self.monomials for at in monomial}
@@ -291,7 +276,7 @@ def _learn(transform: Transform, sample: Sample, options: Options) -> Predictor:
         return predictor.with_average(sample)
     is_logged = scale_for(options).is_relative if predictor.reads_y else options.logs_x
     if is_logged and isinstance(predictor, NumericTransform) and not predictor.is_flag(sample):
-        return predictor.in_logs().learn(sample)
+        return (predictor.log_of(0.0) or predictor).learn(sample)
     return predictor
 
 

@@ -8,7 +8,9 @@ import numpy as np
 
 from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.sample import Sample
+from xl_linreg.inputs.terms.carryover import Carryover
 from xl_linreg.inputs.terms.encoding import Encoding
+from xl_linreg.inputs.terms.opening_stock import opening_with
 from xl_linreg.inputs.terms.parser import Expression
 from xl_linreg.inputs.terms.searchable import Searchable
 from xl_linreg.model.arrays import Floats
@@ -101,6 +103,9 @@ def _unknown_terms(expressions: Sequence[Expression]) -> list[Searchable]:
 
 def _search(expressions: Sequence[Expression], term: Searchable, sample: Sample, refit: Refit) -> Found:
     encoding = refit(expressions)[0]
+    for each in encoding.predictors:  # Another term's opening stock hardly moves with this number, so it is found once.
+        if isinstance(each, Carryover) and each.stocks:
+            expressions = opening_with(expressions, each, each.stocks)
     width = len(encoding.names) - encoding.nuisance_count
     column = next(each.columns[0] for each in encoding.terms if term.is_same_as(each.factors[0][0]))
 
@@ -124,7 +129,4 @@ def _search(expressions: Sequence[Expression], term: Searchable, sample: Sample,
 
 
 def _with_term(expressions: Sequence[Expression], old: Searchable, new: Searchable) -> list[Expression]:
-    return [
-        each._replace(factors=tuple((new if term == old else term, power) for term, power in each.factors))
-        for each in expressions
-    ]
+    return [each.mapped(lambda term: new if term == old else term) for each in expressions]

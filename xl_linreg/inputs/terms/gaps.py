@@ -12,7 +12,8 @@ from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.options import Options, bracketed
 from xl_linreg.inputs.ranges import Column, Source
 from xl_linreg.inputs.sample import ColumnKey, Columns, Sample
-from xl_linreg.inputs.terms.transform import Y_COLUMN, NumericTransform, Predictor
+from xl_linreg.inputs.terms.names import Y_COLUMN
+from xl_linreg.inputs.terms.transform import NumericTransform, Predictor
 from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.model.arrays import mean
 from xl_linreg.wording import listing, short

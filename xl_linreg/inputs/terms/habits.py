@@ -3,7 +3,7 @@
 import re
 
 from xl_linreg.errors import InputError
-from xl_linreg.inputs.terms.transform import Names
+from xl_linreg.inputs.terms.names import Names
 from xl_linreg.wording import quoted
 
 _LONGEST = 200

@@ -9,8 +9,9 @@ from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.terms.arguments import number_after_comma
+from xl_linreg.inputs.terms.names import Names
 from xl_linreg.inputs.terms.numeric import log_or_nan, shifted
-from xl_linreg.inputs.terms.transform import Names, NumericTransform, gaps_in, is_flag
+from xl_linreg.inputs.terms.transform import NumericTransform, gaps_in, is_flag
 from xl_linreg.inputs.time.index import Timeline
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
@@ -28,7 +29,6 @@ class SeriesTransform(NumericTransform):
     """All that the first new cases need from the end of the data."""
 
     uses_other_rows = True
-    is_part_of_curve = False
 
     @property
     def call(self) -> str:
@@ -93,6 +93,10 @@ class SeriesTransform(NumericTransform):
         """What it holds, before any log, when its column has long been 1."""
         return 1.0
 
+    def after_long_at(self, level: float) -> Self:
+        held = 0.0 if self.marks_gaps or self.is_nuisance else level * self.build_up
+        return replace(self, history=(held,) * max(self.delay, 1))
+
     def steady(self, levels: Numbers) -> Floats:
         return self.finished(levels.values * self.build_up)
 
@@ -100,7 +104,8 @@ class SeriesTransform(NumericTransform):
         return np.asarray(sample.take(self.before_log(sample)) / self.build_up)
 
     def is_flag(self, sample: Sample) -> bool:
-        return is_flag(self.in_sample(sample))
+        values = self.in_sample(sample)
+        return is_flag(values[self.gap_marker().in_sample(sample) == 0] if self.delay else values)
 
     def apply(self, column: Numbers) -> Floats:
         values = np.concatenate([self.history, self.series(column)])
@@ -156,9 +161,6 @@ class Lag(SeriesTransform):
     def apply_to_each(self, column: Numbers) -> Floats:
         return self.finished(np.full(len(column.values), self.history[0]))
 
-    def after_long_at(self, level: float) -> Self:
-        return replace(self, history=(level,) * self.delay)
-
     def unknown_rows(self, sample: Sample) -> Mask:
         positions = timeline_of(sample).positions
         longest = min(int(positions.max(initial=-1)) + 1, len(positions))
@@ -170,10 +172,6 @@ class Lag(SeriesTransform):
                 NUM,
             )
         return super().unknown_rows(sample)
-
-    def is_flag(self, sample: Sample) -> bool:
-        known = ~self.gap_marker().in_sample(sample).astype(bool)
-        return is_flag(self.in_sample(sample)[known])
 
     def gap_marker(self) -> NumericTransform:
         return LaggedGapMarker(self.column, self.heading, delay=self.delay)
@@ -188,6 +186,3 @@ class LaggedGapMarker(Lag):
 
     def series(self, column: Numbers) -> Floats:
         return gaps_in(column)
-
-    def after_long_at(self, level: float) -> Self:
-        return super().after_long_at(0.0)

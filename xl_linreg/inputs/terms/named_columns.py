@@ -4,8 +4,8 @@ from xl_linreg.errors import NUM, InputError
 from xl_linreg.inputs.options import Options, bracketed
 from xl_linreg.inputs.sample import ColumnRequest, Sample
 from xl_linreg.inputs.sheet import Sheet
+from xl_linreg.inputs.terms.names import find_column
 from xl_linreg.inputs.terms.numeric import Log
-from xl_linreg.inputs.terms.parser import find_column
 from xl_linreg.model.arrays import Mask
 from xl_linreg.wording import closest, figure, short
 
@@ -15,8 +15,6 @@ class Exposure(Log):
 
     It is the last of an encoding's variables, so new cases give it as they give a predictor. It is in no term.
     """
-
-    is_part_of_curve = False
 
     def empty_rows(self, sample: Sample) -> Mask:
         """The rows of the sheet with no exposure, in which nothing could happen."""

@@ -11,7 +11,8 @@ from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.sample import ColumnKey, Sample
 from xl_linreg.inputs.terms.arguments import plain_number
 from xl_linreg.inputs.terms.categorical import Category
-from xl_linreg.inputs.terms.transform import Names, NumericTransform, Predictor, Transform
+from xl_linreg.inputs.terms.names import Names
+from xl_linreg.inputs.terms.transform import NumericTransform, Predictor
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.model.arrays import Floats, Mask
@@ -52,15 +53,6 @@ class Log(NumericTransform):
 
     keyword = "ln"
 
-    @classmethod
-    def parse(cls, inside: str, names: Names) -> Transform:
-        text, shift = _split_off_shift(inside, names)
-        inner = names.transform(text)
-        logged = inner.log_of(shift) if isinstance(inner, NumericTransform) else None
-        if logged is None:
-            raise InputError(f"ln() cannot take {quoted(text)}.", "Put a heading, a lag() or a carryover() in ln().")
-        return logged
-
     @property
     def name(self) -> str:
         return f"ln({shifted(self.heading, self.shift_in_log)})"
@@ -84,7 +76,7 @@ class Log(NumericTransform):
         return f"ISNUMBER({cell}),{cell}>{label(0.0 - self.shift_in_log).upper()}"
 
 
-def _split_off_shift(text: str, names: Names) -> tuple[str, float]:
+def split_off_shift(text: str, names: Names) -> tuple[str, float]:
     """From "TV + 1", "1 + TV" or "TV - 5"."""
     parts = names.split(text, r"\+")
     if len(parts) == 2:

@@ -1,12 +1,12 @@
 """The `terms=` language. It is parsed here, and never run."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from xl_linreg.errors import InputError
 from xl_linreg.inputs import limits
-from xl_linreg.inputs.options import BRACKETED, bracketed, split_outside, unbracketed
+from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.sample import ColumnRequest
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.terms.calendar import Month, Quarter, Trend, Weekday
@@ -14,11 +14,12 @@ from xl_linreg.inputs.terms.carryover import Carryover
 from xl_linreg.inputs.terms.categorical import Category
 from xl_linreg.inputs.terms.habits import habit_error
 from xl_linreg.inputs.terms.lags import Lag
-from xl_linreg.inputs.terms.numeric import AsItIs, Log, SquareRoot
+from xl_linreg.inputs.terms.names import CALL, DEEPEST, Names, find_column
+from xl_linreg.inputs.terms.numeric import AsItIs, Log, SquareRoot, split_off_shift
 from xl_linreg.inputs.terms.searchable import Searchable
 from xl_linreg.inputs.terms.thresholds import Kink, Step
-from xl_linreg.inputs.terms.transform import Y_COLUMN, Transform
-from xl_linreg.wording import closest, listing, match_key, quoted, short
+from xl_linreg.inputs.terms.transform import NumericTransform, Transform
+from xl_linreg.wording import closest, listing, quoted
 
 TRANSFORMS: dict[str, type[Transform]] = {
     "ln": Log,
@@ -34,17 +35,7 @@ TRANSFORMS: dict[str, type[Transform]] = {
     "weekday": Weekday,
     "category": Category,
 }
-_CALL = re.compile(r"([^\W\d]\w*)\s*\((.*)\)", re.DOTALL)
 _MINUS = r"^-|(?<=[\s,])-"
-
-
-def _in_brackets(depth: int) -> str:
-    inner = f"|{_in_brackets(depth - 1)}" if depth > 1 else ""
-    return rf"\((?:{BRACKETED}|[^()]{inner})*+\)"
-
-
-_DEEPEST = 3  # as in ln(lag(Price (USD), 2) + 1)
-_QUOTED = f"{BRACKETED}|{_in_brackets(_DEEPEST)}"
 
 
 class Expression(NamedTuple):
@@ -62,6 +53,9 @@ class Expression(NamedTuple):
     def lacks_number(self) -> bool:
         return any(isinstance(each, Searchable) and each.lacks_number for each, _ in self.factors)
 
+    def mapped(self, change: Callable[[Transform], Transform]) -> "Expression":
+        return self._replace(factors=tuple((change(transform), power) for transform, power in self.factors))
+
     @property
     def is_plain(self) -> bool:
         """It is one column, just as it stands."""
@@ -73,7 +67,7 @@ def read_terms(text: str | None, sheet: Sheet, option: str = "terms=") -> list[E
         return _every_column_but(sheet.taken, sheet)
     if text.lower() == "none":
         return []
-    names = _Names(sheet, option)
+    names = Names(sheet, option, TRANSFORMS)
     listed, unwanted = _listed_and_unwanted(text, names)
     limits.check_terms(len(set(listed)))
     expressions = [Expression(part, _factors(part, names)) for part in dict.fromkeys(listed)]
@@ -101,7 +95,7 @@ def _every_column_but(left_out: frozenset[int], sheet: Sheet) -> list[Expression
     return [Expression("", ((AsItIs(at, sheet.x[at].name), 1),)) for at in columns]
 
 
-def _listed_and_unwanted(text: str, names: "_Names") -> tuple[list[str], list[str]]:
+def _listed_and_unwanted(text: str, names: Names) -> tuple[list[str], list[str]]:
     """A minus at the start, or after a space, a comma or a plus, leaves a column out, unless it is in a heading."""
     if text.startswith("-") and names.is_heading(text[1:]) and not names.is_heading(text):
         return [], [text[1:]]
@@ -117,16 +111,16 @@ def _listed_and_unwanted(text: str, names: "_Names") -> tuple[list[str], list[st
     return listed, unwanted
 
 
-def _unwanted_column(text: str, names: "_Names") -> int:
+def _unwanted_column(text: str, names: Names) -> int:
     if not names.is_column(text):
         if text == "1":
             raise InputError(f'{names.option} cannot read "-1".', 'For a fit through zero, write "intercept=no".')
-        if (call := _CALL.fullmatch(text)) and call[1].lower() in TRANSFORMS:
+        if names.is_call(text):
             raise InputError(f"{names.option} has a minus before {quoted(text)}.", "Put it only before a heading.")
     return find_column(text, names.sheet, names.option)
 
 
-def _factors(text: str, names: "_Names") -> tuple[tuple[Transform, int], ...]:
+def _factors(text: str, names: Names) -> tuple[tuple[Transform, int], ...]:
     parts = [text] if names.is_heading(text) else names.split(text.replace("**", "^"), "[*×]")
     limits.check_terms(2 ** min(len(set(parts)), 16) - 1)
     powers: dict[Transform, int] = {}
@@ -137,70 +131,34 @@ def _factors(text: str, names: "_Names") -> tuple[tuple[Transform, int], ...]:
                 f"In {names.option}, the power in {quoted(part)} is not a whole number of 1 or more.",
                 "Write it as in Hours^2, or use sqrt() or ln().",
             )
-        transform = names.transform(base)
+        transform = _transform(base, names)
         powers[transform] = limits.check_degree(
             powers.get(transform, 0) + int(exponents[0].lstrip("0") if exponents else 1)
         )
     return tuple(powers.items())
 
 
-class _Names(NamedTuple):
-    """The `Names` of one sheet."""
+def _transform(text: str, names: Names, depth: int = 0) -> Transform:
+    """`depth` is how many functions the text is inside."""
+    call = CALL.fullmatch(text)
+    if names.is_column(text):
+        return AsItIs(*names.column(text))
+    if call and (kind := TRANSFORMS.get(call[1].lower())) and depth < DEEPEST:
+        return _logged(call[2], names, depth) if kind is Log else kind.parse(call[2], names)
+    if error := habit_error(text, names):
+        raise error
+    if call and not names.is_call(text) and names.is_column(names.split(call[2], ",")[0]):
+        raise InputError(f"{names.option} has no function {quoted(call[1])}.", _function_advice(call[1].lower()))
+    return AsItIs(*names.column(text))
 
-    sheet: Sheet
-    option: str
-    depth: int = 0
-    """How many functions the text is inside."""
 
-    def is_heading(self, text: str) -> bool:
-        return self.sheet.find(text) is not None
-
-    def is_column(self, text: str) -> bool:
-        return _place(text, self.sheet) is not None or self._is_y(text)
-
-    def column(self, text: str, may_be_y: bool = False) -> tuple[int, str]:
-        if may_be_y and self._is_y(text):
-            return Y_COLUMN, self.sheet.y.name
-        call = _CALL.fullmatch(text.strip())
-        if call and call[1].lower() in TRANSFORMS and not self.is_column(text):
-            raise InputError(
-                f"{self.option} cannot put {quoted(text)} inside another function.",
-                "Only ln() takes one, as in ln(lag(Spend, 2)). For anything else, add a column to the sheet.",
-            )
-        at = find_column(text, self.sheet, self.option)
-        return at, self.sheet.x[at].name
-
-    def _is_y(self, text: str) -> bool:
-        """y answers to its heading, also where known_x lacks it, and to "y" unless a column is called that."""
-        at, key = _place(text, self.sheet), match_key(unbracketed(text))
-        if key == "y" and at is None:
-            return True
-        if at is not None and (at == self.sheet.y_column or key == "y"):
-            return at == self.sheet.y_column
-        return key == match_key(self.sheet.y.name)
-
-    def split(self, text: str, separator: str) -> list[str]:
-        return [text] if self.is_heading(text) else split_outside(text, separator, _QUOTED)
-
-    def column_and_argument(self, text: str, may_be_y: bool = False) -> tuple[int, str, str]:
-        text = text.strip()
-        before_last, _, last = text.rpartition(",")
-        if not self.is_heading(text) and before_last and self.is_heading(before_last):  # a heading may hold a comma
-            return *self.column(before_last, may_be_y), last
-        column = self.split(text, ",")[0]
-        return *self.column(column, may_be_y), text[len(column) :].lstrip().removeprefix(",")
-
-    def transform(self, text: str) -> Transform:
-        call = _CALL.fullmatch(text)
-        if self.is_column(text):
-            return AsItIs(*self.column(text))
-        if call and call[1].lower() in TRANSFORMS and self.depth < _DEEPEST:
-            return TRANSFORMS[call[1].lower()].parse(call[2], self._replace(depth=self.depth + 1))
-        if error := habit_error(text, self):
-            raise error
-        if call and call[1].lower() not in TRANSFORMS and self.is_column(self.split(call[2], ",")[0]):
-            raise InputError(f"{self.option} has no function {quoted(call[1])}.", _function_advice(call[1].lower()))
-        return AsItIs(*self.column(text))
+def _logged(inside: str, names: Names, depth: int) -> Transform:
+    """ln() alone may hold another function."""
+    text, shift = split_off_shift(inside, names)
+    inner = _transform(text, names, depth + 1)
+    if isinstance(inner, NumericTransform) and not inner.breakpoints and (logged := inner.log_of(shift)):
+        return logged
+    raise InputError(f"ln() cannot take {quoted(text)}.", "Put a heading, a lag() or a carryover() in ln().")
 
 
 def _function_advice(keyword: str) -> str:
@@ -210,28 +168,3 @@ def _function_advice(keyword: str) -> str:
         return f"Did you mean {quoted(close)}?"
     keywords = list(dict.fromkeys(kind.keyword for kind in TRANSFORMS.values()))
     return f"Use {listing(keywords, len(keywords), 'or')}, or add a column to the sheet."
-
-
-def _place(text: str, sheet: Sheet) -> int | None:
-    name = unbracketed(text)
-    at = sheet.find(name)
-    if at is None:
-        at = sheet.find(text)
-    if at is None and re.fullmatch("#[0-9]{1,5}", name) and 1 <= int(name[1:]) <= len(sheet.x):
-        at = int(name[1:]) - 1
-    return at
-
-
-def find_column(text: str, sheet: Sheet, option: str) -> int:
-    name, at = unbracketed(text), _place(text, sheet)
-    if not name:
-        raise InputError(f"{option} has a +, * or bracket with no column beside it.", "Write it as in Hours + Type.")
-    if at is None:
-        if len(parts := re.split("[-,:/]", name)) > 1 and all(sheet.find(part) is not None for part in parts[:50]):
-            raise InputError(
-                f"{option} cannot read {quoted(name)}.", "Put + between terms, or * for two and their product."
-            )
-        raise sheet.unknown_column(name)
-    if at == sheet.y_column:
-        raise InputError(f"{option} lists {short(sheet.y.name)}, which is y itself.", f"Take it out of {option}.")
-    return at

@@ -11,9 +11,9 @@ from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.terms.gaps import refuse_empty_columns, with_gaps_filled
 from xl_linreg.inputs.terms.lags import SeriesTransform
 from xl_linreg.inputs.terms.named_columns import exposure_of, other_requests
+from xl_linreg.inputs.terms.names import Y_COLUMN
 from xl_linreg.inputs.terms.parser import Expression, column_requests
 from xl_linreg.inputs.terms.series import on_a_timeline
-from xl_linreg.inputs.terms.transform import Y_COLUMN
 from xl_linreg.model.arrays import Mask
 
 

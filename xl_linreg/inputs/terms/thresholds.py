@@ -13,9 +13,10 @@ from xl_linreg.inputs.sample import ColumnRequest, Sample
 from xl_linreg.inputs.terms.arguments import number_after_comma, typed_date
 from xl_linreg.inputs.terms.calendar import dates_used
 from xl_linreg.inputs.terms.date_formulas import REAL_DATES, DateFormula
+from xl_linreg.inputs.terms.names import Names
 from xl_linreg.inputs.terms.numeric import AsItIs, log_or_nan, signed
 from xl_linreg.inputs.terms.searchable import Searchable
-from xl_linreg.inputs.terms.transform import Names, NumericTransform, Transform
+from xl_linreg.inputs.terms.transform import NumericTransform, Transform
 from xl_linreg.inputs.time.step import is_serial_day
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
@@ -147,7 +148,7 @@ class Kink(Threshold):
             return np.maximum(variables[f"ln({self.heading})"] - math.log(number), 0.0)
         return np.maximum(variables[self.heading] - number, 0.0)
 
-    def in_logs(self) -> NumericTransform:
+    def log_of(self, shift: float) -> NumericTransform:
         return replace(self, is_logged=True)
 
     def apply(self, column: Numbers) -> Floats:
@@ -163,7 +164,6 @@ class Step(Threshold):
 
     keyword = statistic = "step"
     may_be_highest = True
-    is_part_of_curve = False
 
     def _candidates(self, values: Floats, are_dates: bool) -> Candidates:
         """The first value of the new level."""

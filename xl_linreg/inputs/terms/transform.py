@@ -6,41 +6,15 @@ categories or the first month, and that copy then serves for new cases too.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from xl_linreg.inputs.options import bracketed
 from xl_linreg.inputs.sample import ColumnKey, ColumnRequest, Columns, ReadAs, Sample
-from xl_linreg.inputs.values.cells import label
+from xl_linreg.inputs.terms.names import Y_COLUMN, Names
 from xl_linreg.inputs.values.columns import Categories, Numbers
 from xl_linreg.model.arrays import Floats, Ints
-
-Y_COLUMN = -1
-"""The `column` of a transform of y, which need not be in known_x."""
-
-
-class Names(Protocol):
-    """What the parser offers a transform for reading the text between its brackets."""
-
-    @property
-    def option(self) -> str:
-        """The one that holds the text, such as "terms=", for messages."""
-
-    def is_heading(self, text: str) -> bool: ...
-
-    def is_column(self, text: str) -> bool: ...
-
-    def column(self, text: str, may_be_y: bool = False) -> tuple[int, str]:
-        """The place and the heading of the column that a text names. Raises InputError if there is none."""
-
-    def split(self, text: str, separator: str) -> list[str]:
-        """Split at a pattern, but not inside brackets or a heading."""
-
-    def column_and_argument(self, text: str, may_be_y: bool = False) -> tuple[int, str, str]:
-        """The column before the first comma, and the text after it, which starts with any space that was typed."""
-
-    def transform(self, text: str) -> "Transform": ...
 
 
 @dataclass(frozen=True)
@@ -131,9 +105,6 @@ class Transform:
 class NumericTransform(Transform):
     """Gives one number for each row."""
 
-    is_part_of_curve: ClassVar[bool] = True
-    """With other such transforms of its column it makes one curve, so that its coefficient means little alone."""
-
     def learn(self, sample: Sample) -> "NumericTransform | CategoricalTransform":
         return self
 
@@ -172,12 +143,8 @@ class NumericTransform(Transform):
         values = sample.take(column.values)
         return is_flag(values if column.missing is None else values[~sample.take(column.missing)])
 
-    def in_logs(self) -> "NumericTransform":
-        """What `log=x` makes of it."""
-        return self.log_of(0.0) or self
-
     def log_of(self, shift: float) -> "NumericTransform | None":
-        """ln(it + shift), if that may be written."""
+        """ln(it + shift), or what `log=x` makes of it. None if it has no log."""
         return None
 
     def gap_marker(self) -> "NumericTransform":
@@ -187,16 +154,11 @@ class NumericTransform(Transform):
     def formula(self, cell: str) -> str:
         raise NotImplementedError
 
-    def cell_or_mean(self, cell: str, mean: float) -> str:
-        """Under `gaps=keep`: what its formulas are given in place of the cell."""
-        return f'IF({cell}="",{label(mean).upper()},{cell})'
-
 
 class GapMarker(NumericTransform):
     """1 where a number is missing. The column's mean fills the gap, and this term gives such rows their own level."""
 
     marks_gaps = True
-    is_part_of_curve = False
 
     @property
     def name(self) -> str:
@@ -207,9 +169,6 @@ class GapMarker(NumericTransform):
 
     def is_flag(self, sample: Sample) -> bool:
         return True
-
-    def cell_or_mean(self, cell: str, mean: float) -> str:
-        return cell
 
     def formula(self, cell: str) -> str:
         return f'({cell}="")'

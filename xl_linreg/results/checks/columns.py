@@ -99,7 +99,8 @@ def _redundant(advisor: Advisor) -> Iterator[Finding]:
 def _inflation(model: Model) -> dict[int, float]:
     """The VIF of each numeric variable. Powers, products and kinks overlap by design, and are omitted."""
     fit, variables, numeric = model.fit, model.encoding.fitted_variables, model.encoding.numeric
-    curves = {at: each.column for at, each in numeric.items() if each.is_part_of_curve}
+    smooth = (at for at, each in numeric.items() if not (each.uses_other_rows or each.is_flag(model.sample)))
+    curves = {at: numeric[at].column for at in smooth}
     first_of = {column: at for at, column in reversed(curves.items())}
     kept = [at for at in range(len(variables)) if at not in curves or first_of[curves[at]] == at]
     columns = {each.column for each, _ in variables if not each.reads_y}
