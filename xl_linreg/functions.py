@@ -177,7 +177,7 @@ def lincheck(known_y: KnownY, known_x: KnownX, options: OptionCells = None, weig
         findings = findings_of(model)
     except InputError as error:
         return reason_as_finding(error)
-    return findings_table(each.after(model.options.tried) for each in findings).showing(model.options.show)
+    return findings_table(findings).showing(model.options.show)
 
 
 @worksheet_function(example="=LINEXPLAIN(B1:B13, A1:A13)")

@@ -13,8 +13,7 @@ from xl_linreg.pipeline import fit_model
 from xl_linreg.presentation.choices import Choices
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import step_of
-from xl_linreg.results.checks.dependence import AUTOCORRELATION
-from xl_linreg.results.checks.findings import worst_first
+from xl_linreg.results.checks.findings import Check
 from xl_linreg.results.methods import findings_of
 from xl_linreg.search.validation import held_back
 
@@ -32,9 +31,9 @@ def with_best_model(choices: Choices, rows: Rows) -> tuple[Choices, Model | None
     is_open = not choices.lists_terms and _NAME_A_MODEL.isdisjoint(choices.given.given)
     model = _fitted(choices, rows) if choices.has_chosen("time") or len(rows) <= _FEW_ROWS else None
     if is_open and model:  # the search knows no seasons, and would follow them with kinks
-        choices, model, _ = _with_remedies_tried(choices, model, rows, "Season")
+        choices, model, _ = _with_remedies_tried(choices, model, rows, Check.SEASON)
     # The search holds back rows at random, which flatters any bend in a series. Nor should it bend to a typing error.
-    has_slip = model and any((each.status, each.check) == ("Problem", "Outliers") for each in findings_of(model))
+    has_slip = model and any((each.status, each.check) == ("Problem", Check.OUTLIERS) for each in findings_of(model))
     if is_open and not choices.series and not has_slip:
         searched = choices.with_option(_AUTO, "A search found a model that predicts rows held back clearly better")
         if (found := _fitted(searched, rows)) and found.choice and not found.choice.is_plain:
@@ -48,7 +47,7 @@ def with_best_model(choices: Choices, rows: Rows) -> tuple[Choices, Model | None
             choices = choices.with_option(SetOption("tried", " | ".join(no_better)), why)
     for check, edit in _remedies(model, ("Problem", "Warning")):
         if _sets_errors(edit):
-            allowing = choices.with_option(edit, f"The intervals allow for what the {check} check found")
+            allowing = choices.with_option(edit, f"The intervals allow for what the {check.value} check found")
             return (allowing, found) if (found := _fitted(allowing, rows)) else (choices, model)
     return choices, model
 
@@ -72,12 +71,14 @@ def _fitted(choices: Choices, rows: Rows) -> Model | None:
         return None
 
 
-def _remedies(model: Model, statuses: tuple[str, ...]) -> Iterator[tuple[str, Edit]]:
+def _remedies(model: Model, statuses: tuple[str, ...]) -> Iterator[tuple[Check, Edit]]:
     """Standard errors for groups or runs come first, as they cover uneven spread too."""
-    failed = [each for each in worst_first(findings_of(model)) if each.status in statuses]
-    for finding in sorted(failed, key=lambda each: each.check not in ("Groups", AUTOCORRELATION)):
+    failed = [each for each in findings_of(model) if each.status in statuses]
+    for finding in sorted(failed, key=lambda each: each.check not in (Check.GROUPS, Check.AUTOCORRELATION)):
         for edit in finding.remedies:
-            is_lag = isinstance(edit, AddTerms) and finding.check == AUTOCORRELATION  # it changes what effects mean
+            is_lag = (
+                isinstance(edit, AddTerms) and finding.check is Check.AUTOCORRELATION
+            )  # it changes what effects mean
             if not (is_lag or isinstance(edit, LeaveOut)):
                 yield finding.check, edit
 
@@ -87,7 +88,7 @@ def _sets_errors(edit: Edit) -> TypeGuard[SetOption]:
 
 
 def _with_remedies_tried(
-    choices: Choices, model: Model, rows: Rows, only_for: str | None = None
+    choices: Choices, model: Model, rows: Rows, only_for: Check | None = None
 ) -> tuple[Choices, Model, list[str]]:
     """A step that is taken may bring new advice. Also gives the steps that did no better. `only_for` names a check."""
     seen, no_better = list[Edit](), []

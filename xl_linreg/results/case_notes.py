@@ -49,7 +49,7 @@ class CaseNotes:
     def with_intervals(self, lacks_interval: Mask) -> Values:
         model = self.model
         never = not model.band and (not model.estimator.has_inference or model.has_no_spare_rows)
-        self._add(self.known & (lacks_interval | never), lambda _: why_no_bounds(self.model))
+        self._add(self.known & (lacks_interval | never), lambda _: method_of(self.model).why_no_interval())
         return self.notes
 
     def _add(self, applies: Mask, words: str | Callable[[int], str]) -> None:
@@ -85,12 +85,6 @@ class CaseNotes:
         outside = data.excludes(values)
         self._add(outside & self.known, lambda row: f"{short(predictor.heading)} {data.remark(values[row])}")
         return outside
-
-
-def why_no_bounds(model: Model) -> str:
-    if not model.estimator.has_inference:
-        return f"{model.estimator.option} gives no intervals{' of this kind' if model.choice else ''}."
-    return "There are too few rows for an interval." if model.has_no_spare_rows else method_of(model).why_no_interval()
 
 
 class DataRange(NamedTuple):

@@ -13,8 +13,9 @@ from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.conversion import read_column
 from xl_linreg.places import name_rows, origin_of
 from xl_linreg.problem import Model
-from xl_linreg.results.case_notes import CaseNotes, why_no_bounds
+from xl_linreg.results.case_notes import CaseNotes
 from xl_linreg.results.case_totals import bounds_of_total, means_to_add, total_remark
+from xl_linreg.results.methods import method_of
 from xl_linreg.results.predicted import Predicted, predict_cases
 from xl_linreg.results.table import Beside, Table, shown
 from xl_linreg.wording import capitalised, counted, joined
@@ -114,7 +115,7 @@ def _total_table(model: Model, cases: NewCases, found: Predicted, wants_bounds: 
         lower, upper = (max(each.item(), model.floor) for each in bounds_of_total(model, found, wanted, means))
     remarks = [f"The total of {counted(int(wanted.sum()), 'case')}.", total_remark(model)]
     if wants_bounds and math.isnan(lower):
-        remarks.append(why_no_bounds(model))
+        remarks.append(method_of(model).why_no_interval())
     elif wants_bounds and options.interval != "mean" and options.se.covariance.description:
         remarks.append("The interval takes the cases' errors as independent: se= applies only to interval=mean.")
     if wants_note and len(flagged := np.flatnonzero((notes := CaseNotes(model, cases, found).notes) != "")):

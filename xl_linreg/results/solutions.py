@@ -18,7 +18,7 @@ from xl_linreg.model.arrays import Floats, Ints, Mask, row_blocks
 from xl_linreg.model.roots import Curves, find_maxima, find_roots
 from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model
-from xl_linreg.results.case_notes import why_no_bounds
+from xl_linreg.results.methods import method_of
 from xl_linreg.results.response_curve import ResponseCurve
 from xl_linreg.results.table import Beside, Table, shown
 from xl_linreg.wording import figure, joined, listing
@@ -78,7 +78,7 @@ def _note(model: Model, answer: _Answer, is_open_ended: bool) -> str:
         return note
     needs_spread = model.options.interval != "mean" and model.family.is_additive
     if math.isnan(fit.sigma) or (needs_spread and math.isnan(fit.standard_error)):
-        return joined(note, why_no_bounds(model))
+        return joined(note, method_of(model).why_no_interval())
     return joined(note, "A bound is missing because the data cannot rule out any value on that side.")
 
 

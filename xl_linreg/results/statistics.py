@@ -16,7 +16,7 @@ from xl_linreg.model.inference import diagnostics, influence
 from xl_linreg.model.inference.covariance import Estimates
 from xl_linreg.problem import Model
 from xl_linreg.results import found_numbers
-from xl_linreg.results.drivers import columns_by_driver, driver_test, rank_drivers
+from xl_linreg.results.drivers import columns_by_driver, driver_shares, driver_test
 from xl_linreg.results.effects.averages import AverageEffect, elasticity, named_effect
 from xl_linreg.results.equations import equation, formula, read_inputs
 from xl_linreg.results.methods.auto import describe_choice
@@ -70,10 +70,6 @@ class _Lookup:
     def ratio(self, column: int, link: Link) -> float:
         """Of odds or of rates, whichever this link makes it."""
         return float(np.exp(self.fit.coefficients[column])) if self.model.family.link is link else math.nan
-
-    def share(self, name: str) -> float:
-        driver = self.driver(name)
-        return next(each.share for each in rank_drivers(self.model).drivers if each.name == driver)
 
     def driver(self, name: str) -> str:
         names = list(self.drivers)
@@ -196,7 +192,7 @@ PER_TERM: dict[str, Callable[[_Lookup, int], float]] = {
     "rate ratio": lambda of, column: of.ratio(column, LOG),
 }
 PER_DRIVER: dict[str, Callable[[_Lookup, str], float]] = {
-    "share": _Lookup.share,
+    "share": lambda of, name: driver_shares(of.model)[of.driver(name)],
     "effect": lambda of, name: of.effect(name).change.value.item(),
     "percent": lambda of, name: of.effect(name).percent(of.model).value,
     "elasticity": lambda of, name: elasticity(of.model, of.driver(name)),

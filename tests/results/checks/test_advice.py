@@ -55,7 +55,7 @@ def test_the_term_that_is_advised_works_and_mends_the_fault(check, columns, opti
     assert term not in all_advice("y", sheet, mended)
 
     model = fit_model("LINCHECK", "y", sheet, options, None)
-    (finding,) = (each for each in method_of(model).findings() if each.check == check)
+    (finding,) = (each for each in method_of(model).findings() if each.check.value == check)
     edit = next(each for each in finding.remedies if isinstance(each, AddTerms))
     edited = ModelSpec(model.options, model.sample.sheet).edit(edit).to_text()
     assert call("LINFIT", "y", sheet, edited) == call("LINFIT", "y", sheet, mended)

@@ -215,20 +215,14 @@ def gains_in_orders(triangle: Triangle, orders: Ints) -> Floats:
 
 
 def _balanced_samples(triangle: Triangle) -> Iterator[Floats]:
-    """Each is the mean over one random order's rotations and their reverses, which put every driver in every place."""
+    """Each is the mean over one random order's rotations and their reverses, which put every driver in every place.
+
+    Every set that a reverse passes through is a run of the circle, which some rotation has scored already.
+    """
     count = triangle.needs.shape[1]
     rotations = (np.arange(count) + np.arange(count)[:, None]) % count
     for order in random_orders(count):
-        yield gains_in_orders(triangle, order[np.vstack([rotations, rotations[:, ::-1]])]).mean(axis=0)
-
-
-def overlaps(triangle: Triangle) -> Floats:
-    """m × m: the squared correlation of each two drivers, leaving products of drivers aside.
-
-    For drivers of several columns it is the mean of their squared canonical correlations.
-    """
-    own = triangle.needs & (triangle.needs.sum(axis=1, keepdims=True) == 1)
-    axes = np.hstack([np.linalg.qr(triangle.columns[columns].T)[0] for columns in own.T])
-    widths = own.sum(axis=0)
-    owner = np.repeat(np.eye(len(widths)), widths, axis=1)
-    return np.asarray(owner @ (axes.T @ axes) ** 2 @ owner.T / np.minimum.outer(widths, widths))
+        gains = gains_in_orders(triangle, order[rotations])
+        runs = np.take_along_axis(gains, order[rotations], axis=1).cumsum(axis=1)  # by start, and by length
+        in_front = runs - np.pad(np.roll(runs, -1, axis=0)[:, :-1], ((0, 0), (1, 0)))  # what a run's first adds
+        yield (gains.mean(axis=0) + np.maximum(in_front.mean(axis=1), 0.0)[np.argsort(order)]) / 2

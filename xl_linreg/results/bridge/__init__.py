@@ -12,9 +12,10 @@ from xl_linreg.problem import Model
 from xl_linreg.results.bridge.amounts import bridge_amounts, shares_of
 from xl_linreg.results.bridge.parts import Product
 from xl_linreg.results.bridge.sides import Side, read_sides
-from xl_linreg.results.case_notes import DataRange, why_no_bounds
+from xl_linreg.results.case_notes import DataRange
 from xl_linreg.results.case_totals import is_lognormal, refuse_a_sum_of_shares, smearing
 from xl_linreg.results.estimate import Estimate
+from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import Table, Values
 from xl_linreg.wording import counted, joined, listing, short
 
@@ -141,7 +142,7 @@ class Bridge:
         notes.append(f"The model leaves out {side.left_out:,} more." if side.left_out else "")
         if not at:
             notes.append(model.scale.remark(model.sample) if model.family.is_chance else "")
-            notes.append(why_no_bounds(model) if model.why_untested() and not model.fit.is_exact else "")
+            notes.append(method_of(model).why_no_interval() if model.why_untested() and not model.fit.is_exact else "")
         return joined(*notes)
 
 

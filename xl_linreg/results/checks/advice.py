@@ -1,8 +1,7 @@
 """What can be advised for the model in use: never what is on already, and never what its data or method refuses."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -29,34 +28,22 @@ class Advice(NamedTuple):
 
     text: str
     edits: tuple[Edit, ...] = ()
-    parts: tuple["Advice", ...] = ()
-    join: Callable[..., "Advice | None"] | None = None
-    """What made it from its parts."""
-
-    def without(self, edits: list[Edit]) -> "Advice | None":
-        if self.join:
-            return self.join(*(each.without(edits) for each in self.parts))
-        return None if any(each in edits for each in self.edits) else self
-
-
-def remedy(edit: Edit, clause: str) -> Advice:
-    return Advice(clause, (edit,))
+    tried: tuple[str, ...] = ()
+    """The steps that it passes over, because `tried=` lists them."""
 
 
 def sentence(*steps: Advice | str | None, lead: str = "") -> Advice | None:
     """The clauses that apply, as alternatives after any `lead`: "Try log=y, or add rows." None if none applies."""
-    if not (clauses := [advised(step).text for step in steps if step]):
-        return None
+    if not (clauses := [text for step in steps if (text := advised(step).text)]):
+        return advised(*steps) if any(steps) else None
     text = f"{', '.join(clauses[:-1])}, or {clauses[-1]}" if clauses[1:] else clauses[0]
-    text = f"{lead} {text}." if lead else f"{capitalised(text)}."
-    return advised(*steps)._replace(text=text, join=partial(sentence, lead=lead))
+    return advised(*steps)._replace(text=f"{lead} {text}." if lead else f"{capitalised(text)}.")
 
 
 def advised(*sentences: Advice | str | None) -> Advice:
     """Several sentences as one piece of advice."""
-    parts = tuple(Advice(each) if isinstance(each, str) else each for each in sentences if each)
-    edits = tuple(edit for each in parts for edit in each.edits)
-    return Advice(joined(*(each.text for each in parts)), edits, parts, advised)
+    texts, edits, tried = zip(*(each if isinstance(each, Advice) else Advice(each or "") for each in sentences))
+    return Advice(joined(*texts), sum(edits, ()), sum(tried, ()))
 
 
 def step_of(edit: Edit) -> str:
@@ -77,9 +64,9 @@ class Advisor:
     under_overlap: tuple[str, str] | None = None
     """For a method that copes with overlapping predictors: what it does with them, and advice."""
 
-    @property
-    def y_name(self) -> str:
-        return self.model.y_name
+    def remedy(self, edit: Edit, clause: str) -> Advice:
+        tried = map(str.strip, self.model.options.tried.split(" | ")) if self.model.options.tried else ()
+        return Advice("", tried=(step_of(edit),)) if step_of(edit) in tried else Advice(clause, (edit,))
 
     @cached_property
     def is_line_through_two_values(self) -> bool:
@@ -105,20 +92,20 @@ class Advisor:
             # A logged lag of y suits only the logged y, so the comparison would be unfair.
             is_worse = gain < -clear and not any(each.reads_y for each in model.encoding.predictors)
             edit = SetOption("log", "x" if model.options.logs_x else None)
-            return remedy(edit, f"try {self.y_name} without its log") if is_worse else None
+            return self.remedy(edit, f"try {model.y_name} without its log") if is_worse else None
         log = "both" if model.options.logs_x else "y"
-        return remedy(SetOption("log", log), f"try log={log}") if gain > clear else None
+        return self.remedy(SetOption("log", log), f"try log={log}") if gain > clear else None
 
     def method(self, name: str, clause: str) -> Advice:
         """The {} of `clause` becomes, say, "method=ridge (without se=)", which names what the method would refuse."""
         refused = [f"{key}=" for key in self.model.options.unsuited_to(ESTIMATORS[name])]
         option = f"method={name} (without {listing(refused)})" if refused else f"method={name}"
-        return remedy(SetOption("method", name), clause.format(option))
+        return self.remedy(SetOption("method", name), clause.format(option))
 
     def standard_errors(self, kind: str) -> Advice | None:
         verb = "add" if self.model.options.se.covariance.is_classic else "use"
         clause = f"{verb} se={kind} for sound standard errors"
-        return None if self.model.why_untested() else remedy(SetOption("se", kind), clause)
+        return None if self.model.why_untested() else self.remedy(SetOption("se", kind), clause)
 
     def _is_listed(self, predictor: Predictor) -> bool:
         return any(each.text and predictor.column in each.columns for each in self.spec.expressions)
@@ -128,14 +115,14 @@ class Advisor:
         edit = AddTerms((terms,), None if instead_of is None else instead_of.column)
         if self.model.options.terms is not None:
             if instead_of is None or not self._is_listed(instead_of):
-                return remedy(edit, f"add {terms} to terms=")
-            return remedy(edit, f"use {terms} for {short(instead_of.heading)} in terms=")
+                return self.remedy(edit, f"add {terms} to terms=")
+            return self.remedy(edit, f"use {terms} for {short(instead_of.heading)} in terms=")
         kept = [spelled(each, self.spec.sheet) for each in self.spec.expressions if each.columns != {edit.instead_of}]
         if len(whole := " + ".join([*kept, terms])) <= _LONGEST_TERMS:
-            return remedy(edit, f"write terms={whole}")
+            return self.remedy(edit, f"write terms={whole}")
         if instead_of is not None:
-            return remedy(edit, f"write {in_place_of(_written(instead_of.heading), terms)}")
-        return remedy(edit, f"list the predictors in terms=, with {terms}")
+            return self.remedy(edit, f"write {in_place_of(_written(instead_of.heading), terms)}")
+        return self.remedy(edit, f"list the predictors in terms=, with {terms}")
 
     def as_category(self, heading: str, codes: Ints, instead_of: Predictor | None = None) -> Advice | None:
         """`codes` numbers its values from 0. A value whose y is always at one bound would be separation."""
@@ -149,10 +136,10 @@ class Advisor:
         predictor = next(each for each in self.model.encoding.predictors if each.heading == heading)
         edit = LeaveOut(predictor.column)
         if self.model.options.terms is None:
-            return remedy(edit, f"leave it out with terms=-{_written(heading)}")
+            return self.remedy(edit, f"leave it out with terms=-{_written(heading)}")
         if self._is_listed(predictor):
-            return remedy(edit, f"take {short(heading)} out of terms=")
-        return remedy(edit, f"add -{_written(heading)} to terms=")
+            return self.remedy(edit, f"take {short(heading)} out of terms=")
+        return self.remedy(edit, f"add -{_written(heading)} to terms=")
 
     def lag_of_y(self) -> Advice | None:
         """The first lag that is not in the model. A series with a repeated or skipped period can have none."""

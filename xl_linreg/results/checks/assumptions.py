@@ -9,7 +9,7 @@ from xl_linreg.model.fit import Scores
 from xl_linreg.model.inference import diagnostics
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advisor, advised, sentence
-from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, matters, tested
+from xl_linreg.results.checks.findings import SIGNIFICANT, Check, Finding, Status, matters, tested
 from xl_linreg.wording import figure
 
 _UNEVEN = 1.5
@@ -18,7 +18,7 @@ _ROWS_FOR_NORMAL_COEFFICIENTS = 50
 
 def spread(advisor: Advisor, scores: Scores, needs_clusters: bool) -> Iterator[Finding]:
     """A model has one se=. Clustered errors allow for an uneven spread too, so se=robust is not advised beside them."""
-    model, check, test = advisor.model, "Uneven spread", diagnostics.uneven_spread(scores)
+    model, check, test = advisor.model, Check.SPREAD, diagnostics.uneven_spread(scores)
     allowed_for = model.options.se.covariance.allows_uneven_spread
     robust = "" if allowed_for or needs_clusters else advisor.standard_errors("robust")
     if test.p >= SIGNIFICANT:
@@ -39,7 +39,7 @@ def normality(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     """With many rows the coefficients are normal anyway, so it warns only where another scale mends a strong skew."""
     model, test = advisor.model, diagnostics.non_normality(scores)
     if test.p >= SIGNIFICANT:
-        yield tested(model, "OK", "Normality", "No clear sign of non-normal errors", "", test)
+        yield tested(model, "OK", Check.NORMALITY, "No clear sign of non-normal errors", "", test)
     elif not math.isnan(test.p):
         is_skewed, is_small = abs(test.size) >= 1, model.fit.count < _ROWS_FOR_NORMAL_COEFFICIENTS
         status: Status = "Warning" if is_small or (is_skewed and advisor.rescale) else "Note"
@@ -53,13 +53,13 @@ def normality(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
                 "look at any outliers first" if is_small else "", advisor.rescale or ("" if is_small else quantiles)
             ),
         )
-        yield tested(model, status, "Normality", found, advice, test)
+        yield tested(model, status, Check.NORMALITY, found, advice, test)
 
 
 def intercept(model: Model, scores: Scores) -> Iterator[Finding]:
     if model.design.intercept:
         return
-    check, test = "Zero intercept", diagnostics.added_column(scores, scores.weighted(np.ones(model.fit.count)))
+    check, test = Check.INTERCEPT, diagnostics.added_column(scores, scores.weighted(np.ones(model.fit.count)))
     fixed = model.options.fixed_intercept
     if test.p < SIGNIFICANT:
         found = "The fit is forced through zero, but the data points to an intercept"

@@ -18,7 +18,7 @@ from xl_linreg.model.inference import diagnostics, influence
 from xl_linreg.model.inference.diagnostics import Test
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advisor, advised, sentence
-from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, matters, tested
+from xl_linreg.results.checks.findings import SIGNIFICANT, Check, Finding, matters, tested
 from xl_linreg.results.checks.rows import lost_to_gaps
 from xl_linreg.wording import figure, listing, quoted, short
 
@@ -52,7 +52,7 @@ def _near_duplicates(advisor: Advisor) -> Iterator[Finding]:
             if (twin := seen.setdefault(unicodedata.normalize("NFKC", key).rstrip(".。 "), cell)) is not cell:
                 both = f"{quoted(label(twin))} and {quoted(label(cell))}"
                 finding = f"{short(column.source.name)} has both {both}, which count as two categories."
-                yield Finding("Warning", "Spelling", finding, "If they are one, spell them alike.")
+                yield Finding("Warning", Check.SPELLING, finding, "If they are one, spell them alike.")
                 break
 
 
@@ -84,16 +84,16 @@ def _redundant(advisor: Advisor) -> Iterator[Finding]:
         name, why = short(model.encoding.names[column]), model.why_redundant(column)
         if lost_to_gaps(model) and not np.ptp(model.design.column(column)):
             finding = f"{name} does not vary in the rows that are used, so it has no coefficient."
-            yield Finding("Note", "Collinearity", finding, "See which rows are left out.")
+            yield Finding("Note", Check.COLLINEARITY, finding, "See which rows are left out.")
             continue
         is_plain = len(term.factors) == power == 1 and term.name == predictor.heading
         step = advisor.leave_out(predictor.heading) if is_plain and len(model.encoding.terms) > 1 else "remove it"
         advice = sentence(step, lead="It adds nothing to the other terms:")
-        yield Finding("Warning", "Collinearity", f"{name} {why}, so it has no coefficient.", advice)
+        yield Finding("Warning", Check.COLLINEARITY, f"{name} {why}, so it has no coefficient.", advice)
     if harmless:
         names = listing([model.encoding.names[column] for column in harmless], 3)
         finding = f"Other terms already say all that is in {names}, so there is no coefficient for that."
-        yield Finding("Note", "Collinearity", finding, "Predictions are not affected.", len(harmless))
+        yield Finding("Note", Check.COLLINEARITY, finding, "Predictions are not affected.", len(harmless))
 
 
 def _inflation(model: Model) -> dict[int, float]:
@@ -115,7 +115,7 @@ def _inflation(model: Model) -> dict[int, float]:
 
 
 def _overlap(advisor: Advisor) -> Iterator[Finding]:
-    model, check = advisor.model, "Collinearity"
+    model, check = advisor.model, Check.COLLINEARITY
     if not (inflation := _inflation(model)):
         return
     worst = max(inflation.values())
@@ -160,7 +160,7 @@ def _code(advisor: Advisor, at: int, values: Floats) -> Iterator[Finding]:
     name, words = short(heading), _words(heading)
     by_heading = f"{name} is used as a quantity, but its heading suggests a code."
     if _SERIAL_WORD.search(words) and len(np.unique(values)) == len(values):
-        yield Finding("Note", "Code column", by_heading, sentence(advisor.leave_out(heading), lead=_IF_LABELS))
+        yield Finding("Note", Check.CODE, by_heading, sentence(advisor.leave_out(heading), lead=_IF_LABELS))
         return
     levels = diagnostics.few_levels(values)
     test = diagnostics.UNTESTED if scores is None or levels is None else diagnostics.lack_of_fit(scores, levels[1])
@@ -170,18 +170,20 @@ def _code(advisor: Advisor, at: int, values: Floats) -> Iterator[Finding]:
         advice = sentence(advisor.as_category(heading, codes, predictor) or advisor.leave_out(heading), lead=_IF_LABELS)
         if is_off_a_line:
             found = f"{name} is used as a quantity, but it may be a code: its values' effects do not lie on a line"
-            yield tested(model, "Warning", "Code column", found, advice, test)
+            yield tested(model, "Warning", Check.CODE, found, advice, test)
         else:
-            yield Finding("Note", "Code column", by_heading, advice)
+            yield Finding("Note", Check.CODE, by_heading, advice)
         return
     if scores is None or levels is None or not is_off_a_line or not _jumps(model, scores, at, levels, test):
         return
     step = advisor.as_category(heading, levels[1], predictor)
     found = f"{name} is used as a quantity, but its values' effects jump up and down"
     if step and _CALENDAR_WORD.search(words):
-        yield tested(model, "Warning", "Season", found, sentence(step, lead="To give each value its own effect,"), test)
+        yield tested(
+            model, "Warning", Check.SEASON, found, sentence(step, lead="To give each value its own effect,"), test
+        )
     elif step and not _QUANTITY_WORD.search(words) and not _PLURAL.search(words) and _run_in_sequence(levels[0]):
-        yield tested(model, "Warning", "Code column", found, sentence(step, lead=_IF_LABELS), test)
+        yield tested(model, "Warning", Check.CODE, found, sentence(step, lead=_IF_LABELS), test)
 
 
 def _run_in_sequence(levels: Floats) -> bool:

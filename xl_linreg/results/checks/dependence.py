@@ -18,19 +18,13 @@ from xl_linreg.model.inference import diagnostics
 from xl_linreg.model.ordering import first_largest
 from xl_linreg.results.checks.advice import Advice, Advisor, advised, sentence
 from xl_linreg.results.checks.columns import is_named_like_a_code
-from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, matters, tested
+from xl_linreg.results.checks.findings import SIGNIFICANT, Check, Finding, Status, matters, tested
 from xl_linreg.wording import short
 
-AUTOCORRELATION = "Autocorrelation"
 _LARGE_WITHOUT_TIMES = 0.1
 _BENDS = np.linspace(0.1, 0.9, 9)
 _FEWEST_CLUSTERS = 10
 _MOST_COLUMNS_TRIED = 20
-
-
-def findings(advisor: Advisor, scores: Scores, groups: list[Finding]) -> list[Finding]:
-    has_groups = bool(groups) or advisor.model.options.se.covariance.uses_clusters
-    return [*_order(advisor, scores, has_groups), *_seasons(advisor, scores), *groups]
 
 
 def jump(advisor: Advisor, scores: Scores) -> Finding | None:
@@ -47,21 +41,20 @@ def jump(advisor: Advisor, scores: Scores) -> Finding | None:
         return None
     name, when = bracketed(time.name), label(from_serial_day(start) if time.dates else start)
     can_search = model.estimator.maximises_likelihood
-    advice = sentence(advisor.add_terms(f"step({name})" if can_search else f"step({name}, {when})"))
-    found = f"{advisor.y_name} jumps to a new level from about {when}, which the model misses"
-    return tested(model, "Warning", "Jump", found, advised(advice, "Ask what changed then."), test)._replace(
-        subject=when
-    )
+    step = sentence(advisor.add_terms(f"step({name})" if can_search else f"step({name}, {when})"))
+    found, advice = f"{model.y_name} jumps to a new level from about {when}", advised(step, "Ask what changed then.")
+    finding = tested(model, "Warning", Check.JUMP, f"{found}, which the model misses", advice, test)
+    return finding._replace(plainly=f"{found}, and no driver explains it.")
 
 
-def _order(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Finding]:
-    model, check, time = advisor.model, AUTOCORRELATION, advisor.model.sample.time_index
+def autocorrelation(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Finding]:
+    model, check, time = advisor.model, Check.AUTOCORRELATION, advisor.model.sample.time_index
     if time.times is None:
         if model.has_two_values:  # outcomes are often listed in blocks
             return
         steps = np.diff(model.fit.y)
         if 20 * min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) < np.count_nonzero(steps):
-            yield Finding("OK", check, f"Not tested, because the rows are in order of {advisor.y_name}.")
+            yield Finding("OK", check, f"Not tested, because the rows are in order of {model.y_name}.")
             return
     lagged, drift = diagnostics.corrected(
         [diagnostics.autocorrelation(scores, model.time_order), diagnostics.drift(scores, model.time_order)]
@@ -80,7 +73,7 @@ def _order(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Findi
     if is_small or not matters(scores, test):
         yield tested(model, "Note", check, f"{found}, but only slightly", "", test)
         return
-    if has_groups and time.times is None:
+    if (has_groups or model.options.se.covariance.uses_clusters) and time.times is None:
         yield tested(model, "Note", check, f"{found}, as they would if each group's rows stand together", "", test)
         return
     is_allowed_for = model.options.se.covariance.uses_time and not drifts
@@ -118,7 +111,7 @@ def _days(advisor: Advisor, time: TimeIndex) -> Floats | None:
     return days if are_dates(days, stored_as_dates=False).all() else None
 
 
-def _seasons(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
+def seasons(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     """A cycle must have come round twice, or its periods would only be stretches of the trend."""
     time = advisor.model.sample.time_index
     if (days := _days(advisor, time)) is None:
@@ -133,9 +126,9 @@ def _seasons(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     for keyword, codes in cycles.items():
         test = diagnostics.lack_of_fit(scores, codes)
         if matters(scores, test):
-            found = f"{advisor.y_name} rises and falls with the {keyword} in a way that the model misses"
+            found = f"{advisor.model.y_name} rises and falls with the {keyword} in a way that the model misses"
             advice = sentence(advisor.add_terms(f"{keyword}({bracketed(time.name)})"))
-            yield tested(advisor.model, "Warning", "Season", found, advice, test)
+            yield tested(advisor.model, "Warning", Check.SEASON, found, advice, test)
 
 
 def group_findings(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
@@ -164,7 +157,7 @@ def group_findings(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     as_term = advisor.as_category(name, coded[best][1])
     found = f"Rows with the same {short(name)} have similar errors, so they are not independent"
     status: Status = "Warning" if cluster and inflation >= 1.5 else "Note"
-    yield tested(model, status, "Groups", found, sentence(cluster, as_term), tests[best])
+    yield tested(model, status, Check.GROUPS, found, sentence(cluster, as_term), tests[best])
 
 
 def _codes(advisor: Advisor, source: Source) -> Ints | None:

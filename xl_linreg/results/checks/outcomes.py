@@ -9,7 +9,7 @@ from xl_linreg.model.estimators.glm import Poisson
 from xl_linreg.model.failures import FitFailure
 from xl_linreg.model.work import Budget, TooMuchWork
 from xl_linreg.results.checks.advice import Advisor, advised, sentence
-from xl_linreg.results.checks.findings import Finding
+from xl_linreg.results.checks.findings import Check, Finding
 from xl_linreg.wording import figure
 
 _FEWEST_ROWS = 20
@@ -27,10 +27,10 @@ def _two_values(advisor: Advisor) -> Finding:
     low, high = float(model.sample.y.min()), float(model.sample.y.max())
     predicted, rounding = model.in_y_units(model.fit.linear_predictor), 1e-9 * (high - low)
     outside = int(np.count_nonzero((predicted < low - rounding) | (predicted > high + rounding)))
-    finding = f"{advisor.y_name} is only {figure(low)} or {figure(high)}, but it is fitted as an amount"
+    finding = f"{model.y_name} is only {figure(low)} or {figure(high)}, but it is fitted as an amount"
     finding += f": {outside:,} of {len(predicted):,} predictions lie outside that range." if outside else "."
     advice = sentence(advisor.method("logistic", f"use {{}}, which predicts the chance of {figure(high)}"))
-    return Finding("Warning", "Two values", finding, advice, outside)
+    return Finding("Warning", Check.TWO_VALUES, finding, advice, outside)
 
 
 def _counts(advisor: Advisor) -> Iterator[Finding]:
@@ -52,8 +52,8 @@ def _counts(advisor: Advisor) -> Iterator[Finding]:
     if (clear := max(3.0, 0.02 * len(y))) < -gain:
         return
     negative = int(np.count_nonzero(model.fit.linear_predictor < 0))
-    finding = f"{advisor.y_name} looks like a count, but it is fitted as an amount"
+    finding = f"{model.y_name} looks like a count, but it is fitted as an amount"
     finding += f": {negative:,} of {len(y):,} predictions are negative." if negative else "."
     step = advisor.method("poisson", "try {}, whose predictions and ranges are never negative")
     advice = advised(sentence(step), "If the rows differ in size or length of time, add exposure=.")
-    yield Finding("Warning" if gain > clear else "Note", "Counts", finding, advice, gain)
+    yield Finding("Warning" if gain > clear else "Note", Check.COUNTS, finding, advice, gain)

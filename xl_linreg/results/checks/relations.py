@@ -12,7 +12,7 @@ from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.model.arrays import Floats
 from xl_linreg.results.checks.advice import Advisor
-from xl_linreg.results.checks.findings import Finding
+from xl_linreg.results.checks.findings import Check, Finding
 from xl_linreg.wording import figure, listing, percent, share_near_one, short
 
 _NEARLY_PERFECT = 0.999
@@ -114,13 +114,13 @@ def _rounding(values: Floats, is_y: bool) -> float:
 
 
 def findings(advisor: Advisor) -> Iterator[Finding]:
-    model, y, fit = advisor.model, advisor.y_name, advisor.model.fit
+    model, y, fit = advisor.model, advisor.model.y_name, advisor.model.fit
     if relation := exact_relation(model.sample):
         hides_others = not set(model.encoding.columns) <= set(relation.columns)
         advice = f"Unless this rule sets {y}, leave out what is part of it or made from it: that is no driver."
         finding = relation.sentence(model.sample.sheet)
-        yield Finding("Warning" if hides_others else "Note", "Exact relation", finding, advice)
+        yield Finding("Warning" if hides_others else "Note", Check.EXACT, finding, advice)
     elif fit.r_squared >= _NEARLY_PERFECT and fit.design.intercept and not fit.is_exact and fit.residual_df > 0:
         finding = f"The fit is nearly perfect: R² is {share_near_one(fit.r_squared)}."
         advice = f"Check that no predictor is part of {y}, made from it, or recorded after it."
-        yield Finding("Note", "Exact relation", finding, advice, fit.r_squared)
+        yield Finding("Note", Check.EXACT, finding, advice, fit.r_squared)

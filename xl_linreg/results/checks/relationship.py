@@ -9,7 +9,7 @@ from xl_linreg.model.inference.diagnostics import Test
 from xl_linreg.model.resampling import folds, predict_held_out
 from xl_linreg.model.work import Budget, TooMuchWork
 from xl_linreg.problem import Model
-from xl_linreg.results.checks.findings import SIGNIFICANT, Finding
+from xl_linreg.results.checks.findings import SIGNIFICANT, Check, Finding
 from xl_linreg.wording import p_value, percent, short
 
 WORK_FOR_A_CHECK = 4.0
@@ -23,13 +23,13 @@ def by_test(y: str, test: Test, strength: str, is_weak: bool) -> Iterator[Findin
     evidence = f"{p}: {strength}." if strength else f"{p}."
     if test.p < SIGNIFICANT:
         finding = f"{y} is {'only weakly ' if is_weak else ''}related to the predictors {evidence}"
-        yield Finding("Note" if is_weak else "OK", "Relationship", finding, _IF_WEAK if is_weak else "", *figures)
+        yield Finding("Note" if is_weak else "OK", Check.RELATIONSHIP, finding, _IF_WEAK if is_weak else "", *figures)
     elif test.p < 0.05:
         finding = f"There is some sign of a relationship with {y} {evidence}"
-        yield Finding("Note", "Relationship", finding, "More rows would settle it.", *figures)
+        yield Finding("Note", Check.RELATIONSHIP, finding, "More rows would settle it.", *figures)
     elif test.p >= 0.05:
         finding = f"No clear relationship between {y} and the predictors {p}: chance could give this fit."
-        yield Finding("Warning", "Relationship", finding, _IF_NONE, *figures)
+        yield Finding("Warning", Check.RELATIONSHIP, finding, _IF_NONE, *figures)
 
 
 def by_held_out_error(model: Model, error: float) -> Iterator[Finding]:
@@ -42,10 +42,10 @@ def by_share_explained(y: str, explained: float) -> Iterator[Finding]:
     if explained >= 0.02:
         finding = f"On rows held back, the model explains {percent(explained)} of the variation in {y}."
         is_weak = explained < LOW_R_SQUARED
-        yield Finding("Note" if is_weak else "OK", "Relationship", finding, _IF_WEAK if is_weak else "", explained)
+        yield Finding("Note" if is_weak else "OK", Check.RELATIONSHIP, finding, _IF_WEAK if is_weak else "", explained)
     elif explained < 0.02:
         finding = f"On rows held back, the model predicts {y} little or no better than a constant does."
-        yield Finding("Warning", "Relationship", finding, _IF_NONE, explained)
+        yield Finding("Warning", Check.RELATIONSHIP, finding, _IF_NONE, explained)
 
 
 def held_out_errors(model: Model) -> Floats | None:

@@ -14,9 +14,9 @@ from xl_linreg.inputs.values.suspects import find_missing_codes
 from xl_linreg.model.arrays import Floats, Ints, are_whole, mean
 from xl_linreg.model.inference import diagnostics
 from xl_linreg.problem import Model
-from xl_linreg.results.checks.advice import Advice, Advisor, remedy, sentence
-from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status
-from xl_linreg.wording import counted, figure, listing, percent, short
+from xl_linreg.results.checks.advice import Advice, Advisor, sentence
+from xl_linreg.results.checks.findings import SIGNIFICANT, Check, Finding, Status
+from xl_linreg.wording import counted, figure, joined, listing, percent, short
 
 _FEWEST_SPARE_ROWS = 5
 _ROWS_PER_TERM = 10
@@ -29,11 +29,11 @@ def findings(advisor: Advisor) -> Iterator[Finding]:
     yield _left_out(advisor, gaps)
     yield from _lost_categories(advisor, gaps)
     if_data = f"If that is data, add headings= with the number of {sample.sheet.y.line}s above it."
-    yield from (Finding("Note", "Headings", remark, if_data) for remark in sample.sheet.heading_remarks())
+    yield from (Finding("Note", Check.HEADINGS, remark, if_data) for remark in sample.sheet.heading_remarks())
     yield from islice(_missing_codes(advisor.model), 5)
     if model.scale.name and model.family.is_additive:
         finding = f"The checks are on the {model.scale.name} scale: the model is of {short(model.response_name)}."
-        yield Finding("Note", "Scale", finding)
+        yield Finding("Note", Check.SCALE, finding)
     if not model.family.is_chance:
         yield _enough_rows(advisor)
     if model.family.is_additive:
@@ -51,7 +51,7 @@ def _keep(advisor: Advisor, heading: str) -> Advice | None:
     """Nothing can stand in for the date of a calendar term."""
     sample = advisor.model.sample
     is_date = any(sample.sheet.x[at].name == heading for at in sample.calendar_columns)
-    keep = remedy(SetOption("gaps", "keep"), "add gaps=keep to use those rows")
+    keep = advisor.remedy(SetOption("gaps", "keep"), "add gaps=keep to use those rows")
     return None if is_date or advisor.model.options.gaps == "keep" else keep
 
 
@@ -64,11 +64,11 @@ def _missing_codes(model: Model) -> Iterator[Finding]:
                 f"{short(source.name)} is {label(code)} in {counted(rows, source.line)}, far outside its other values."
             )
             advice = f'If that means no value, add "missing={label(code)}" to the options.'
-            yield Finding("Problem", "Missing-value code", finding, advice, rows)
+            yield Finding("Problem", Check.MISSING_CODE, finding, advice, rows)
 
 
 def _left_out(advisor: Advisor, gaps: dict[str, Ints]) -> Finding:
-    model, sample, check = advisor.model, advisor.model.sample, "Rows left out"
+    model, sample, check = advisor.model, advisor.model.sample, Check.LEFT_OUT
     line, used, count = sample.sheet.y.line, len(sample.y), sample.left_out_count
     if not sample.left_out:
         return Finding("OK", check, f"None: {counted(used, line)} used.", "", 0)
@@ -91,7 +91,8 @@ def _left_out(advisor: Advisor, gaps: dict[str, Ints]) -> Finding:
     finding = f"{listing(names, 2, 'or')} is missing in {counted(len(lost), line)}, so the fit uses only {used:,}."
     is_main_cause = len(gaps[names[0]]) >= len(lost) / 2 and len(model.encoding.columns) > 1
     advice = sentence(keep, f"fill in {short(names[0])}", advisor.leave_out(names[0]) if is_main_cause else "")
-    return Finding("Warning", check, f"{finding} {difference}".strip(), advice, count)
+    plainly = f"{counted(count, line)} could not be used, and may differ from the rest."
+    return Finding("Warning", check, joined(finding, difference), advice, count, plainly=plainly)
 
 
 def _difference(advisor: Advisor, lost: Floats) -> str:
@@ -103,9 +104,9 @@ def _difference(advisor: Advisor, lost: Floats) -> str:
     if not (test.p < SIGNIFICANT and test.size >= 0.2):
         return ""
     if model.has_two_values:
-        event = f"{advisor.y_name} is {short(model.sample.outcomes[1])}"
+        event = f"{model.y_name} is {short(model.sample.outcomes[1])}"
         return f"They differ: {event} in {percent(mean(lost))} of them, against {percent(mean(kept))}."
-    return f"They differ: {advisor.y_name} averages {figure(mean(lost))} there, against {figure(mean(kept))}."
+    return f"They differ: {model.y_name} averages {figure(mean(lost))} there, against {figure(mean(kept))}."
 
 
 def _lost_categories(advisor: Advisor, gaps: dict[str, Ints]) -> Iterator[Finding]:
@@ -135,12 +136,12 @@ def _lost_categories(advisor: Advisor, gaps: dict[str, Ints]) -> Iterator[Findin
             )
             status: Status = "Warning" if len(present) == 1 or count >= len(sample.y) / 100 else "Note"
             advice = sentence(_keep(advisor, blamed[0]), f"fill in {short(blamed[0])}")
-            losses.append(Finding(status, "Category lost", finding, advice, count))
+            losses.append(Finding(status, Check.CATEGORY_LOST, finding, advice, count))
     yield from sorted(losses, key=lambda each: -each.statistic)[:3]
 
 
 def _enough_rows(advisor: Advisor) -> Finding:
-    model, fit, check = advisor.model, advisor.model.fit, "Enough rows"
+    model, fit, check = advisor.model, advisor.model.fit, Check.ENOUGH_ROWS
     coefficients = fit.rank if model.estimator.needs_full_rank else len(fit.design.monomials)
     size = f"{counted(fit.count, 'row')} for {counted(coefficients, 'coefficient')}"
     enough = Finding("OK", check, f"There are {size}.", "", fit.count)
@@ -166,6 +167,6 @@ def _zeros(advisor: Advisor) -> Iterator[Finding]:
     if max(3, len(y) // 10) <= zeros < len(y) and not advisor.is_line_through_two_values:
         # Among small counts, zeros are ordinary.
         status: Status = "Note" if are_whole(y) and np.abs(y[y != 0]).min() == 1 else "Warning"
-        finding = f"{advisor.y_name} is exactly 0 in {zeros:,} of {len(y):,} rows, taken as data."
+        finding = f"{advisor.model.y_name} is exactly 0 in {zeros:,} of {len(y):,} rows, taken as data."
         advice = 'If they stand for missing or filtered rows, clear them, or filter with IF(test, y, "").'
-        yield Finding(status, "Many zeros", finding, advice, zeros)
+        yield Finding(status, Check.ZEROS, finding, advice, zeros)

@@ -16,7 +16,7 @@ from xl_linreg.model.inference.diagnostics import Test
 from xl_linreg.model.ordering import first_largest, largest_first
 from xl_linreg.problem import Model
 from xl_linreg.results.checks.advice import Advice, Advisor, advised, sentence
-from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, matters, tested
+from xl_linreg.results.checks.findings import SIGNIFICANT, Check, Finding, matters, tested
 from xl_linreg.wording import short
 
 _HIGHEST_POWER_ADVISED = 4
@@ -42,7 +42,7 @@ def curvature(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     best = diagnostics.strongest(large if is_large else tests)
     test = tests[best]
     if not test.p < SIGNIFICANT:
-        yield tested(model, "OK", "Curvature", "No clear sign of curvature", "", test)
+        yield tested(model, "OK", Check.CURVATURE, "No clear sign of curvature", "", test)
         return
     # A bend along one predictor bends the predictions too, and the predictor is the more useful thing to name.
     if best == len(numeric) and tests[own := diagnostics.strongest(large[:-1])].size >= test.size / 2:
@@ -51,11 +51,13 @@ def curvature(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
     where = short(model.encoding.variables[numeric[best]].name) if best < len(numeric) else "the predictions"
     if not is_large:
         found = f"{subject} slightly along {where}"
-        yield tested(model, "Note", "Curvature", found, sentence(advisor.rescale), test)
+        yield tested(model, "Note", Check.CURVATURE, found, sentence(advisor.rescale), test)
         return
     term = _best_bend(advisor, scores, numeric[best], tests[best]) if best < len(numeric) else _product(advisor, scores)
     advice = advised(sentence(advisor.rescale, term) or "Look for a predictor that is missing.", _COMPARE)
-    yield tested(model, "Warning", "Curvature", f"{subject} along {where} in a way that the model misses", advice, test)
+    yield tested(
+        model, "Warning", Check.CURVATURE, f"{subject} along {where} in a way that the model misses", advice, test
+    )
 
 
 def _next_power(model: Model, variable: int) -> int:

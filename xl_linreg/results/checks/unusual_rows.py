@@ -12,8 +12,8 @@ from xl_linreg.model.estimators.least_squares import least_squares
 from xl_linreg.model.inference import influence
 from xl_linreg.model.ordering import largest_first
 from xl_linreg.problem import Model
-from xl_linreg.results.checks.advice import Advisor, advised, sentence
-from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status
+from xl_linreg.results.checks.advice import Advice, Advisor, advised, sentence
+from xl_linreg.results.checks.findings import SIGNIFICANT, Check, Finding, Status
 from xl_linreg.wording import capitalised, counted, figure, p_value, percent, short
 
 _GROSS_OUTLIER = 1e-4
@@ -27,7 +27,7 @@ def alone(model: Model) -> Iterator[Finding]:
     if len(rows := np.flatnonzero(np.isnan(model.fit.one_minus_leverage))):
         finding = f"A coefficient rests on one row alone, so the fit must pass through {_named(model, rows)}."
         advice = "Look for a typing error there, add similar rows, or merge a rare category with another."
-        yield Finding("Note", "Influential rows", finding, advice)
+        yield Finding("Note", Check.INFLUENCE, finding, advice)
 
 
 def _named(model: Model, rows: Ints | list[int]) -> str:
@@ -62,7 +62,7 @@ def outliers(advisor: Advisor) -> Finding:
     p = min(1.0, float(two_sided_p(largest, fit.residual_df - 1)) * fit.count)
     statistic = largest if math.isfinite(largest) else math.nan
     if p >= SIGNIFICANT:
-        return Finding("OK", "Outliers", f"No clear sign of an outlier ({p_value(p)}).", "", statistic, p)
+        return Finding("OK", Check.OUTLIERS, f"No clear sign of an outlier ({p_value(p)}).", "", statistic, p)
     chosen = sizes > 2.5
     chosen[chosen] = two_sided_p(sizes[chosen], fit.residual_df - 1) * fit.count < SIGNIFICANT
     rows = _worst_first(chosen, sizes)
@@ -71,7 +71,9 @@ def outliers(advisor: Advisor) -> Finding:
     # Large tables always have some. What counts is how much of the error they hold, or how far they pull the fit.
     pull = float(np.fmax(fit.cooks_distances[rows], 0).max())
     if _share_of_squared_error(model, rows) < 0.1 and largest < 10 and pull < 0.5:
-        return Finding("Note", "Outliers", finding, f"{_LOOK} Among so many rows, the fit hardly moves.", statistic, p)
+        return Finding(
+            "Note", Check.OUTLIERS, finding, f"{_LOOK} Among so many rows, the fit hardly moves.", statistic, p
+        )
     is_gross = p < _GROSS_OUTLIER and (_share_of_squared_error(model, rows[:5]) >= 0.3 or pull > _ABOVE_ONE)
     if is_gross and advisor.rescale and not model.scale.is_relative:
         in_logs = least_squares(fit.data._replace(y=np.log(fit.y)))
@@ -79,16 +81,16 @@ def outliers(advisor: Advisor) -> Finding:
     huber = advisor.method("huber", "use {} to weight them down")
     advice = advised(
         _LOOK,
-        f"No row is dropped for you: clear its {advisor.y_name} to leave it out.",
+        f"No row is dropped for you: clear its {model.y_name} to leave it out.",
         sentence(advisor.rescale, huber, lead="If the values are right,"),
     )
-    return Finding("Problem" if is_gross else "Warning", "Outliers", finding, advice, statistic, p)
+    return Finding("Problem" if is_gross else "Warning", Check.OUTLIERS, finding, advice, statistic, p, rows[0])
 
 
-def far_from_the_fit(advisor: Advisor) -> Iterator[Finding]:
+def far_from_the_fit(model: Model, rescale: Advice | None) -> Iterator[Finding]:
     """For a method with no studentized residuals, errors are measured in their median absolute size."""
-    model, fit = advisor.model, advisor.model.fit
-    errors = fit.weighted(model.errors_in_y_units() if model.choice else fit.residuals)
+    fit = model.fit
+    errors = fit.weighted(model.errors_in_y_units() if model.scale.is_linear else fit.residuals)
     errors = np.abs(errors - np.median(errors))
     scale = float(np.median(errors)) / MAD_OF_NORMAL
     if fit.count < max(20, 2 * fit.rank) or not scale > 1e-9 * errors.max():
@@ -96,19 +98,18 @@ def far_from_the_fit(advisor: Advisor) -> Iterator[Finding]:
     sizes = errors / scale
     rows, largest = _worst_first(sizes > _FAR, sizes), float(sizes.max())
     if not len(rows):
-        yield Finding("OK", "Outliers", "No row lies far from the fit.", "", largest)
+        yield Finding("OK", Check.OUTLIERS, "No row lies far from the fit.", "", largest)
         return
     finding = f"{_are_outliers(model, rows)} {_describe(model, rows, fit.linear_predictor[rows[0]], 'the fit gives')}."
     opening = "This method does not weight outliers down: clear" if fit.is_constrained else "Clear"
-    advice = f"{_LOOK} {opening} a row's {advisor.y_name} to leave it out."
+    advice = f"{_LOOK} {opening} a row's {model.y_name} to leave it out."
     status: Status = "Warning" if _share_of_squared_error(model, rows[:5]) >= 0.1 else "Note"
-    rescale = None if model.choice else advisor.rescale  # the search has compared the scales
-    yield Finding(status, "Outliers", finding, advised(advice, sentence(rescale)), largest)
+    yield Finding(status, Check.OUTLIERS, finding, advised(advice, sentence(rescale)), largest, row=rows[0])
 
 
 def weighted_down(advisor: Advisor, weights: Floats) -> Finding:
     """Even with normal errors, a sixth of the rows lose a little weight. Only those that lose most are named."""
-    model, fit, check = advisor.model, advisor.model.fit, "Rows weighted down"
+    model, fit, check = advisor.model, advisor.model.fit, Check.WEIGHTED_DOWN
     rows = _worst_first(weights < _LOW_WEIGHT, np.abs(fit.weighted(fit.residuals)))
     if not len(rows):
         finding = f"No row is far from the fit: the least weight is {percent(weights.min(), 2)}."
@@ -124,11 +125,11 @@ def weighted_down(advisor: Advisor, weights: Floats) -> Finding:
         f"With {counted(len(rows), 'such row')}, totals of predictions will be off.",
         sentence(advisor.rescale, "look for a predictor that sets those rows apart"),
     )
-    return Finding("Warning", check, finding, advice, len(rows))
+    return Finding("Warning", check, finding, advice, len(rows), row=rows[0])
 
 
 def influential(model: Model) -> Finding:
-    fit, check = model.fit, "Influential rows"
+    fit, check = model.fit, Check.INFLUENCE
     distances = np.fmax(fit.cooks_distances, 0)
     largest = float(distances.max())
     if not len(rows := _worst_first(distances > _ABOVE_ONE, distances)):
@@ -148,7 +149,7 @@ def far_predictors(model: Model) -> Iterator[Finding]:
         largest = float(leverage.max())
         finding = f"The predictors of {_named(model, rows)} are unlike the rest (leverage {figure(largest, 2)})."
         advice = f"Check the values there: method={model.estimator.name} does not guard against extreme predictors."
-        yield Finding("Warning" if largest > 0.9 else "Note", "Influential rows", finding, advice, largest)
+        yield Finding("Warning" if largest > 0.9 else "Note", Check.INFLUENCE, finding, advice, largest)
 
 
 def stability(model: Model) -> Finding:
@@ -161,5 +162,5 @@ def stability(model: Model) -> Finding:
     )
     if is_large:
         advice = "Check that row, and treat the coefficient as rough."
-        return Finding("Note", "Stability", finding, advice, size if math.isfinite(size) else math.nan)
-    return Finding("OK", "Stability", finding, "", size)
+        return Finding("Note", Check.STABILITY, finding, advice, size if math.isfinite(size) else math.nan)
+    return Finding("OK", Check.STABILITY, finding, "", size)

@@ -15,8 +15,8 @@ from xl_linreg.results.effects.focus import focus_drivers
 from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.explanation.effects import NO_EFFECT, EffectSentences
 from xl_linreg.results.explanation.order import order_drivers
-from xl_linreg.results.explanation.overlap import Overlap
 from xl_linreg.results.methods.base import LONGEST_NAME, Method
+from xl_linreg.results.overlap import Overlap
 from xl_linreg.results.table import LONGEST_TEXT
 from xl_linreg.wording import capitalised, listing, percent, short
 
@@ -164,19 +164,19 @@ class Drivers:
     def _repeating(self) -> dict[str, list[str]]:
         """The leading drivers that overlap with others of them."""
         leading = self.in_use[:_MOST_DESCRIBED] if self.in_use[1:] else []
-        partners = {name: [each for each in self._overlap.partners(name) if each in leading] for name in leading}
+        partners = {name: [each for each in self._overlap.hiding(name) if each in leading] for name in leading}
         mutual = {name: [each for each in others if name in partners[each]] for name, others in partners.items()}
         return {name: others for name, others in mutual.items() if others}
 
     def _hidden_by(self, name: str) -> list[str]:
         """For an unclear driver: those that it overlaps with, if as a group they clearly matter."""
-        partners = self._overlap.partners(name) if len(self.names) > 1 else []
+        partners = self._overlap.hiding(name) if len(self.names) > 1 else []
         return partners if partners and self._is_clear([name, *partners]) else []
 
     def _doubt(self, name: str) -> str:
         if not self._is_unclear([name]):
             return ""
-        if len(self.names) < 2 or not (partners := self._overlap.partners(name)):
+        if len(self.names) < 2 or not (partners := self._overlap.hiding(name)):
             return NO_EFFECT
         others = listing([self._written(each) for each in partners], 2, longest=20)
         if self._hidden_by(name):

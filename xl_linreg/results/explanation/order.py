@@ -1,5 +1,7 @@
 """The order in which drivers are described: LINDRIVERS' own where that is quick, and otherwise a cheaper one."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from xl_linreg.errors import InputError
@@ -8,7 +10,7 @@ from xl_linreg.model.importance.least_squares import cost_of_parts, cost_of_samp
 from xl_linreg.model.ordering import ranking
 from xl_linreg.model.work import TooMuchWork
 from xl_linreg.problem import Model
-from xl_linreg.results.drivers import columns_by_driver, drivers_of_columns, rank_drivers
+from xl_linreg.results.drivers import columns_by_driver, driver_shares, drivers_of_columns
 from xl_linreg.results.effects.scenarios import Scenarios
 from xl_linreg.results.methods import method_of
 
@@ -24,11 +26,9 @@ def order_drivers(scenarios: Scenarios, names: list[str], in_full: bool) -> tupl
         return names, []
     needs = drivers_of_columns(model)
     if in_full or cost_of_parts(needs) + method_of(model).cost_of_refits(len(names)) <= _FULL_RANKING_WORK:
-        try:
-            drivers = rank_drivers(model).drivers
-            return [each.name for each in drivers], [each.share for each in drivers if each.share >= 0]
-        except (InputError, TooMuchWork):
-            pass  # the method has no R² to share out
+        with suppress(InputError, TooMuchWork):  # the method may have no R² to share out
+            shares = driver_shares(model)
+            return list(shares), [each for each in shares.values() if each >= 0]
     # A driver that a penalty or a sign has set to 0 must get no credit for overlapping with one that is in use.
     if model.fit.is_constrained or cost_of_sample(needs) > _ROUGH_RANKING_WORK:
         sizes = _spreads(scenarios)

@@ -7,7 +7,7 @@ from xl_linreg.inputs.values.cells import is_blank, label
 from xl_linreg.inputs.values.dates import from_serial_day
 from xl_linreg.model.arrays import mean
 from xl_linreg.problem import Model
-from xl_linreg.results.checks.findings import Finding, worst_first
+from xl_linreg.results.checks.findings import Check, Finding
 from xl_linreg.results.effects.averages import effect_curve
 from xl_linreg.results.effects.axes import NumberAxis, axis_of
 from xl_linreg.results.effects.scenarios import Scenarios
@@ -15,12 +15,12 @@ from xl_linreg.results.explanation import in_rows, whole_model
 from xl_linreg.results.explanation.drivers import Drivers, whole_percent
 from xl_linreg.results.explanation.effects import focus_paragraphs
 from xl_linreg.results.explanation.order import by_spread
-from xl_linreg.results.explanation.overlap import Overlap
 from xl_linreg.results.found_numbers import could_be_chance, found_remark
 from xl_linreg.results.methods import findings_of, method_of
+from xl_linreg.results.overlap import Overlap
 from xl_linreg.results.table import LONGEST_TEXT, Table
 from xl_linreg.search.validation import held_back
-from xl_linreg.wording import amount, counted, percent, short
+from xl_linreg.wording import amount, percent, short
 
 ANSWER_ROWS = 4
 _LEADING_DRIVERS = 3
@@ -28,34 +28,42 @@ _OPENINGS = {"Problem": "Problem: do not rely on it yet.", "Warning": "Warning: 
 _ROUGH_RANGES = "Take the range of a single prediction as rough."
 _TOO_FEW = "There are too few rows for so many drivers.", "Collect more rows, or use fewer columns."
 _ROUGH_CHANCES = "The chances are too high for some kinds of case, and too low for others.", "Use them only to rank."
-# What each check's warning means, and what follows from it. The others' findings are in plain words already.
+_ODD_ROW = "", "Check whether that is a typing error or a special case."
+# What each check's warning means, and what follows from it. With no words, the finding's own are plain enough.
 _IN_PLAIN_WORDS = {
-    "Relationship": ("These columns say little or nothing about {y}.", "Look for other drivers, or collect more rows."),
-    "Enough rows": _TOO_FEW,
-    "Events per term": _TOO_FEW,
-    "Rows in the tail": _TOO_FEW,
-    "Near separation": ("Some values almost foretell {y}.", "Check that no column was recorded after the outcome."),
-    "Calibration": _ROUGH_CHANCES,
-    "Coverage": ("The line does not hold its share of the rows everywhere.", "Take each prediction as rough."),
-    "Two values": ("The chances come from a straight line, and may lie beyond 0 or 1.", "Use them only to rank."),
-    "Counts": ("{y} is a count, which a straight line follows only roughly.", _ROUGH_RANGES),
-    "Many zeros": ("{y} is 0 in many rows, which a line follows only roughly.", _ROUGH_RANGES),
-    "Code column": ("A column that is used as a quantity may be a code.", "Ask what its numbers mean."),
-    "Jump": ("{y} jumps to a new level from about {subject}, and no driver explains it.", "Ask what changed then."),
-    "Season": ("{y} has a pattern over the calendar that the model misses.", "Take each prediction as rough."),
-    "Curvature": ("An effect is not quite a straight line.", "Take predictions for extreme cases as rough."),
-    "Influential rows": ("A few unusual rows have a large say in the answer.", "Check their values."),
-    "Autocorrelation": (
+    Check.RELATIONSHIP: (
+        "These columns say little or nothing about {y}.",
+        "Look for other drivers, or collect more rows.",
+    ),
+    Check.EXACT: ("", "Check whether a driver is part of {y}, made from it, or recorded after it."),
+    Check.LEFT_OUT: ("", "Fill in the gaps if you can."),
+    Check.OUTLIERS: _ODD_ROW,
+    Check.WEIGHTED_DOWN: _ODD_ROW,
+    Check.ENOUGH_ROWS: _TOO_FEW,
+    Check.EVENTS: _TOO_FEW,
+    Check.TAIL: _TOO_FEW,
+    Check.SEPARATION: ("Some values almost foretell {y}.", "Check that no column was recorded after the outcome."),
+    Check.CALIBRATION: _ROUGH_CHANCES,
+    Check.COVERAGE: ("The line does not hold its share of the rows everywhere.", "Take each prediction as rough."),
+    Check.TWO_VALUES: ("The chances come from a straight line, and may lie beyond 0 or 1.", "Use them only to rank."),
+    Check.COUNTS: ("{y} is a count, which a straight line follows only roughly.", _ROUGH_RANGES),
+    Check.ZEROS: ("{y} is 0 in many rows, which a line follows only roughly.", _ROUGH_RANGES),
+    Check.CODE: ("A column that is used as a quantity may be a code.", "Ask what its numbers mean."),
+    Check.JUMP: ("", "Ask what changed then."),
+    Check.SEASON: ("{y} has a pattern over the calendar that the model misses.", "Take each prediction as rough."),
+    Check.CURVATURE: ("An effect is not quite a straight line.", "Take predictions for extreme cases as rough."),
+    Check.INFLUENCE: ("A few unusual rows have a large say in the answer.", "Check their values."),
+    Check.AUTOCORRELATION: (
         "The misses come in runs, so something that the data lacks also moves {y}.",
         "Take the size of each effect as rough, and ask what else changed.",
     ),
-    "Groups": ("Rows of one group are alike, so the effects are less sure than they look.", "Take them as rough."),
-    "Collinearity": (
+    Check.GROUPS: ("Rows of one group are alike, so the effects are less sure than they look.", "Take them as rough."),
+    Check.COLLINEARITY: (
         "Some drivers carry nearly the same information, so their separate effects are uncertain.",
         "Use the predictions, but do not act on the size of one such effect alone.",
     ),
-    "Uneven spread": ("The misses are larger for some kinds of case than for others.", _ROUGH_RANGES),
-    "Normality": ("A few misses are much larger than the rest.", _ROUGH_RANGES),
+    Check.SPREAD: ("The misses are larger for some kinds of case than for others.", _ROUGH_RANGES),
+    Check.NORMALITY: ("A few misses are much larger than the rest.", _ROUGH_RANGES),
 }
 
 
@@ -103,9 +111,9 @@ def _accuracy(model: Model) -> str:
 
 
 def _verdict(model: Model) -> tuple[str, str]:
-    findings = worst_first(findings_of(model))
-    serious = [each for each in findings if each.status in _OPENINGS or each.check == "Exact relation"]
-    serious.sort(key=lambda each: (each.status != "Problem", each.check != "Exact relation"))
+    findings = findings_of(model)
+    serious = [each for each in findings if each.status in _OPENINGS or each.check is Check.EXACT]
+    serious.sort(key=lambda each: (each.status != "Problem", each.check is not Check.EXACT))
     if serious:
         words = list(dict.fromkeys(_in_plain_words(model, each) for each in serious))
         opening = _OPENINGS.get(serious[0].status, _OPENINGS["Warning"])
@@ -114,38 +122,21 @@ def _verdict(model: Model) -> tuple[str, str]:
         verdict = f"{_OPENINGS['Warning']} The fit is exact, so nothing could be checked."
         return verdict, "Ask if a rule sets the figures."
     if model.options.focus:
-        return (
-            "OK: no check failed.",
-            "Before acting on it, ask whether something that the data lacks explains it.",
-        )
-    if any(each.check == "Relationship" and each.status == "Note" for each in findings):
+        return "OK: no check failed.", "Before acting on it, ask whether something that the data lacks explains it."
+    if any(each.check is Check.RELATIONSHIP and each.status == "Note" for each in findings):
         step = "Use the effects for groups of cases. A prediction for one case is only a rough guide."
         return "OK: no check failed, but most of the variation has causes that are not in the data.", step
     return "OK: no check failed.", "Use it for new cases that are like those in the data."
 
 
 def _in_plain_words(model: Model, finding: Finding) -> tuple[str, str]:
-    y = model.y_name
-    if finding.check == "Exact relation":
-        return finding.finding, f"Check whether a driver is part of {y}, made from it, or recorded after it."
-    if finding.check == "Rows left out":
-        left_out = counted(model.sample.left_out_count, "row")
-        return f"{left_out} could not be used, and may differ from the rest.", "Fill in the gaps if you can."
-    if finding.check in ("Outliers", "Rows weighted down"):
-        return _oddest_row(model), "Check whether that is a typing error or a special case."
-    if finding.check not in _IN_PLAIN_WORDS:
-        return finding.finding, "Ask the analyst to look into it."
-    what, step = _IN_PLAIN_WORDS[finding.check]
-    return what.format(y=y, subject=finding.subject), step
+    what, step = _IN_PLAIN_WORDS.get(finding.check, ("", "Ask the analyst to look into it."))
+    what = what.format(y=model.y_name) if finding.row is None else _oddest_row(model, finding.row)
+    return what or finding.plainly or finding.finding, step.format(y=model.y_name)
 
 
-def _oddest_row(model: Model) -> str:
-    fit, errors = model.fit, model.errors_in_y_units()
-    sizes = np.abs(
-        fit.studentized_residuals if model.gives_p_values else fit.weighted(errors if model.choice else fit.residuals)
-    )
-    at = int(np.argmax(np.nan_to_num(sizes)))
-    actual, expected = model.sample.y[at], model.sample.y[at] - errors[at]
+def _oddest_row(model: Model, at: int) -> str:
+    actual, expected = model.sample.y[at], model.sample.y[at] - model.errors_in_y_units()[at]
     return (
         f"The oddest row{_label(model, int(model.sample.sheet_rows(at)))} has {model.y_name} "
         f"{amount(actual)}, where the model gives {amount(expected)}."
@@ -176,7 +167,7 @@ def curved_axis(model: Model) -> NumberAxis | None:
         axis = axis_of(scenarios, driver)
         if not isinstance(axis, NumberAxis) or axis.is_straight or axis.is_flag or axis.are_dates:
             continue
-        is_entangled = model.options.is_auto and Overlap(scenarios).partners(driver)  # its bends offset the others'
+        is_entangled = model.options.is_auto and Overlap(scenarios).hiding(driver)  # its bends offset the others'
         if axis.is_measurable and not axis.lacks_combinations and not is_entangled:
             return axis
     return None

@@ -9,7 +9,7 @@ from xl_linreg.model.estimators.penalised import Penalised
 from xl_linreg.model.estimators.quantile import Quantile
 from xl_linreg.model.estimators.searched import Searched
 from xl_linreg.problem import Model, Problem
-from xl_linreg.results.checks.findings import Finding
+from xl_linreg.results.checks.findings import Finding, worst_first
 from xl_linreg.results.methods import auto, base, constrained, glm, huber, least_squares, logistic, quantile
 
 METHODS: dict[type[Estimator], type[base.Method]] = {
@@ -35,4 +35,5 @@ def method_of(model: Model) -> base.Method:
 
 
 def findings_of(model: Model) -> list[Finding]:
-    return model.once("findings", lambda: list(method_of(model).findings()))
+    """The worst first."""
+    return model.once(f"findings after {model.options.tried}", lambda: worst_first(method_of(model).findings()))

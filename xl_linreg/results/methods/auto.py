@@ -46,6 +46,9 @@ class AutoMethod(Method):
     def subject(self) -> str:
         return f"{self.prediction} is on average"
 
+    def why_no_interval(self) -> str:
+        return "model=auto gives no intervals of this kind."
+
     def explained(self) -> str:
         share = share_near_one(self.fit.r_squared)
         if self.model.family.is_chance:
@@ -80,7 +83,7 @@ class AutoMethod(Method):
     def _of_the_errors(self) -> Iterator[Finding]:
         """The search has followed any curve, and its ranges assume nothing of the errors' spread or shape."""
         if self.model.family.is_additive:
-            yield from unusual_rows.far_from_the_fit(self.advisor)
+            yield from unusual_rows.far_from_the_fit(self.model, rescale=None)  # it has compared the scales
         elif self.model.has_two_values and self.model.encoding.terms:
-            found = near_separation(self.advisor, self.fit, self.fit.auc)
+            found = near_separation(self.model)
             yield from [found] if found.status == "Warning" else ()  # shrinkage sees to a thin category

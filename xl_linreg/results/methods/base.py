@@ -27,9 +27,9 @@ from xl_linreg.results.checks import (
     unusual_rows,
 )
 from xl_linreg.results.checks.advice import Advisor
-from xl_linreg.results.checks.findings import Finding
+from xl_linreg.results.checks.findings import Check, Finding
 from xl_linreg.results.table import Notes
-from xl_linreg.wording import share_near_one, short
+from xl_linreg.wording import joined, share_near_one, short
 
 LONGEST_NAME = 30
 
@@ -37,6 +37,8 @@ LONGEST_NAME = 30
 class Method:
     r_squared_name: ClassVar[str] = ""
     """Where it is not the usual R²: completes "R² is ..."."""
+    centre = ""
+    """What its predictions are of y: "on average" or "typically". Empty where only `prediction` can say."""
     assumes_even_spread: ClassVar[bool] = False
     is_least_squares = False
     """Its ranges assume normal errors, and the effect of leaving a row out is known exactly."""
@@ -50,7 +52,8 @@ class Method:
     @property
     def subject(self) -> str:
         """What the model predicts, before an amount: "Cost is on average" 98 higher."""
-        return f"{self.prediction} is"
+        predicted = self.y if self.centre and not self.model.has_two_values else self.prediction
+        return joined(predicted, "is", self.centre)
 
     @property
     def prediction(self) -> str:
@@ -94,6 +97,10 @@ class Method:
 
     def why_no_interval(self) -> str:
         """For a case that has a prediction."""
+        if not self.model.estimator.has_inference:
+            return f"{self.model.estimator.option} gives no intervals."
+        if self.model.has_no_spare_rows:
+            return "There are too few rows for an interval."
         return self.model.why_untested() or "The data is too thin here for an interval."
 
     def comparison_remarks(self, errors: Floats, weights: Floats | None, ranked_by: Loss) -> Iterator[str]:
@@ -123,13 +130,13 @@ class Method:
         return Advisor(self.model, scores, self.is_least_squares, self.under_overlap())
 
     def findings(self) -> Iterator[Finding]:
-        advisor, fit = self.advisor, self.fit
+        advisor, fit, y = self.advisor, self.fit, self.model.y_name
         if fit.total_norm == 0:
-            finding = f"{advisor.y_name} is the same in every row, so there is nothing to explain."
-            yield Finding("Problem", "Relationship", finding, "Check that known_y is the right column.")
+            finding = f"{y} is the same in every row, so there is nothing to explain."
+            yield Finding("Problem", Check.RELATIONSHIP, finding, "Check that known_y is the right column.")
         elif fit.residual_df > 0 and not fit.residuals.any():
-            advice = f"Check whether {advisor.y_name} is calculated from the predictors."
-            yield Finding("Note", "Relationship", "The fit is exact, so there are no errors to test.", advice)
+            advice = f"Check whether {y} is calculated from the predictors."
+            yield Finding("Note", Check.RELATIONSHIP, "The fit is exact, so there are no errors to test.", advice)
         elif fit.rank and fit.residuals.any() and not fit.is_exact:
             yield from self.relationship()
             if not advisor.is_line_through_two_values:  # every other test would only find that again
@@ -141,7 +148,7 @@ class Method:
         model, advisor, scores = self.model, self.advisor, self.advisor.scores
         yield from self.own_findings()
         if self.fit.residual_df >= 2 and not model.gives_p_values:
-            yield from unusual_rows.far_from_the_fit(advisor)
+            yield from unusual_rows.far_from_the_fit(model, advisor.rescale)
         elif self.fit.residual_df >= 2:
             yield from self.unusual_rows()
             yield from unusual_rows.alone(model)
@@ -154,11 +161,10 @@ class Method:
         groups = list(dependence.group_findings(advisor, scores))
         if self.assumes_even_spread and model.gives_p_values:
             yield from assumptions.spread(advisor, scores, any(each.status == "Warning" for each in groups))
-        yield from dependence.findings(advisor, scores, groups)
+        yield from dependence.autocorrelation(advisor, scores, bool(groups))
+        yield from (*dependence.seasons(advisor, scores), *groups, *assumptions.intercept(model, scores))
         if self.is_least_squares:
             yield from assumptions.normality(advisor, scores)
-        yield from assumptions.intercept(model, scores)
-        if self.is_least_squares:
             yield unusual_rows.stability(model)
 
     def relationship(self) -> Iterator[Finding]:

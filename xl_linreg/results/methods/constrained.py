@@ -15,7 +15,7 @@ from xl_linreg.model.many_fits import FitSummaries
 from xl_linreg.model.work import Budget, TooMuchWork
 from xl_linreg.problem import Model, Problem
 from xl_linreg.results.checks import relationship
-from xl_linreg.results.checks.findings import Finding
+from xl_linreg.results.checks.findings import Check, Finding
 from xl_linreg.results.methods.least_squares import LeastSquaresMethod, LineMethod
 from xl_linreg.results.table import Notes
 from xl_linreg.wording import figure, joined, listing
@@ -102,7 +102,7 @@ def _signs(model: Model) -> Iterator[Finding]:
     if fit.held:
         names = listing([model.encoding.names[column] for column in fit.held], 3)
         advice = "The data points to a negative effect, or to none. Look for an overlap, or a missing predictor."
-        yield Finding("Note", "Signs", f"positive= holds {names} at 0.", advice, len(fit.held))
+        yield Finding("Note", Check.SIGNS, f"positive= holds {names} at 0.", advice, len(fit.held))
 
 
 def _chosen_penalty(fit: PenalisedFit) -> Iterator[Finding]:
@@ -110,14 +110,14 @@ def _chosen_penalty(fit: PenalisedFit) -> Iterator[Finding]:
     penalty, errors = f"The penalty, {figure(fit.penalty)},", fit.tuning.errors
     if fit.tuning.best == 0:
         finding = f"{penalty} is the largest tried: the best predictions make almost no use of the predictors."
-        yield Finding("Note", "Penalty", finding, "Look for other predictors.", fit.penalty)
+        yield Finding("Note", Check.PENALTY, finding, "Look for other predictors.", fit.penalty)
     elif errors[-1] <= 1.001 * errors[fit.tuning.best] + 1e-6 * errors[0]:
         finding = f"{penalty} predicts no better than the smallest tried: shrinking does not help."
         advice = "Remove method=: least squares fits as well, and has p-values."
         has_room = fit.count > len(fit.design.monomials)
-        yield Finding("Note", "Penalty", finding, advice if has_room else "Try a smaller penalty=.", fit.penalty)
+        yield Finding("Note", Check.PENALTY, finding, advice if has_room else "Try a smaller penalty=.", fit.penalty)
     else:
-        yield Finding("OK", "Penalty", f"{penalty} predicts better than larger and smaller ones.", "", fit.penalty)
+        yield Finding("OK", Check.PENALTY, f"{penalty} predicts better than larger and smaller ones.", "", fit.penalty)
 
 
 def _given_penalty(model: Model, fit: PenalisedFit, error: float) -> Iterator[Finding]:
@@ -133,6 +133,6 @@ def _given_penalty(model: Model, fit: PenalisedFit, error: float) -> Iterator[Fi
     if error > 1.1 * least:
         better = f"{figure(best.penalty, 3)} gives {figure(least, 3)}"
         finding = f"{penalty} gives an RMSE of {figure(error, 3)} on rows held back, where {better}."
-        yield Finding("Warning", "Penalty", finding, "Remove penalty=, and it is chosen for you.", fit.penalty)
+        yield Finding("Warning", Check.PENALTY, finding, "Remove penalty=, and it is chosen for you.", fit.penalty)
     else:
-        yield Finding("OK", "Penalty", f"{penalty} predicts about as well as any.", "", fit.penalty)
+        yield Finding("OK", Check.PENALTY, f"{penalty} predicts about as well as any.", "", fit.penalty)

@@ -14,7 +14,7 @@ from xl_linreg.model.inference.diagnostics import Test, added_shape
 from xl_linreg.model.work import Budget
 from xl_linreg.results.checks import relationship, unusual_rows
 from xl_linreg.results.checks.advice import sentence
-from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, matters, tested
+from xl_linreg.results.checks.findings import SIGNIFICANT, Check, Finding, matters, tested
 from xl_linreg.results.methods.base import Method
 from xl_linreg.wording import figure, percent, share_near_one, short
 
@@ -22,14 +22,11 @@ from xl_linreg.wording import figure, percent, share_near_one, short
 class GlmMethod(Method):
     fit: GlmFit
     r_squared_name = "deviance-based"
+    centre = "on average"
 
     @property
     def prediction(self) -> str:
         return super().prediction if self.model.has_two_values else f"the average {self.y}"
-
-    @property
-    def subject(self) -> str:
-        return f"{self.prediction if self.model.has_two_values else self.y} is on average"
 
     def explained(self) -> str:
         share = share_near_one(self.fit.r_squared)
@@ -54,7 +51,7 @@ class GlmMethod(Method):
 
     def relationship(self) -> Iterator[Finding]:
         if self.fit.model_df:
-            yield from relationship.by_test(self.advisor.y_name, self.overall_test(), *self.strength())
+            yield from relationship.by_test(self.model.y_name, self.overall_test(), *self.strength())
 
     def overall_test(self) -> Test:
         """The likelihood ratio where it holds, since Wald's test loses its power near separation."""
@@ -70,7 +67,7 @@ class GlmMethod(Method):
 
     def own_findings(self) -> Iterator[Finding]:
         """Would the log of an exposure improve the fit as a term? Then its coefficient is not 1."""
-        model, scores, check = self.model, self.advisor.scores, "Exposure"
+        model, scores, check = self.model, self.advisor.scores, Check.EXPOSURE
         if model.encoding.exposure is None or scores is None:
             return
         heading, test = model.encoding.predictors[-1].heading, added_shape(scores, model.design.variables[:, -1])

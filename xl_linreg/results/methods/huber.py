@@ -13,10 +13,7 @@ from xl_linreg.wording import counted
 
 class HuberMethod(LineMethod):
     fit: HuberFit
-
-    @property
-    def subject(self) -> str:
-        return f"{self.y} is typically"
+    centre = "typically"
 
     def explained(self) -> str:
         if self.model.fit.r_squared < 0:

@@ -15,10 +15,7 @@ class LineMethod(Method):
     """A line whose R² comes from its sums of squares."""
 
     assumes_even_spread = True
-
-    @property
-    def subject(self) -> str:
-        return f"{self.y} is on average"
+    centre = "on average"
 
     def explained(self) -> str:
         share, fixed = share_near_one(self.fit.r_squared), self.model.options.fixed_intercept

@@ -6,10 +6,9 @@ import numpy as np
 
 from xl_linreg.inputs.terms.transform import is_flag
 from xl_linreg.model.arrays import mean
-from xl_linreg.model.fit import Fit
 from xl_linreg.model.inference import diagnostics
-from xl_linreg.results.checks.advice import Advisor
-from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, tested
+from xl_linreg.problem import Model
+from xl_linreg.results.checks.findings import SIGNIFICANT, Check, Finding, Status, tested
 from xl_linreg.results.methods.glm import GlmMethod
 from xl_linreg.wording import counted, figure, listing, percent, share_near_one, short
 
@@ -59,22 +58,23 @@ class LogisticMethod(GlmMethod):
         return f"the model ranks the two outcomes correctly in {percent(auc)} of pairs (AUC)", auc < _WEAK_AUC
 
     def relationship(self) -> Iterator[Finding]:
-        yield _events(self.advisor, self.fit)
+        yield _events(self.model)
         yield from super().relationship()
 
     def own_findings(self) -> Iterator[Finding]:
         if self.fit.model_df:
-            yield near_separation(self.advisor, self.fit, self.fit.auc)
-            yield from _calibration(self.advisor, self.fit)
+            yield near_separation(self.model)
+            yield from _calibration(self.model)
 
 
-def _events(advisor: Advisor, fit: Fit) -> Finding:
+def _events(model: Model) -> Finding:
     """The rarer outcome limits how many terms can be fitted (Peduzzi and others, 1996)."""
+    fit, check = model.fit, Check.EVENTS
     counts = np.array([1 - fit.y, fit.y]) @ fit.row_weights
-    rarer, check = int(counts[1] <= counts[0]), "Events per term"
+    rarer = int(counts[1] <= counts[0])
     each = float(counts[rarer]) / max(fit.model_df, 1)
-    outcome = short(advisor.model.sample.outcomes[rarer])
-    happens, rows = (f"{advisor.y_name} is {outcome}", "rows") if outcome else ("The rarer outcome occurs", "trials")
+    outcome = short(model.sample.outcomes[rarer])
+    happens, rows = (f"{model.y_name} is {outcome}", "rows") if outcome else ("The rarer outcome occurs", "trials")
     size = (
         f"{happens} in {round(counts[rarer], 1):,.15g} of {round(counts.sum(), 1):,.15g} {rows}, "
         f"for {counted(fit.model_df, 'term')}"
@@ -87,8 +87,8 @@ def _events(advisor: Advisor, fit: Fit) -> Finding:
     return Finding(status, check, finding, advice, each)
 
 
-def near_separation(advisor: Advisor, fit: Fit, auc: float) -> Finding:
-    check, y = "Near separation", advisor.y_name
+def near_separation(model: Model) -> Finding:
+    check, fit, y, auc = Check.SEPARATION, model.fit, model.y_name, model.fit.auc
     if auc >= _NEARLY_PERFECT_AUC:
         finding = f"The predictors foretell {y} almost without fail, so the sizes of their effects rest on a few rows."
         advice = f"Check that no predictor was recorded after {y} was known. Treat odds ratios and p-values as rough."
@@ -96,7 +96,7 @@ def near_separation(advisor: Advisor, fit: Fit, auc: float) -> Finding:
     events, others = fit.row_weights * fit.y, fit.row_weights * (1 - fit.y)
     thin = [
         variable.name
-        for variable, values in zip(advisor.model.encoding.variables, fit.design.variables.T)
+        for variable, values in zip(model.encoding.variables, fit.design.variables.T)
         if is_flag(values) and values.any() and min(values @ events, values @ others) <= 2
     ]
     if thin:
@@ -105,14 +105,13 @@ def near_separation(advisor: Advisor, fit: Fit, auc: float) -> Finding:
     return Finding("OK", check, "The two outcomes overlap enough for the effects to be measured.", "", auc)
 
 
-def _calibration(advisor: Advisor, fit: Fit) -> Iterator[Finding]:
-    model, check = advisor.model, "Calibration"
-    test, predicted, actual = diagnostics.calibration(fit)
+def _calibration(model: Model) -> Iterator[Finding]:
+    check, (test, predicted, actual) = Check.CALIBRATION, diagnostics.calibration(model.fit)
     if test.p >= SIGNIFICANT:
         yield tested(model, "OK", check, "No clear gap between the predicted chances and the actual rates", "", test)
     elif test.p < SIGNIFICANT:
         event, rate = short(model.sample.outcomes[1]), percent(actual, 2)
-        found = f"Where the model gives a chance of about {percent(predicted, 2)}, {advisor.y_name} is "
+        found = f"Where the model gives a chance of about {percent(predicted, 2)}, {model.y_name} is "
         found += f"{event} in {rate} of rows" if event else rate
         advice = "Use the chances to rank cases, but not as rates. Mend any curvature, or look for a missing predictor."
         if test.size >= _LARGE_GAP:

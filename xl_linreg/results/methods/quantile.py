@@ -15,7 +15,7 @@ from xl_linreg.model.many_fits import FitSummaries
 from xl_linreg.problem import Model, Problem
 from xl_linreg.results.checks import unusual_rows
 from xl_linreg.results.checks.advice import sentence
-from xl_linreg.results.checks.findings import SIGNIFICANT, Finding, Status, tested
+from xl_linreg.results.checks.findings import SIGNIFICANT, Check, Finding, Status, tested
 from xl_linreg.results.checks.relationship import LOW_R_SQUARED, held_out_errors
 from xl_linreg.results.methods.base import Method
 from xl_linreg.results.table import Notes
@@ -81,7 +81,7 @@ class QuantileMethod(Method):
         notes[0] = f"method={problem.estimator.name} gives no Standard error of the fit. {notes[0]}".rstrip()
 
     def why_no_interval(self) -> str:
-        if self.model.options.interval == "mean":
+        if self.model.options.interval == "mean" or self.model.has_no_spare_rows:
             return super().why_no_interval()
         return "A quantile has no prediction interval: predict a low and a high quantile, or use interval=mean."
 
@@ -112,13 +112,13 @@ class QuantileMethod(Method):
         if fit.count < needed:
             nearer = "ask for a quantile nearer 50%" if tail < 0.4 else ""
             advice = sentence(f"use {needed:,} rows or more", nearer, "use fewer terms" if fit.rank > 5 else "")
-            yield Finding("Warning", "Rows in the tail", f"{size}, which is too few to place it.", advice, expected)
+            yield Finding("Warning", Check.TAIL, f"{size}, which is too few to place it.", advice, expected)
         else:
-            yield Finding("OK", "Rows in the tail", f"{size}.", "", expected)
+            yield Finding("OK", Check.TAIL, f"{size}.", "", expected)
         held_out = held_out_errors(model) if 2 * fit.rank <= fit.count < _AMPLE * needed else None
         yield _coverage(model, fit, held_out)
         if not fit.is_unique:
-            yield Finding("Note", "Stability", _NOT_UNIQUE)
+            yield Finding("Note", Check.STABILITY, _NOT_UNIQUE)
 
 
 def _rows_needed(problem: Problem, coefficients: int) -> int:
@@ -140,13 +140,13 @@ def _coverage(model: Model, fit: QuantileFit, held_out: Floats | None) -> Findin
     rows = "its own rows" if held_out is None else "the rows held back"
     found = f"The line covers {percent(covered)} of {rows}, and aims at {percent(aim, 6)}"
     if held_out is None:
-        return Finding("OK", "Coverage", f"{found}.", "", covered)
+        return Finding("OK", Check.COVERAGE, f"{found}.", "", covered)
     shares = fit.data.shares
     gap = min(max(aim, below), covered) - aim
     z = gap / math.sqrt(aim * (1 - aim) * float(shares @ shares))
     test = Test(covered, float(two_sided_p(z, math.inf)))
     if test.p >= SIGNIFICANT:
-        return tested(model, "OK", "Coverage", found, "", test)
+        return tested(model, "OK", Check.COVERAGE, found, "", test)
     status: Status = "Warning" if abs(gap) >= min(aim, 1 - aim) / 4 else "Note"
     advice = "Expect that rate on new cases. Add rows, or use fewer terms."
-    return tested(model, status, "Coverage", found, advice, test)
+    return tested(model, status, Check.COVERAGE, found, advice, test)
