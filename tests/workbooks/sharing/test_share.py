@@ -164,6 +164,8 @@ def test_each_row_follows_its_own_input_even_one_that_is_empty_today(shared):
         (f"LINPREDICT({DATA},AVERAGE(IF(D1:D2>1,D1:D2)))", quote(4)),
         (f'LINPREDICT({DATA},SUM(D1:D2*2),"interval=mean")', quote(16)),
         (f"SUM(LINPREDICT({DATA},D1:D2))", quote(6) + quote(2)),
+        (f"LINPREDICT({DATA},D1:D2*2)", quote(12)),
+        (f'LINPREDICT({DATA},D1:D2*2,"total=yes")', NA),
         (f'INDEX(LINPREDICT({DATA},D1,"interval=prediction"),1,1)', quote(6)),
         (f'INDEX(LINPREDICT({DATA},D1,"interval=prediction"),1,2)', NA),
         (f'LINPREDICT({DATA},D1,"interval=prediction; show=Upper")', NA),

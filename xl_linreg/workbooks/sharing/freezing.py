@@ -122,7 +122,11 @@ class Freezer:
         if isinstance(node, Constant):
             return [[literal([[cell]]) for cell in row] for row in as_grid(operand)]
         if not (isinstance(node, Call) and (joined := _joined_arguments(node))):
-            return []
+            if not _reads_cells(self, node):  # such as SEQUENCE(12), which cannot change
+                return []
+            self.needs_arrays = True
+            array, (height, width) = self.text(call.argument_spans[index]).strip(), shape(operand)
+            return [[f"INDEX({array},{row + 1},{column + 1})" for column in range(width)] for row in range(height)]
         evaluator = replace(self.evaluator(), shift=self.shift, for_us=True)
         try:
             blocks = [self._cells_of(node, place, evaluator.operand(node.arguments[place])) for place in joined]
