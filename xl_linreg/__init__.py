@@ -10,26 +10,7 @@ from xl_linreg.errors import CellError, InputError
 
 if TYPE_CHECKING:
     from xl_linreg.dispatch import call
-    from xl_linreg.frames import (
-        linbridge,
-        lincheck,
-        lincompare,
-        lindescent,
-        lindrivers,
-        linexplain,
-        linfit,
-        linfitby,
-        linforecast,
-        linpredict,
-        linrank,
-        linresid,
-        linroll,
-        linscore,
-        linsolve,
-        linstat,
-        linsummary,
-        rsquared,
-    )
+    from xl_linreg.frames import *
 
 __version__ = "0.3.0"
 __all__ = [

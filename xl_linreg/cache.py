@@ -66,10 +66,7 @@ class _Fitted:
     outcome: Model | InputError | TooMuchWork
 
 
-class FitCache:
-    def __init__(self, most_bytes: int, always_kept: int) -> None:
-        self._fits = BoundedCache[_Fitted](most_bytes, always_kept)
-
+class FitCache(BoundedCache[_Fitted]):
     def model(self, data: tuple[object, ...], options: Options, fit: Callable[[], Model]) -> Model:
         """What `fit` gives or raises. It must depend only on `data`, `options`, their origins and the date system."""
         if not all(each is None or isinstance(each, KeyedRange) for each in data):
@@ -81,10 +78,10 @@ class FitCache:
         )
         for name in ("known_y", "known_x", "weights"):
             key += (origin_of(name) is None, *[origin.key for origin in ranges_behind(name)])
-        if (fitted := self._fits.get(key)) is None:
-            self._fits.make_room()
+        if (fitted := self.get(key)) is None:
+            self.make_room()
             fitted = _Fitted(_outcome_of(fit))
-            self._fits.put(key, fitted, most_bytes_held_by(fitted.outcome) + len(options.model_key))
+            self.put(key, fitted, most_bytes_held_by(fitted.outcome) + len(options.model_key))
         model = fitted.outcome
         if not isinstance(model, Model):
             raise copy.copy(model)

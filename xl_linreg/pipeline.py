@@ -60,7 +60,7 @@ def _problem(known_y: object, known_x: object, options: Options, weights: object
 
 
 # Two models are always kept, because a host that does not know the date system tries a formula under both.
-_SHARED_FITS = FitCache(most_bytes=256_000_000, always_kept=2)
+_SHARED_FITS = FitCache(capacity=256_000_000, always_kept=2)
 _fits = ContextVar("fits", default=_SHARED_FITS)
 
 

@@ -31,10 +31,11 @@ def test_a_matrix_product_keeps_thirty_digits(length):
     assert abs(value(double_double.matmul(a, b)) / (value(a) @ value(b)) - 1).max() < 1e-30
 
 
-def test_a_product_that_cancels_keeps_its_own_digits():
-    random, extra_bits = np.random.default_rng(0), 49
+@pytest.mark.parametrize("extra_bits", [1, 24, 25, 48, 49])
+def test_a_product_that_cancels_has_the_extra_bits_that_were_asked_for(extra_bits):
+    random = np.random.default_rng(extra_bits)
     a, b = random_pair(random, (1, 12)), random_pair(random, (12, 30))
     b[0][-1] = -(a[0][0, :-1] @ b[0][:-1]) / a[0][0, -1]
     wanted = value(a) @ value(b)
-    errors = abs(exact(double_double.SlicedMatrix(a).rounded_times(b)) - wanted)
+    errors = abs(exact(double_double.SlicedMatrix(a, extra_bits).rounded_times(b)) - wanted)
     assert (errors < 2.0**-52 * (abs(wanted) + 12 * abs(b[0]).max() * 2.0**-extra_bits)).all()

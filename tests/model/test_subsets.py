@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from xl_linreg.model.subsets import branch_and_bound
-from xl_linreg.model.subsets.branch_and_bound import SearchTooLong, best_subsets, forward_selection
+from xl_linreg.model.subsets.branch_and_bound import best_subsets, forward_selection
+from xl_linreg.model.work import Budget, TooMuchWork
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -89,7 +90,7 @@ def test_the_bound_never_rules_out_the_true_best(kind):
     for seed in range(10):
         data = make_data(kind, sum(widths), seed, rows=16)
         search = branch_and_bound._BranchAndBound(
-            *branch_and_bound._standardize(data.T @ data, widths), branch_and_bound.WORK_BUDGET
+            *branch_and_bound._standardize(data.T @ data, widths), Budget(branch_and_bound.WORK_BUDGET)
         )
         for size in (1, 2, 3):
             least = min(rss(data, widths, subset) for subset in combinations(range(4), size))
@@ -167,7 +168,7 @@ def test_a_hopeless_search_gives_up_in_little_memory(monkeypatch):
     data = make_data("noise", 30, rows=18)
     tracemalloc.start()
     try:
-        with pytest.raises(SearchTooLong):
+        with pytest.raises(TooMuchWork):
             best_subsets(data.T @ data, [1] * 30)
         assert tracemalloc.get_traced_memory()[1] < 50e6
     finally:
@@ -175,5 +176,5 @@ def test_a_hopeless_search_gives_up_in_little_memory(monkeypatch):
 
 
 def test_too_many_columns_are_refused_before_any_work():
-    with pytest.raises(SearchTooLong):
+    with pytest.raises(TooMuchWork):
         best_subsets(np.broadcast_to(1.0, (2001, 2001)), [1000, 1000])

@@ -44,6 +44,11 @@ def critical_t(level: float, df: float) -> float:
     return -float(normal_quantile(tail) if df == math.inf else _special().stdtrit(df, tail))
 
 
+def critical_ts(level: float, dfs: Any) -> Any:
+    distinct, places = np.unique(dfs, return_inverse=True)
+    return np.array([critical_t(level, df) for df in distinct.tolist()])[places]
+
+
 def f_tail(f: float, numerator_df: float, denominator_df: float) -> float:
     """P(F > f). As the denominator's degrees of freedom grow, numerator_df · F becomes chi-squared."""
     if denominator_df == math.inf:

@@ -9,8 +9,10 @@ import numpy as np
 
 from xl_linreg.model.arrays import Floats, Mask, norm, ratio, root_mean_square, row_blocks, variation
 from xl_linreg.model.design import Data
+from xl_linreg.model.families import ADDITIVE, Family
 from xl_linreg.model.linalg import solve
 from xl_linreg.model.linalg.solution import Solution
+from xl_linreg.model.losses import area_under_curve
 
 _Figure = TypeVar("_Figure")
 
@@ -54,9 +56,11 @@ class Fit:
     uncorrelated, each with the standard deviation `sigma`, so no ill-conditioned XᵀX is ever inverted.
     """
 
+    family: Family = ADDITIVE
+
     # A subclass gives those of these figures that its method defines, in `__init__` or `on_demand`.
     r_squared = adjusted_r_squared = log_likelihood = math.nan
-    auc = residual_deviance = penalty = math.nan
+    residual_deviance = penalty = math.nan
     residual_norm = explained_norm = total_norm = math.nan
     """√RSS, √ESS and √TSS. Sums of squares are weighted, and held as roots so that huge and tiny values survive."""
     press_norm = math.nan
@@ -180,6 +184,12 @@ class Fit:
 
     # Figures of the whole fit
 
+    @cached_property
+    def auc(self) -> float:
+        if not self.family.is_chance:
+            return math.nan
+        return area_under_curve(self.y, self.linear_predictor.round(10), self.row_weights)
+
     @property
     def aic(self) -> float:
         return -2 * self.log_likelihood + 2 * (self.rank + self.other_parameters)
@@ -200,15 +210,22 @@ class Fit:
         """The diagonal of the hat matrix. NaN for coefficients that came with no coordinates."""
         if len(self.solution.components) < self.rank:
             return np.full(self.count, np.nan)
-        leverage: Floats = np.einsum("ij,ij->j", self.coordinates, self.coordinates)
+        if self.weights is None and self.family.is_additive:
+            leverage = self._squared_distances()
+        else:  # only weighted coordinates are sure not to overflow
+            leverage = np.einsum("ij,ij->j", self.coordinates, self.coordinates)
         leverage[leverage > 1 - 1e-13] = 1.0
         return leverage
 
     @cached_property
     def largest_distance(self) -> float:
         """The largest squared length of a row's coordinates. A new case beyond it is unlike every row."""
+        return float(self._squared_distances().max())
+
+    def _squared_distances(self) -> Floats:
+        """Of each row's coordinates, which are never held whole."""
         blocks = (self.coordinates_of(self.design.variables[rows]) for rows in row_blocks(self.count, 4096))
-        return max(float(np.einsum("ij,ij->j", block, block).max()) for block in blocks)
+        return np.concatenate([np.einsum("ij,ij->j", block, block) for block in blocks])
 
     @cached_property
     def one_minus_leverage(self) -> Floats:

@@ -1,6 +1,6 @@
 """Gradient descent on half the mean squared error, over standardized columns."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from xl_linreg.model.fit import Fit
 _STEPS_BETWEEN_CHECKS = 100
 
 
-@dataclass(frozen=True)
-class DescentPath:
+class DescentPath(NamedTuple):
     coefficients: Floats
     """A row per step, from the start, in the data's own units."""
     residual_norms: Floats

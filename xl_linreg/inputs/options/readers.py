@@ -50,14 +50,22 @@ def yes_or_no(key: str, text: str) -> bool:
     return _YES_OR_NO[text.lower()]
 
 
-def whole_number(lowest: int) -> Callable[[str, str], int]:
-    def read(key: str, text: str) -> int:
-        number = option_number(text)
-        if not (number >= lowest and number.is_integer()):
-            raise wrong_value(key, text, f"Use a whole number, {lowest} or more.")
-        return int(number)
+def number(is_allowed: Callable[[float], bool], advice: str) -> Callable[[str, str], float]:
+    def read(key: str, text: str) -> float:
+        if not is_allowed(value := option_number(text)):
+            raise wrong_value(key, text, advice)
+        return value
 
     return read
+
+
+any_number = number(math.isfinite, "Use a number.")
+positive_number = number(lambda value: value > 0, "Use a number above 0.")
+
+
+def whole_number(lowest: int) -> Callable[[str, str], int]:
+    read = number(lambda value: value >= lowest and value.is_integer(), f"Use a whole number, {lowest} or more.")
+    return lambda key, text: int(read(key, text))
 
 
 def headings(key: str, text: str) -> int | None:
@@ -79,18 +87,11 @@ def steps(key: str, text: str) -> int:
     return count
 
 
-def positive_number(key: str, text: str) -> float:
-    if not (number := option_number(text)) > 0:
-        raise wrong_value(key, text, "Use a number above 0.")
-    return number
-
-
 def penalty(key: str, text: str) -> float | None:
     if re.sub(r"[\s_-]", "", text).lower() in ("crossvalidated", "cv", "auto"):
         return None
-    if not (number := option_number(text)) >= 0:
-        raise wrong_value(key, text, "Use a number, 0 or more, or leave it out to have it chosen for you.")
-    return number
+    advice = "Use a number, 0 or more, or leave it out to have it chosen for you."
+    return number(lambda value: value >= 0, advice)(key, text)
 
 
 def cycles(key: str, text: str) -> tuple[float, ...]:
@@ -111,8 +112,8 @@ def term_names(_key: str, text: str) -> tuple[str, ...]:
 
 def _share(text: str) -> float:
     """0.9, 90 and 90% are the same."""
-    number = option_number(text.removesuffix("%"))
-    return number / 100 if text.endswith("%") or number > 1 else number
+    value = option_number(text.removesuffix("%"))
+    return value / 100 if text.endswith("%") or value > 1 else value
 
 
 def level(key: str, text: str) -> float:
@@ -126,12 +127,6 @@ def decimal(key: str, text: str) -> str:
     if text.lower() not in marks:
         raise wrong_value(key, text, 'Use "decimal=." or "decimal=,".')
     return marks[text.lower()]
-
-
-def any_number(key: str, text: str) -> float:
-    if math.isnan(number := option_number(text)):
-        raise wrong_value(key, text, "Use a number.")
-    return number
 
 
 def _name_and_argument(text: str) -> tuple[str, str | None]:

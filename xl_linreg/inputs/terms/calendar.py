@@ -82,7 +82,7 @@ class Season(CategoricalTransform):
     """The place in the cycle, from 1, of the date in {}."""
 
     def places(self, serials: Floats) -> Ints:
-        raise NotImplementedError
+        return months_of(serials) % 12 * len(self.periods) // 12
 
     def learn(self, sample: Sample) -> "Season":
         dates = dates_used(self, sample, f"category({short(bracketed(self.heading))})")
@@ -113,17 +113,11 @@ class Month(Season):
     periods = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
     period_formula = "MONTH({})"
 
-    def places(self, serials: Floats) -> Ints:
-        return months_of(serials) % 12
-
 
 class Quarter(Season):
     keyword = "quarter"
     periods = ("Q1", "Q2", "Q3", "Q4")
     period_formula = "INT((MONTH({})+2)/3)"
-
-    def places(self, serials: Floats) -> Ints:
-        return months_of(serials) % 12 // 3
 
 
 class Weekday(Season):

@@ -15,7 +15,7 @@ from xl_linreg.model.failures import OneOutcome
 from xl_linreg.model.families import LARGEST_ETA, Family
 from xl_linreg.model.fit import Fit, Scores, on_demand
 from xl_linreg.model.linalg.solution import Solution
-from xl_linreg.model.losses import LOG_LOSS, area_under_curve
+from xl_linreg.model.losses import LOG_LOSS
 from xl_linreg.model.work import Budget, least_squares_cost
 
 
@@ -137,11 +137,6 @@ class GlmFit(Fit):
     @on_demand
     def residual_deviance(self) -> float:
         return float(self._own_deviances.sum())
-
-    @on_demand
-    def auc(self) -> float:
-        scores = self.linear_predictor.round(10)
-        return area_under_curve(self.y, scores, self.row_weights) if self.family.is_chance else math.nan
 
 
 @dataclass(frozen=True)

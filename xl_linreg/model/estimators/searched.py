@@ -13,7 +13,7 @@ from xl_linreg.model.estimators.base import Estimator
 from xl_linreg.model.families import Family
 from xl_linreg.model.fit import Fit, on_demand
 from xl_linreg.model.linalg.solution import Solution
-from xl_linreg.model.losses import Loss, area_under_curve
+from xl_linreg.model.losses import Loss
 from xl_linreg.model.stepwise.band import Band
 
 
@@ -45,11 +45,7 @@ class SearchedFit(Fit):
 
     def __init__(self, data: Data, coefficients: Floats, family: Family) -> None:
         super().__init__(data, Solution.from_coefficients(data.design, coefficients))
-        self.family = family
-
-    @cached_property
-    def linear_predictor(self) -> Floats:
-        return self.predict(self.design.variables)
+        self.family, self.linear_predictor = family, self.predict(self.design.variables)
 
     @cached_property
     def residuals(self) -> Floats:
@@ -68,11 +64,6 @@ class SearchedFit(Fit):
         null = np.full(self.count, self.family.link.forward(np.asarray(mean(self.y, self.weights))))
         fitted, unfitted = (self.family.deviances(self.y, eta) for eta in (self.linear_predictor, null))
         return 1 - ratio(mean(fitted, self.weights), mean(unfitted, self.weights))
-
-    @on_demand
-    def auc(self) -> float:
-        scores = self.linear_predictor.round(10)
-        return area_under_curve(self.y, scores, self.row_weights) if self.family.is_chance else math.nan
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ Shapes: x is n × k and has no column for the intercept. f is the number of fold
 """
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -59,32 +60,24 @@ class Table:
         self.whole = self.standardize(self.moments.sum(axis=0, keepdims=True))
         self.y_scale = float(self.whole.scales[0, -1] * self.units[-1])
 
-    def rows(self, chosen: slice, out: Floats) -> Floats:
-        """Write these rows of [x y 1] into `out`, and return the roots of their weights."""
-        x, y = self.x[chosen], self.y[chosen]
-        if (self.units != 1).any():
-            x, y = x / self.units[:-1], y / self.units[-1]
-        origins = self.origins / self.units
-        np.subtract(x, origins[:-1], out=out[:, :-2])
-        out[:, -2], out[:, -1] = y - origins[-1], 1.0
-        return np.ones(1) if self.shares is None else np.sqrt(self.shares[chosen, None])
+    def _blocks(self, folds: int = 1) -> Iterator[Floats]:
+        """The weighted rows of [x y 1], a cache's worth at a time. Rows of zeros fill up the last turn of the folds."""
+        width, origins = len(self.origins) + 1, self.origins / self.units
+        for rows in row_blocks(len(self.y), folds * max(width, _CELLS_AT_ONCE // (width * folds))):
+            x, y = self.x[rows], self.y[rows]
+            block = np.zeros((len(y) + -len(y) % folds, width))
+            own = block[: len(y)]
+            np.subtract(x if (self.units == 1).all() else x / self.units[:-1], origins[:-1], out=own[:, :-2])
+            own[:, -2], own[:, -1] = y / self.units[-1] - origins[-1], 1.0
+            if self.shares is not None:
+                own *= np.sqrt(self.shares[rows, None])
+            yield block
 
     def _moments_by_fold(self) -> Floats:
         """The weighted sums of products of [x y 1] in each fold: f × (k + 2) × (k + 2). Row i is in fold i mod f."""
-        count, width = len(self.y), len(self.origins) + 1
-        folds = min(FOLDS, count)
-        moments = np.zeros((folds, width, width))
-        per_fold = min(math.ceil(count / folds), max(width, _CELLS_AT_ONCE // (width * folds)))
-        block = np.empty((per_fold * folds, width))
-        by_fold = block.reshape(per_fold, folds, width).swapaxes(0, 1)
-        for rows in row_blocks(count, len(block)):
-            filled = len(self.y[rows])
-            roots = self.rows(rows, block[:filled])
-            if self.shares is not None:
-                block[:filled] *= roots
-            block[filled:] = 0.0
-            moments += by_fold.swapaxes(1, 2) @ by_fold
-        return moments
+        folds = min(FOLDS, len(self.y))
+        by_fold = (block.reshape(-1, folds, block.shape[1]).swapaxes(0, 1) for block in self._blocks(folds))
+        return np.asarray(sum(block.mT @ block for block in by_fold))
 
     def standardize(self, moments: Floats) -> _Standardized:
         """With no intercept nothing is centred, but a column's scale is still its standard deviation, as in glmnet."""
@@ -111,10 +104,8 @@ class Table:
             return whole.loss
         budget.spend(6 * _cost_of_moments(*self.x.shape))
         triangle = np.empty((0, width))
-        for rows in row_blocks(len(self.y), max(4 * width, _CELLS_AT_ONCE // width)):
-            block = np.empty((len(self.y[rows]), width + 1))
-            roots = self.rows(rows, block)
-            block = (block[:, :-1] - whole.centres) * roots / whole.scales
+        for block in self._blocks():
+            block = (block[:, :-1] - whole.centres * block[:, -1:]) / whole.scales
             triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"), float)
         return FactorLoss(triangle / math.sqrt(self.moments[:, -1, -1].sum()), whole.loss.independent)
 

@@ -10,7 +10,7 @@ product stands for Satterthwaite's degrees of freedom: with m like clusters to a
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, row_blocks
-from xl_linreg.model.distributions import critical_t
+from xl_linreg.model.distributions import critical_t, critical_ts
 from xl_linreg.model.fit import Fit
 
 _LIGHT = 0.1  # a cluster's total leverage. Below it, no figure can rest on that cluster and a few others.
@@ -41,8 +41,7 @@ class ClusterReach:
             measured, clusters = np.hstack([self._measure(combinations[rows]) for rows in blocks])
             dfs = np.clip(np.nan_to_num(clusters * measured, nan=self.count), 1, self.count - 1).round(1)
             factors = 1 / np.sqrt(measured * self.correction)
-        distinct, places = np.unique(dfs, return_inverse=True)
-        wider = np.array([critical_t(0.95, df) for df in distinct.tolist()])[places] / critical_t(0.95, self.count - 1)
+        wider = critical_ts(0.95, dfs) / critical_t(0.95, self.count - 1)
         is_mended, is_lost = factors * wider > _TOLERATED, measured < _LEAST_MEASURED
         return np.where(is_lost, np.nan, np.where(is_mended, factors, 1.0)), np.where(is_mended & ~is_lost, dfs, usual)
 

@@ -8,13 +8,12 @@ solution's loadings L.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from xl_linreg.model.arrays import Floats
-from xl_linreg.model.distributions import critical_t, f_tail, two_sided_p
+from xl_linreg.model.distributions import critical_t, critical_ts, f_tail, two_sided_p
 from xl_linreg.model.fit import Fit
 from xl_linreg.model.inference.clusters import ClusterReach
 
@@ -46,6 +45,8 @@ class Covariance:
     """V in units of sigma², k × k. None is the identity."""
     unmeasured: Floats | None = None
     """k × m: directions that rest on one row or one cluster alone, whose variance no residual shows."""
+    reach: ClusterReach | None = None
+    """For clustered errors, whose figures may rest on fewer clusters than there are."""
 
     def standard_errors_of(self, combinations: Floats) -> Floats:
         """√(cᵀVc) for each row c of `combinations`."""
@@ -53,8 +54,10 @@ class Covariance:
         variances = squares if self.matrix is None else np.abs(np.vecdot(combinations @ self.matrix, combinations))
         if self.unmeasured is not None:
             variances = np.where(((combinations @ self.unmeasured) ** 2).sum(-1) > 1e-20 * squares, np.nan, variances)
-        errors: Floats = np.sqrt(variances) * self.fit.sigma
-        return errors
+        if self.reach is not None:  # where the clusters' scores happen to cancel, they measure nothing
+            variances = variances * self.reach.adjustments(combinations)[0] ** 2
+            variances = np.where(variances < 1e-14 * squares, np.nan, variances)
+        return np.asarray(np.sqrt(variances) * self.fit.sigma)
 
     def standard_errors(self) -> Floats:
         solution = self.fit.solution
@@ -62,14 +65,11 @@ class Covariance:
 
     def df_of(self, combinations: Floats) -> Floats | float:
         """The degrees of freedom of each of those standard errors."""
-        return self.df
+        return self.df if self.reach is None else self.reach.adjustments(combinations)[1]
 
     def critical_value(self, level: float, combinations: Floats) -> Floats | float:
         dfs = self.df_of(combinations)
-        if not isinstance(dfs, np.ndarray):
-            return critical_t(level, dfs)
-        distinct, places = np.unique(dfs, return_inverse=True)
-        return np.asarray(np.array([critical_t(level, df) for df in distinct.tolist()])[places])
+        return critical_ts(level, dfs) if isinstance(dfs, np.ndarray) else critical_t(level, dfs)
 
     def widened(self) -> list[int]:
         """The columns whose coefficients rest on so few clusters that they have degrees of freedom of their own."""
@@ -156,25 +156,7 @@ def cluster_covariance(fit: Fit, lags: int | None = None) -> Covariance:
         return Covariance(fit, math.nan, np.full((fit.rank, fit.rank), np.nan))
     sums = np.array([np.bincount(clusters, scores) for scores in fit.scores], float).reshape(fit.rank, -1)
     correction = count / (count - 1) * (fit.count - 1) / (fit.count - fit.rank)
-    return _ClusterCovariance(fit, count - 1, sums @ sums.T * correction, correction=correction)
-
-
-@dataclass(frozen=True)
-class _ClusterCovariance(Covariance):
-    correction: float = 1.0
-
-    @cached_property
-    def _reach(self) -> ClusterReach:
-        return ClusterReach(self.fit, self.correction)
-
-    def standard_errors_of(self, combinations: Floats) -> Floats:
-        """Where the clusters' scores happen to cancel, they measure nothing."""
-        errors = super().standard_errors_of(combinations) * self._reach.adjustments(combinations)[0]
-        classic = np.sqrt(np.vecdot(combinations, combinations)) * self.fit.sigma
-        return np.where(errors < 1e-7 * classic, np.nan, errors)
-
-    def df_of(self, combinations: Floats) -> Floats:
-        return self._reach.adjustments(combinations)[1]
+    return Covariance(fit, count - 1, sums @ sums.T * correction, reach=ClusterReach(fit, correction))
 
 
 class CovarianceType(NamedTuple):

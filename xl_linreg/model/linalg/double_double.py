@@ -13,7 +13,7 @@ from xl_linreg.model.arrays import Floats
 Pair = tuple[Any, Any]
 """(high, low): the value rounded to float64, and what that rounding lost."""
 
-_EXTRA_BITS = 57
+MOST_EXTRA_BITS = 57
 """Beyond float64's 53. A Pair can hold no more."""
 
 
@@ -50,18 +50,18 @@ def multiply(a: Pair, b: Pair) -> Pair:
 
 
 class SlicedMatrix:
-    """A matrix A (m × k), made ready for products A·B in double-double.
+    """A matrix A (m × k), made ready for products A·B with `extra_bits` more bits than float64 gives.
 
     Each row of A and each column of B is cut into slices of w bits: A = A₀ + A₁ + … + rest. As w is under half of 53,
     with room for a sum of k terms, BLAS finds each *level* Σ AᵢBⱼ (i + j = 0, 1, …) with no rounding at all. Only the
     last level, which holds the rests, is rounded (Ozaki, Ogita, Oishi and Rump, 2012). So an entry's error is
-    at most about k × 2⁻¹¹⁰ × the largest of its row of A × the largest of its column of B.
+    at most about k × 2^−(53 + extra_bits) × the largest of its row of A × the largest of its column of B.
     """
 
-    def __init__(self, matrix: Pair) -> None:
+    def __init__(self, matrix: Pair, extra_bits: int = MOST_EXTRA_BITS) -> None:
         self._rows, inner = matrix[0].shape
         self._width = (52 - (inner - 1).bit_length()) // 2
-        self._count = math.ceil(_EXTRA_BITS / self._width)
+        self._count = max(1, math.ceil(extra_bits / self._width))
         rest, slices = np.array(matrix[0]), []
         # What multiplies each slice of B, from its rest back to B₀: A's slices for the exact levels, then A's rest.
         self._multipliers = [matrix[0]]

@@ -29,7 +29,15 @@ from xl_linreg.model.failures import OutOfRange
 from xl_linreg.model.linalg import double_double
 from xl_linreg.model.linalg.basis import entries
 from xl_linreg.model.linalg.double_double import Pair, SlicedMatrix
-from xl_linreg.model.linalg.preconditioner import REDUNDANT, Factorization, Preconditioner, factorize
+from xl_linreg.model.linalg.preconditioner import (
+    REDUNDANT,
+    UNRESOLVED,
+    Factorization,
+    Preconditioner,
+    extra_bits_for,
+    factorize,
+    improve,
+)
 from xl_linreg.model.linalg.scaling import ScaledData
 from xl_linreg.model.linalg.solution import SMALL_DESIGN, Redundancy, Solution
 
@@ -75,7 +83,7 @@ def solve_exactly(design: Design, y: Floats, weights: Floats | None) -> Solution
     gram = data.gram()
     norms = np.sqrt(gram.diagonal())  # of the basis columns, and then of y
     raw_norms = data.norms_before_centring(norms)
-    last = _precondition(data, gram, raw_norms[:-1])
+    last = _precondition(data, gram, norms, raw_norms[:-1])
     preconditioner, kept = last.preconditioner, last.factorization.kept
     combinations = preconditioner.matrix @ last.factorization.combinations
 
@@ -122,20 +130,20 @@ def solve_exactly(design: Design, y: Floats, weights: Floats | None) -> Solution
 # Steps 2 and 3: replace what cancels
 
 
-def _precondition(data: ScaledData, gram: Floats, raw_norms: Floats) -> _Pass:
+def _precondition(data: ScaledData, gram: Floats, norms: Floats, raw_norms: Floats) -> _Pass:
     """Pass over the rows until no column cancels. y always does, so there is at least one pass."""
-    identity = Preconditioner(np.eye(len(raw_norms)), np.zeros(len(raw_norms), bool))
+    identity = Preconditioner.identity(len(raw_norms))
     last = _Pass(identity, np.zeros(len(raw_norms)), gram, factorize(gram, identity, raw_norms))
     for _ in range(_MOST_PASSES):
-        last = _next_pass(data, last, raw_norms)
+        last = _next_pass(data, last, norms, raw_norms)
         if not last.factorization.to_replace.any():
             break
     return last
 
 
-def _next_pass(data: ScaledData, last: _Pass, raw_norms: Floats) -> _Pass:
+def _next_pass(data: ScaledData, last: _Pass, norms: Floats, raw_norms: Floats) -> _Pass:
     found = last.factorization
-    preconditioner = last.preconditioner.replacing(found.to_replace, found.combinations)
+    preconditioner = improve(last.preconditioner, found, last.gram, norms[:-1])
     # The best coefficients so far, restated on the columns that this pass will have.
     start = found.after_replacing[:, found.kept] @ _components(last)
 
@@ -144,7 +152,10 @@ def _next_pass(data: ScaledData, last: _Pass, raw_norms: Floats) -> _Pass:
     high, low = np.zeros((2, int(changed.sum()), len(changed)))
     high[:-1, :-1], high[-1, -1] = preconditioner.matrix.T[preconditioner.replaced], 1.0
     high[-1, :-1], low[-1, :-1] = double_double.matvec(preconditioner.matrix, -start)
-    replacements = SlicedMatrix((high, low))
+    # How small e will be is known only if the last pass resolved it. If not, it gets all of the extra bits.
+    size_is_known = found.kept[found.to_replace].all() and last.residual_norm > UNRESOLVED * (np.abs(high[-1]) @ norms)
+    residual_bits = extra_bits_for(high[-1:].T, np.array([last.residual_norm if size_is_known else 0.0]), norms)
+    replacements = SlicedMatrix((high, low), max(preconditioner.extra_bits, residual_bits))
 
     basis, products = data.basis_with_y, np.zeros(high.shape)
     for values, weights in data.blocks():

@@ -11,33 +11,31 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, Mask
-from xl_linreg.model.linalg.double_double import Pair, SlicedMatrix
+from xl_linreg.model.linalg.double_double import MOST_EXTRA_BITS, Pair, SlicedMatrix
 
 # A column's *cancellation* is the summed size of the terms of its residual, over the size of that residual.
 _HARMLESS_CANCELLATION = 8.0  # A Gram matrix squares it, and 8² roundings still leave 14 digits.
 # Each of these is a share of the summed size of those terms.
-_UNRESOLVED = 2.0**-18  # A float64 Gram matrix cannot measure a smaller residual well.
+UNRESOLVED = 2.0**-18  # A float64 Gram matrix cannot measure a smaller residual well.
 REDUNDANT = 2.0**-46  # A smaller residual is the rounding that the data came with.
 
 
 class Preconditioner:
     """An upper triangular P (k × k), which turns the basis columns B (n × k) into Z = B·P.
 
-    It is the identity, apart from the columns that are `replaced`.
+    It is the identity, apart from the columns that are `replaced`. Applying it takes `extra_bits` beyond float64.
     """
 
-    def __init__(self, matrix: Floats, replaced: Mask) -> None:
-        self.matrix, self.replaced = matrix, replaced
+    def __init__(self, matrix: Floats, replaced: Mask, extra_bits: int) -> None:
+        self.matrix, self.replaced, self.extra_bits = matrix, replaced, extra_bits
 
-    def replacing(self, columns: Mask, combinations: Floats) -> "Preconditioner":
-        """With these columns of Z replaced by those of Z·combinations."""
-        matrix = self.matrix.copy()
-        matrix[:, columns] = self.matrix @ combinations[:, columns]
-        return Preconditioner(matrix, self.replaced | columns)
+    @classmethod
+    def identity(cls, size: int) -> "Preconditioner":
+        return cls(np.eye(size), np.zeros(size, bool), 0)
 
     @cached_property
     def _replacements(self) -> SlicedMatrix:
-        return SlicedMatrix((self.matrix.T[self.replaced], 0.0))
+        return SlicedMatrix((self.matrix.T[self.replaced], 0.0), self.extra_bits)
 
     def apply(self, columns: Pair) -> Floats:
         """Zᵀ from Bᵀ, whose high part it overwrites. Each is k × rows."""
@@ -82,7 +80,7 @@ def factorize(gram: Floats, preconditioner: Preconditioner, raw_norms: Floats) -
         next_combination = -(after_replacing[upto, upto] @ projections)
         combination[column] = next_combination[column] = 1.0
         residual = math.sqrt(max(gram[column, column] - projections @ projections, 0.0))
-        unresolved = _UNRESOLVED * (np.abs(combination) @ norms[upto])
+        unresolved = UNRESOLVED * (np.abs(combination) @ norms[upto])
         rounding = REDUNDANT * (np.abs(preconditioner.matrix[upto, upto] @ combination) @ raw_norms[upto])
         kept[column] = residual > max(unresolved, rounding)
         if not kept[column]:
@@ -97,3 +95,23 @@ def factorize(gram: Floats, preconditioner: Preconditioner, raw_norms: Floats) -
         else:
             after_replacing[upto, column] = next_combination / residual
     return Factorization(kept, combinations, to_replace, after_replacing)
+
+
+def improve(preconditioner: Preconditioner, found: Factorization, gram: Floats, norms: Floats) -> Preconditioner:
+    """Replace the columns that `found` asks for. `gram` is of the present Z, and `norms` are the basis columns'."""
+    matrix = preconditioner.matrix.copy()
+    matrix[:, found.to_replace] = preconditioner.matrix @ found.combinations[:, found.to_replace]
+    replaced = preconditioner.replaced | found.to_replace
+    lengths = np.where(found.to_replace, 1.0, np.sqrt(gram.diagonal()[: len(norms)])) * found.kept
+    return Preconditioner(matrix, replaced, extra_bits_for(matrix[:, replaced], lengths[replaced], norms))
+
+
+def extra_bits_for(combinations: Floats, lengths: Floats, norms: Floats) -> int:
+    """Enough for `SlicedMatrix` to give each column of B·combinations to about float64's own precision.
+
+    `norms` are those of B's columns, and `lengths` those expected of the results, or 0 where too small to foresee.
+    """
+    sizes = np.abs(combinations)
+    smallest = np.maximum(lengths, REDUNDANT * (norms @ sizes))
+    cancellation = sizes.max(axis=0) * math.sqrt(norms @ norms) / np.where(smallest > 0, smallest, np.inf)
+    return min(math.frexp(cancellation.max(initial=1.0) / 4)[1], MOST_EXTRA_BITS)

@@ -8,13 +8,8 @@ from xl_linreg.model.arrays import Floats, mean, power_of_two_above
 from xl_linreg.model.design import Design
 from xl_linreg.model.linalg.basis import Basis
 from xl_linreg.model.resampling import Split
-from xl_linreg.model.subsets.branch_and_bound import (
-    MAX_EXACT_PREDICTORS,
-    SearchTooLong,
-    best_subsets,
-    forward_selection,
-)
-from xl_linreg.model.work import Budget, least_squares_cost
+from xl_linreg.model.subsets.branch_and_bound import MAX_EXACT_PREDICTORS, best_subsets, forward_selection
+from xl_linreg.model.work import Budget, TooMuchWork, least_squares_cost
 
 Subsets = list[tuple[int, ...]]
 """The best subset of one predictor, of two, and so on."""
@@ -38,7 +33,7 @@ def search_subsets(
     widths = [len(block) for block in blocks]
     try:
         return [best_subsets(each, widths) for each in grams], len(predictors) <= MAX_EXACT_PREDICTORS
-    except SearchTooLong:
+    except TooMuchWork:
         return [forward_selection(each, widths) for each in grams], False
 
 

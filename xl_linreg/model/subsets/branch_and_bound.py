@@ -11,7 +11,6 @@ is already worse than the best of some smaller size needs none of its subsets of
 3. `_BranchAndBound` starts from the full model, and keeps or drops each predictor in turn.
 """
 
-from bisect import insort
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -19,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.model.ordering import first_largest
+from xl_linreg.model.work import Budget
 
 MAX_EXACT_PREDICTORS = 30
 # Work is counted in matrix entries handled, never in seconds, so that the same input always has the same outcome.
@@ -32,22 +32,18 @@ _BATCH_OVERHEAD = 30_000  # What numpy's calls cost for a batch of any size, in 
 _FEW_PREDICTORS = 10  # Trying all their subsets costs less than ordering and pruning them.
 
 
-class SearchTooLong(Exception):
-    """The exact search would exceed its work budget."""
-
-
 def best_subsets(gram: np.ndarray, widths: Sequence[int]) -> list[tuple[int, ...]]:
-    """Exact up to `MAX_EXACT_PREDICTORS` (or raises `SearchTooLong`), and forward selection beyond."""
+    """Exact up to `MAX_EXACT_PREDICTORS` (or raises `TooMuchWork`), and forward selection beyond."""
     if not 1 < len(widths) <= MAX_EXACT_PREDICTORS:
         return forward_selection(gram, widths)
-    if (setup_work := len(gram) ** 3 // 5) > WORK_BUDGET:
-        raise SearchTooLong
+    budget = Budget(WORK_BUDGET)
+    budget.spend(len(gram) ** 3 // 5)
     correlations, columns = _standardize(gram, widths)
     order = _distinct_predictors(correlations, columns) if correlations[-1, -1] else []
     if len(order) > _FEW_PREDICTORS:
         # Deciding the strongest first prunes soonest, because dropping one of them is rarely affordable.
         order = [order[i] for i in _forward_order(correlations, [columns[i] for i in order])]
-    masks = _BranchAndBound(correlations, [columns[i] for i in order], WORK_BUDGET - setup_work).run() if order else []
+    masks = _BranchAndBound(correlations, [columns[i] for i in order], budget).run() if order else []
     subsets = [tuple(sorted(index for bit, index in enumerate(order) if mask >> bit & 1)) for mask in masks]
     return subsets + _nested_subsets(order, [index for index in range(len(widths)) if index not in order])
 
@@ -58,11 +54,7 @@ def forward_selection(gram: np.ndarray, widths: Sequence[int]) -> list[tuple[int
 
 
 def _nested_subsets(start: Sequence[int], additions: Sequence[int]) -> list[tuple[int, ...]]:
-    members, subsets = sorted(start), []
-    for index in additions:
-        insort(members, index)
-        subsets.append(tuple(members))
-    return subsets
+    return [tuple(sorted([*start, *additions[:count]])) for count in range(1, len(additions) + 1)]
 
 
 def _standardize(gram: np.ndarray, widths: Sequence[int]) -> tuple[np.ndarray, list[range]]:
@@ -163,7 +155,7 @@ def _clearly_below(rss: np.ndarray) -> np.ndarray:
 class _BranchAndBound:
     """Branch and bound that keeps or drops each predictor in turn, depth first over batches of nodes."""
 
-    def __init__(self, correlations: np.ndarray, columns: list[range], budget: int) -> None:
+    def __init__(self, correlations: np.ndarray, columns: list[range], budget: Budget) -> None:
         self.budget, self.widths = budget, [len(own) for own in columns]
         self.edges = np.array([0, *accumulate(reversed(self.widths))])  # Of the predictors' columns in T.
         self.best_rss = np.full(len(columns) + 1, np.inf)
@@ -195,9 +187,7 @@ class _BranchAndBound:
     def _branch(self, nodes: _Nodes, depth: int) -> _Nodes:
         width, (rows, _, count) = self.widths[depth], nodes.factors.shape
         passes = 1 + min(width, 5 + rows // 100)  # One to keep, then one per dropped column or the worth of a QR.
-        self.budget -= _BATCH_OVERHEAD + count * passes * (rows + 4) ** 2
-        if self.budget < 0:
-            raise SearchTooLong
+        self.budget.spend(_BATCH_OVERHEAD + count * passes * (rows + 4) ** 2)
         dropped, rise = _drop_last_columns(nodes.factors, width)
         return _Nodes(
             np.concatenate([nodes.factors[:-width, :-width], dropped], axis=2),
@@ -235,7 +225,7 @@ class _BranchAndBound:
     def _variance_bounds(self, count: int) -> np.ndarray:
         """A diagonal that dominates T'T of every node with `count` columns, since dropping only shrinks T'T."""
         if count not in self.variance_bounds:
-            self.budget -= count**3 // 40
+            self.budget.record(count**3 // 40)
             triangle = self.root.factors[:count, 1 : count + 1, 0]
             variances = (triangle**2).sum(axis=0)
             unit = triangle / np.sqrt(variances)
