@@ -158,5 +158,5 @@ def _refuse_y_as_predictor(sample: Sample, encoding: Encoding) -> None:
         if np.array_equal(sample.take(column.values), sample.y):
             raise InputError(
                 f"The predictor {short(predictor.heading)} is identical to y, so it would only predict itself.",
-                "Leave that column out of known_x, or list the others in terms=.",
+                "Leave that column out of the data, or list the others in terms=.",
             )

@@ -282,7 +282,7 @@ class Model(Problem):
     def refuse_constant_y(self) -> None:
         if self.fit.total_norm == 0:
             problem = f"{short(self.response_name)} is the same in every row, so there is no variation to explain."
-            raise InputError(problem, "Check known_y.", NA)
+            raise InputError(problem, "Check that y is the right column.", NA)
 
     def why_untested(self, statistic: str = "t") -> str:
         """Why no coefficient has a t or a p-value, or "" if they have."""

@@ -71,7 +71,7 @@ def test_an_awkward_heading_works_in_brackets_and_often_without():
 @pytest.mark.parametrize(
     ("terms", "words"),
     [
-        ("knd", '#VALUE! known_x has no column "knd". Did you mean "kind"?'),
+        ("knd", '#VALUE! The data has no column "knd". Did you mean "kind"?'),
         ("a, b", 'terms= cannot read "a, b". Put + between terms'),
         ("log10(a)", "Use ln(), the natural log."),
         ("a +", "terms= has a +, * or bracket with no column beside it."),
@@ -83,7 +83,7 @@ def test_an_awkward_heading_works_in_brackets_and_often_without():
         ("a + y", "terms= lists y, which is y itself."),
         ("none; intercept=no", "there is nothing to fit"),
         ("a^20*b^20*zone^20", "#NUM! The model has more than the limit of 1,000 terms"),
-        ("print(1)", 'known_x has no column "print(1)"'),
+        ("print(1)", 'The data has no column "print(1)"'),
     ],
 )
 def test_wrong_terms_are_named(terms, words):

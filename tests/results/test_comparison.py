@@ -120,7 +120,7 @@ def test_a_candidate_that_cannot_be_fitted_goes_last_with_the_reason():
     found = by_heading(call("LINCOMPARE", Y, X, column("Model", "terms=Hors", "degree=15", "", "degree=1")))
     assert found["Model"] == ["degree=1", "terms=none", "terms=Hors", "degree=15"]
     assert found["Validation RMSE"][2:] == [NA, NA]
-    assert found["Note"][2] == 'Not fitted. known_x has no column "Hors". Did you mean "Hours"?'
+    assert found["Note"][2] == 'Not fitted. The data has no column "Hors". Did you mean "Hours"?'
 
 
 def test_beyond_thirty_predictors_the_search_is_forward_and_says_so():

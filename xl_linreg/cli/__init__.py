@@ -1,5 +1,6 @@
 """The `xl-linreg` command. Each command imports its machinery when it runs, so that the others start quickly."""
 
+import importlib
 import io
 import signal
 import sys
@@ -23,7 +24,13 @@ app.command()(workbooks.share)
 
 
 @app.callback(invoke_without_command=True)
-def _commands(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
+def _commands(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False
+) -> None:
+    if context.invoked_subcommand in ("calc", "share", "report"):
+        # While there is room: short of memory, scipy's OpenBLAS tries to load for ever, where no handler can stop it.
+        importlib.import_module("scipy.special")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that temporary files are removed
     if version:
         print(f"xl-linreg {__version__}")
 
@@ -34,7 +41,6 @@ for command in (questions.questions, reports.template, reports.report, hosts.ins
 
 def main() -> None:
     hold_to_one_thread()
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that temporary files are removed
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # many Windows code pages lack ² and ×

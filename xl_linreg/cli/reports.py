@@ -1,6 +1,5 @@
 """The commands that write a new workbook: template and report."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -125,13 +124,11 @@ def _check_suffix(path: Path) -> None:
 
 @contextmanager
 def _in_command_line_terms() -> Iterator[None]:
-    """A cell's message names a formula's arguments, which someone at the command line has never seen."""
+    """A message offers its options as a formula would take them."""
     try:
         yield
     except InputError as error:
-        message = re.sub(r"(^|[.?] )known_x", r"\1The data", str(error).strip())
-        message = printable(message.replace("known_x", "the data").replace("known_y", "--y"))
-        raise InputError(message, _HOW_TO_PASS_OPTIONS, error.error) from error
+        raise InputError(printable(str(error).strip()), _HOW_TO_PASS_OPTIONS, error.error) from error
 
 
 @contextmanager

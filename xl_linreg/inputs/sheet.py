@@ -56,7 +56,7 @@ class Sheet(NamedTuple):
                 "Include the heading row, as in Jobs[#All], or call the columns X1, X2 and so on.",
             )
         names = (source.name for at, source in enumerate(self.x) if at != self.y_column)
-        problem = f"known_x has no column {quoted(name)}."
+        problem = f"The data has no column {quoted(name)}."
         return InputError(problem, nearest(name, names, problem))
 
 

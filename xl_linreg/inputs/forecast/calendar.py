@@ -76,7 +76,7 @@ def read_calendar(index: TimeIndex, is_data: Mask, spare: list[int]) -> tuple[Ca
     if column := time_column(index, spare):
         index.refuse_untimed(column := _from_decimal_years(column))
     if per and not (column and (column.dates or per == "year")):
-        raise InputError(f"per={per} needs dates, and known_x has none.", "Include them, or name them with time=.")
+        raise InputError(f"per={per} needs dates, and the data has none.", "Include them, or name them with time=.")
     advice = f'Give dates, or add "by=" for several series, or "time=rows" if each {index.sheet.y.line} is a period.'
     times = numbered_rows(index, is_data, advice) if column is None else column.values
     known = times if index.used is None else times[index.used]

@@ -20,7 +20,7 @@ def holiday_columns(code: str, calendar: Calendar, periods: int) -> Floats:
     """
     step = calendar.step
     if not step.dates:
-        raise InputError("holidays= needs dates, and known_x has none.", "Include them, or remove holidays=.")
+        raise InputError("holidays= needs dates, and the data has none.", "Include them, or remove holidays=.")
     edges = calendar_days(calendar.times(np.arange(periods + 1)))
     starts = serial_days(edges.astype("datetime64[M]") if step.unit == "month" else edges)
     ends = np.maximum(starts[1:], starts[:-1] + 1)
