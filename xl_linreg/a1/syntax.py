@@ -208,15 +208,8 @@ class _Parser:
             arguments.append(OMITTED if first.text in (",", ")") else self.expression())
             spans.append((first.start, self.tokens[self.position].start))
         end = self.tokens[self.position - 1].end
-        return Call(
-            self.formula,
-            unquoted(name.owner),
-            function_name(name.text),
-            tuple(arguments),
-            name.start,
-            end,
-            tuple(spans),
-        )
+        owner, function = unquoted(name.owner), function_name(name.text)
+        return Call(self.formula, owner, function, tuple(arguments), name.start, end, tuple(spans))
 
     def array(self) -> Constant:
         rows: list[list[Literal]] = [[]]

@@ -1,9 +1,11 @@
-"""Writing a file so that a failure or an interruption leaves the old one whole."""
+"""Writing files: so that a failure or an interruption leaves the old one whole, and as zips."""
 
+import io
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -37,3 +39,14 @@ def replacing(path: Path, advice: str = _CLOSE_IT, make_folder: bool = False) ->
             f"Could not write {path}: {error.strerror or error}.",
             f"Nothing was changed. {advice}",
         ) from error
+
+
+def zipped(parts: Mapping[str, bytes | str]) -> bytes:
+    """With a fixed date and system, so that the same parts give the same bytes."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, part in parts.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 0
+            archive.writestr(entry, part, zipfile.ZIP_DEFLATED, compresslevel=3)
+    return content.getvalue()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.workbooks.books import DATA, jobs_book, parts, patch, rezip, saved
 from xl_linreg import InputError
 from xl_linreg.workbooks.calculate import calculate, store_results
-from xl_linreg.workbooks.reading.package import MAX_UNPACKED_MB, check_workbook
+from xl_linreg.workbooks.reading.package import MAX_UNPACKED_MB
 from xl_linreg.workbooks.sharing.share import share
 
 COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600)
@@ -39,7 +39,7 @@ def test_the_limit_on_unpacked_size(tmp_path):
         archive.writestr("xl/big.xml", b"")
         archive.getinfo("xl/big.xml").file_size = (MAX_UNPACKED_MB + 1) * 10**6
     with pytest.raises(InputError, match="unpacks to 501 MB, and the limit is 500 MB"):
-        check_workbook(path)
+        calculate(path)
 
 
 def test_a_part_that_understates_its_size_is_damage(tmp_path):

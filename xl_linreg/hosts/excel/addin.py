@@ -1,10 +1,8 @@
 """Builds the .xlam on any system, from pyOpenVBA's empty add-in."""
 
-import io
 import re
 import struct
 import tempfile
-import zipfile
 from importlib.resources import files
 from itertools import groupby
 from pathlib import Path
@@ -18,6 +16,8 @@ from xl_linreg.functions import FUNCTIONS
 from xl_linreg.hosts.excel import macros
 from xl_linreg.hosts.excel.launch import Launch
 from xl_linreg.presentation.questions.catalogue import FORMULA_QUESTIONS
+from xl_linreg.workbooks.reading.package import Package
+from xl_linreg.workbooks.saving import zipped
 
 _PROJECT_NAME = b"XlLinreg"
 _VBA = "xl/vbaProject.bin"
@@ -45,12 +45,7 @@ def build(launch: Launch) -> bytes:
     ]:
         before, after = re.split(pattern, parts[part].decode())
         parts[part] = (before + replacement + after).encode()
-
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as package:
-        for name, part_content in parts.items():
-            package.writestr(zipfile.ZipInfo(name), part_content, zipfile.ZIP_DEFLATED)
-    return content.getvalue()
+    return zipped(parts)
 
 
 def _parts_with(modules: dict[str, str]) -> dict[str, bytes]:
@@ -64,8 +59,7 @@ def _parts_with(modules: dict[str, str]) -> dict[str, bytes]:
             for name, source in modules.items():
                 project.add_module(name, source)
             book.save()
-        with zipfile.ZipFile(path) as package:
-            return {name: package.read(name) for name in package.namelist()}
+        return Package(path).parts
 
 
 def _finished_project(project: bytes) -> bytes:

@@ -1,9 +1,7 @@
 """The .oxt file: the extension's code, with an interface and help generated from the catalog."""
 
-import io
 import json
 import sys
-import zipfile
 import zlib
 from collections.abc import Iterable, Sequence
 from importlib import resources
@@ -12,6 +10,7 @@ from xml.sax.saxutils import escape
 from xl_linreg import __version__
 from xl_linreg.catalog import Parameter
 from xl_linreg.functions import FUNCTIONS
+from xl_linreg.workbooks.saving import zipped
 
 IDENTIFIER = "org.xllinreg"
 FILE_NAME = "xl-linreg.oxt"
@@ -65,12 +64,7 @@ _DESCRIPTION = f"""<?xml version="1.0" encoding="UTF-8"?>
 def build(command: Sequence[str] = WORKER_COMMAND, timeout: float = TIMEOUT_SECONDS) -> bytes:
     """An extension that starts its worker with `command`, and waits `timeout` seconds for each answer."""
     files = _files(command, timeout)
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("description.xml", _DESCRIPTION.format(version=_version_of(files)))
-        for path, text in files.items():
-            archive.writestr(path, text)
-    return buffer.getvalue()
+    return zipped({"description.xml": _DESCRIPTION.format(version=_version_of(files)), **files})
 
 
 def version() -> str:

@@ -4,7 +4,6 @@ import hashlib
 import json
 import shutil
 import tempfile
-import zipfile
 from pathlib import Path
 
 from xl_linreg import __version__
@@ -12,7 +11,7 @@ from xl_linreg.errors import InputError
 from xl_linreg.hosts.web import declarations, sources
 from xl_linreg.presentation.questions.catalogue import COMMON_WORDS
 from xl_linreg.workbooks.addins import ADDIN_ID
-from xl_linreg.workbooks.saving import replacing
+from xl_linreg.workbooks.saving import replacing, zipped
 
 MANIFEST = "manifest.xml"
 
@@ -63,10 +62,8 @@ def _build(work: Path) -> Path:
 
 def write_core(path: Path) -> None:
     """Zip every module of the package, so that none can be forgotten. The browser imports only those that it needs."""
-    with zipfile.ZipFile(path, "w") as archive:
-        for module in sorted([*_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.toml")]):
-            undated = zipfile.ZipInfo(module.relative_to(_PACKAGE.parent).as_posix())  # the same code, the same bytes
-            archive.writestr(undated, module.read_bytes(), zipfile.ZIP_DEFLATED)
+    modules = sorted([*_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.toml")])
+    path.write_bytes(zipped({each.relative_to(_PACKAGE.parent).as_posix(): each.read_bytes() for each in modules}))
 
 
 def publish(site: Path, folder: Path) -> None:

@@ -10,10 +10,6 @@ FileRows = list[list[Any]]
 _ROWS_OF_A_TABLE = 3
 
 
-def rectangle(rows: FileRows, width: int) -> FileRows:
-    return [row if len(row) == width else [*row, *[None] * (width - len(row))] for row in rows]
-
-
 def table_with(rows: FileRows, y_heading: str) -> tuple[FileRows, list[str]]:
     """The rows down to that table's last, blank above its headings, and a sentence if another table was left out."""
     found = find_heading(rows, y_heading, None)

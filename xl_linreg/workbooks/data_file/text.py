@@ -17,7 +17,7 @@ from xl_linreg.inputs.layout.tables import find_heading, table_span
 from xl_linreg.inputs.values.conversion import Notation, shared_notation
 from xl_linreg.inputs.values.text_numbers import read_numbers
 from xl_linreg.wording import match_key
-from xl_linreg.workbooks.data_file.rows import FileRows, rectangle
+from xl_linreg.workbooks.data_file.rows import FileRows
 from xl_linreg.workbooks.reading.package import reading
 
 _SAMPLE_ROWS, _START_OF_THE_FILE = 200, 100_000
@@ -53,7 +53,8 @@ def read_text(path: Path, y_heading: str, encoding: str | None) -> tuple[FileRow
             f"Row {len(rows) + 1} of {path} has a quotation mark that is not closed where its cell ends.",
             'Close it, or write a quotation mark inside a cell as "".',
         ) from error
-    cells = rectangle(rows, max(map(len, rows), default=0))
+    width = max(map(len, rows), default=0)
+    cells = [row if len(row) == width else [*row, *[None] * (width - len(row))] for row in rows]
     found = find_heading(cells, y_heading, None)
     if found:
         _refuse_shifted_rows(rows, cells, y_heading, found[0], path, separator)

@@ -1,5 +1,6 @@
 """Reading one sheet of an .xlsx, .xls, .xlsb or .ods workbook, quickly, with its errors and dates."""
 
+import io
 import re
 import zipfile
 from collections.abc import Collection, Sequence
@@ -8,8 +9,6 @@ from itertools import chain
 from pathlib import Path
 
 import python_calamine
-from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
-from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900, from_excel
 
 from xl_linreg.a1.addresses import Area, cell_name
 from xl_linreg.a1.summaries import SheetFacts
@@ -19,13 +18,13 @@ from xl_linreg.inputs.layout.tables import find_heading
 from xl_linreg.inputs.limits import MOST_CELLS
 from xl_linreg.wording import match_key, nearest
 from xl_linreg.workbooks.calculating.calculation import Calculation
-from xl_linreg.workbooks.data_file.rows import FileRows, rectangle
-from xl_linreg.workbooks.formulas.values import CellValue
-from xl_linreg.workbooks.reading.book import WorkbookFile
-from xl_linreg.workbooks.reading.package import MAX_UNPACKED_MB, Package, reading
+from xl_linreg.workbooks.data_file.rows import FileRows
+from xl_linreg.workbooks.reading.book import CellFormula, WorkbookFile
+from xl_linreg.workbooks.reading.package import COMPOUND_FILE, Package, is_xlsx, reading
+from xl_linreg.workbooks.saving import zipped
+from xl_linreg.workbooks.storing.results import store
 
-_ZIP_FILE, _COMPOUND_FILE = b"PK\x03\x04", bytes.fromhex("d0cf11e0")
-_DAYS_TO_THE_YEAR_9999 = 2_950_000
+_ZIP_FILE = b"PK\x03\x04"
 _DIMENSION = re.compile(rb'dimension ref="([A-Z0-9:]+)"')
 _FORMULA_OR_HIDDEN_ROW = re.compile(rb"""f>|hidden=["'][1t]""")
 _FORMULA_WITHOUT_RESULT = re.compile(
@@ -46,40 +45,37 @@ class SheetCells:
 def is_workbook(path: Path) -> bool:
     """By content, since programs also export text under the name .xls."""
     with reading(path), path.open("rb") as file:
-        return file.read(4) in (_ZIP_FILE, _COMPOUND_FILE)
+        return file.read(4) in (_ZIP_FILE, COMPOUND_FILE)
 
 
 def read_workbook(path: Path, y_heading: str, sheet: str | None) -> SheetCells:
     with reading(path):
-        if not _is_xlsx(path):
-            return SheetCells(*_read_sheet(path, y_heading, sheet))
+        content = path.read_bytes()
+        if content.startswith(COMPOUND_FILE) or not is_xlsx(zipfile.ZipFile(io.BytesIO(content)), path):
+            return SheetCells(*_read_sheet(path, content, y_heading, sheet))
         package = Package(path)
         book = WorkbookFile(package, only=())
         parts = [package.parts[each.part] for each in book.sheets.values()]
         _refuse_far_flung_cells(package, parts)
-        name, rows = _read_sheet(path, y_heading, sheet)
+        skipped: dict[CellFormula, str] = {}
         if _has_uncalculated_formulas(book, parts):
-            book = WorkbookFile(package)
-            rows = _with_calculated_formulas(rows, book, name)
-        elif _FORMULA_OR_HIDDEN_ROW.search(package.parts[book.sheets[name].part]):
+            store(calculation := Calculation(book := WorkbookFile(package)), {})
+            content, skipped = zipped(package.parts), calculation.skipped
+        name, rows = _read_sheet(path, content, y_heading, sheet)
+        for formula in (each for each in skipped if each.cell.sheet == name):
+            raise InputError(
+                f"{path} has not been calculated, and {formula.cell} {skipped[formula]}.",
+                "Open it in Excel or LibreOffice, save it, and try again.",
+            )
+        if not book.sheets[name].rows and _FORMULA_OR_HIDDEN_ROW.search(package.parts[book.sheets[name].part]):
             book = WorkbookFile(package, only=[name])
         totals = [area for area in book.totals_rows if area.sheet == name]
         return SheetCells(name, rows, totals, book.sheets[name].facts, book.sheets[name].hidden_rows)
 
 
-def _is_xlsx(path: Path) -> bool:
-    """False for .xls, .xlsb and .ods, unless they unpack to more than `Package` allows, so that it refuses them."""
-    with path.open("rb") as file:
-        if file.read(4) == _COMPOUND_FILE:
-            return False
-        with zipfile.ZipFile(file) as archive:
-            too_large = sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_MB * 1e6
-            return too_large or {"xl/workbook.bin", "content.xml"}.isdisjoint(archive.namelist())
-
-
-def _read_sheet(path: Path, y_heading: str, sheet: str | None) -> tuple[str, FileRows]:
+def _read_sheet(path: Path, content: bytes, y_heading: str, sheet: str | None) -> tuple[str, FileRows]:
     try:
-        with path.open("rb") as file, python_calamine.CalamineWorkbook.from_filelike(file) as workbook:
+        with python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
             return _chosen_sheet(workbook, y_heading, sheet)
     except python_calamine.CalamineError as error:
         raise InputError(
@@ -148,41 +144,3 @@ def _has_uncalculated_formulas(book: WorkbookFile, sheet_parts: list[bytes]) -> 
     settings = book.package.xml(book.part).iterfind("{*}calcPr")
     asks = any(each.get("fullCalcOnLoad") in ("1", "true") for each in settings)
     return any(asks or _FORMULA_WITHOUT_RESULT.search(part) for part in with_formulas)
-
-
-def _with_calculated_formulas(rows: FileRows, book: WorkbookFile, name: str) -> FileRows:
-    calculation, dated = Calculation(book), _date_styles(book)
-    epoch = CALENDAR_MAC_1904 if book.dates_from_1904 else CALENDAR_WINDOWS_1900
-
-    def as_read(value: CellValue, style: int) -> object:
-        if style in dated and type(value) is float and 1 <= value < _DAYS_TO_THE_YEAR_9999:
-            return from_excel(value, epoch)
-        return None if value == "" else value
-
-    for formula, why in calculation.skipped.items():
-        if formula.cell.sheet == name:
-            raise InputError(
-                f"{book.package.path} has not been calculated, and {formula.cell} {why}.",
-                "Open it in Excel or LibreOffice, save it, and try again.",
-            )
-    results = {
-        place: as_read(value, formula.style)
-        for formula, result in calculation.results.items()
-        if formula.cell.sheet == name
-        for place, value in zip(calculation.state.extents[formula].cells(), chain.from_iterable(result.grid))
-    }
-    height = max([len(rows), *(row for row, _ in results)])
-    width = max([*map(len, rows[:1]), *(column for _, column in results)], default=0)
-    rows = rectangle([*rows, *[[]] * (height - len(rows))], width)
-    for (row, column), value in results.items():
-        rows[row - 1][column - 1] = value
-    return rows
-
-
-def _date_styles(book: WorkbookFile) -> set[int]:
-    """The styles that show a number as a date. The reader applies them to stored results, but these have none."""
-    codes, styles = {str(number): code for number, code in BUILTIN_FORMATS.items()}, []
-    for root in map(book.package.xml, book.package.related(book.part, "styles")):
-        codes |= {each.get("numFmtId", ""): each.get("formatCode", "") for each in root.iterfind("{*}numFmts/*")}
-        styles = [codes.get(style.get("numFmtId", "0")) for style in root.iterfind("{*}cellXfs/*")]
-    return {at for at, code in enumerate(styles) if is_date_format(code)}

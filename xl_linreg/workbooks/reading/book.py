@@ -48,7 +48,6 @@ class CellFormula:
     """Without `=`, as it reads in the cell that this one was copied from, `shift` rows and columns away."""
     shift: tuple[int, int] = (0, 0)
     group: str | None = None
-    style: int = 0
 
     @property
     def text(self) -> str:
@@ -244,17 +243,16 @@ def _rich_text(item: Element) -> str:
 
 def _read_formula(sheet: Worksheet, cell: Area, element: Element, holder: Element) -> None:
     stored_as, text = element.get("t"), decode_text(element.text or "").removeprefix("=")
-    style = int(holder.get("s", "0"))
     if stored_as in ("array", "dataTable"):
         extent = Area.parse(sheet.name, element.get("ref") or cell.ref)
         if extent.part(0, 0) != cell or not extent.is_on_sheet or extent.height * extent.width > MAX_ARRAY_CELLS:
             raise ValueError("an array formula's range is impossible")
         array_kind = FormulaKind.SPILLING if holder.get("cm") else FormulaKind.FIXED
         kind = FormulaKind.DATA_TABLE if stored_as == "dataTable" else array_kind
-        sheet.formulas[cell.top, cell.left] = CellFormula(cell, kind, extent, text, style=style)
+        sheet.formulas[cell.top, cell.left] = CellFormula(cell, kind, extent, text)
     elif text or stored_as == "shared":
         group = element.get("si") if stored_as == "shared" else None
-        sheet.formulas[cell.top, cell.left] = CellFormula(cell, FormulaKind.PLAIN, cell, text, (0, 0), group, style)
+        sheet.formulas[cell.top, cell.left] = CellFormula(cell, FormulaKind.PLAIN, cell, text, (0, 0), group)
     else:
         sheet.has_empty_formulas = True
 

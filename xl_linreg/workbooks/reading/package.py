@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from xl_linreg.errors import InputError
-from xl_linreg.workbooks.saving import replacing
+from xl_linreg.workbooks.saving import replacing, zipped
 
 MAX_UNPACKED_MB = 500
 OFFICE_RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -24,7 +24,7 @@ Element = etree._Element
 
 _CONTENT_TYPES = "[Content_Types].xml"
 _NO_RELATIONSHIPS = b'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
-_COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")  # the container of both .xls and password-protected files
+COMPOUND_FILE = bytes.fromhex("d0cf11e0")  # the container of both .xls and password-protected files
 _NO_MEMORY = 2  # libxml2's code, which lxml raises as a syntax error
 _SAVE_AS = "Open it in Excel and save a copy as .xlsx."
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
@@ -48,10 +48,10 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path} is damaged, or is not an .xlsx workbook.", _SAVE_AS) from error
 
 
-def check_workbook(path: Path) -> None:
-    """Raise InputError unless `path` is an .xlsx or .xlsm file that is small enough to unpack."""
+def _unpacked(path: Path) -> dict[str, bytes]:
+    """The parts of an .xlsx or .xlsm file that is small enough to unpack."""
     with reading(path), path.open("rb") as file:
-        if file.read(len(_COMPOUND_FILE)) == _COMPOUND_FILE:
+        if file.read(len(COMPOUND_FILE)) == COMPOUND_FILE:
             if path.suffix.lower() == ".xls":
                 raise InputError(f"{path} is in the old .xls format.", _SAVE_AS)
             raise InputError(
@@ -59,16 +59,21 @@ def check_workbook(path: Path) -> None:
                 "Open it in Excel and save a copy as .xlsx with no password.",
             )
         with zipfile.ZipFile(file) as archive:
-            # zipfile never unpacks more than a part's stated size, so a false statement cannot get round this.
-            megabytes = sum(entry.file_size for entry in archive.infolist()) / 1e6
-            if megabytes > MAX_UNPACKED_MB:
-                raise InputError(
-                    f"{path} unpacks to {megabytes:,.0f} MB, and the limit is {MAX_UNPACKED_MB} MB.",
-                    "Copy the sheets that you need into a new workbook.",
-                )
-            if {"xl/workbook.bin", "content.xml"} & set(archive.namelist()):
+            if not is_xlsx(archive, path):
                 raise InputError(f"{path} is in the .xlsb or .ods format.", _SAVE_AS)
             archive.getinfo(_CONTENT_TYPES)
+            return {name: archive.read(name) for name in archive.namelist()}
+
+
+def is_xlsx(archive: zipfile.ZipFile, path: Path) -> bool:
+    """False for .xlsb and .ods. Any that is too large to unpack is refused."""
+    # zipfile never unpacks more than a part's stated size, so a false statement cannot get round this.
+    if (megabytes := sum(entry.file_size for entry in archive.infolist()) / 1e6) > MAX_UNPACKED_MB:
+        raise InputError(
+            f"{path} unpacks to {megabytes:,.0f} MB, and the limit is {MAX_UNPACKED_MB} MB.",
+            "Copy the sheets that you need into a new workbook.",
+        )
+    return {"xl/workbook.bin", "content.xml"}.isdisjoint(archive.namelist())
 
 
 def decode_text(text: str) -> str:
@@ -125,10 +130,7 @@ class PartKind:
 
 class Package:
     def __init__(self, path: Path) -> None:
-        check_workbook(path)
-        self.path = path
-        with reading(path), zipfile.ZipFile(path) as archive:
-            self.parts = {name: archive.read(name) for name in archive.namelist()}
+        self.path, self.parts = path, _unpacked(path)
 
     def xml(self, part: str) -> Element:
         return etree.fromstring(self.parts[part], etree.XMLParser(resolve_entities=False))
@@ -199,11 +201,8 @@ class Package:
                     root.remove(element)
 
     def save(self, path: Path) -> None:
-        with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-            for name, content in self.parts.items():
-                entry = zipfile.ZipInfo(name)  # a fixed date and system, so that the same input gives the same bytes
-                entry.create_system = 0
-                archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compresslevel=3)
+        with replacing(path) as temporary:
+            temporary.write_bytes(zipped(self.parts))
 
 
 def _relationships_part(owner: str) -> str:

@@ -18,16 +18,13 @@ from xl_linreg.workbooks.reading.package import Element, encode_text, sibling_ta
 def fill_chart_caches(calculation: Calculation) -> None:
     """Give every series of a newly written chart its numbers. XlsxWriter knows no results, and guesses at text."""
     for reference in _references(calculation):
-        del reference[1:]
-        _, grid = _source(calculation, reference)
-        if next(reference.iterancestors("{*}cat"), None) is not None:  # the names of a bar chart's bars
-            reference.tag = sibling_tag(reference, "strRef")
-            _fill(etree.SubElement(reference, sibling_tag(reference, "strCache")), [row[0] for row in grid])
-            continue
-        reference.tag = sibling_tag(reference, "numRef")
-        cache = etree.SubElement(reference, sibling_tag(reference, "numCache"))
-        etree.SubElement(cache, sibling_tag(reference, "formatCode")).text = "General"
-        _fill(cache, [cell if isinstance(cell, float) else None for row in grid for cell in row])
+        kind = "num" if next(reference.iterancestors("{*}cat"), None) is None else "str"  # the names of bars are text
+        reference.tag = sibling_tag(reference, f"{kind}Ref")
+        reference[1:] = [cache := reference.makeelement(sibling_tag(reference, f"{kind}Cache"))]
+        cells = [cell for row in _source(calculation, reference)[1] for cell in row]
+        if kind == "num":
+            etree.SubElement(cache, sibling_tag(reference, "formatCode")).text = "General"
+        _fill(cache, [cell if kind == "str" or isinstance(cell, float) else None for cell in cells])
 
 
 def refresh_chart_caches(calculation: Calculation) -> None:

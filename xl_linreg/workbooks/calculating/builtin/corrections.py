@@ -1,5 +1,6 @@
 """Where formualizer's answer differs from Excel's: our own answer, or a refusal to give one."""
 
+import importlib
 import math
 import re
 from collections.abc import Callable, Sequence
@@ -60,10 +61,13 @@ def _t_tails(value: float, freedom: float, tails: float = 2.0) -> CellValue:
     return int(tails) * _distribution("stdtr", -value, freedom) if value >= 0 and int(tails) in (1, 2) else NUM
 
 
-def _t_distribution(value: float, freedom: float, cumulative: bool) -> CellValue:
-    below, half = _distribution("stdtr", value, freedom), math.trunc(freedom) / 2
-    scale = math.exp(math.lgamma(half + 0.5) - math.lgamma(half)) / math.sqrt(2 * half * math.pi)
-    return below if cumulative else scale * math.pow(1 + value * value / (2 * half), -half - 0.5)
+def _share_or_density(function: str, family: str, value: float, *rest: float) -> CellValue:
+    """T.DIST and F.DIST. formualizer keeps the fractions of the degrees of freedom, which Excel drops."""
+    *freedom, cumulative = rest
+    share = _distribution(function, value, *freedom)
+    if cumulative:
+        return share
+    return float(getattr(importlib.import_module("scipy.stats"), family).pdf(value, *map(math.trunc, freedom)))
 
 
 def _t_quantile(probability: float, freedom: float) -> CellValue:
@@ -72,18 +76,6 @@ def _t_quantile(probability: float, freedom: float) -> CellValue:
 
 def _t_critical(probability: float, freedom: float) -> CellValue:
     return -_distribution("stdtrit", probability / 2, freedom) if 0 < probability <= 1 else NUM
-
-
-def _f_distribution(value: float, above: float, below: float, cumulative: bool) -> CellValue:
-    """formualizer keeps the fractions of the degrees of freedom, which Excel drops."""
-    from scipy import special
-
-    share = _distribution("fdtr", value, above, below)
-    if cumulative:
-        return share
-    a, b = math.trunc(above) / 2, math.trunc(below) / 2
-    log_density = a * math.log(a / b) + special.xlogy(a - 1, value) - (a + b) * math.log1p(value * a / b)
-    return math.exp(log_density - special.betaln(a, b))
 
 
 def _f_critical(probability: float, above: float, below: float) -> CellValue:
@@ -104,13 +96,13 @@ REPLACEMENTS: dict[str, Callable[..., CellValue]] = {
     "POWER": OPERATORS["^"],
     "INT": lambda number: float(math.floor(float(f"{number:.15g}") if abs(number) < 1e14 else number)),
     "T.DIST.RT": lambda value, freedom: _distribution("stdtr", -value, freedom),
-    "T.DIST": _t_distribution,
+    "T.DIST": partial(_share_or_density, "stdtr", "t"),
     "T.DIST.2T": _t_tails,
     "TDIST": _t_tails,
     "T.INV": _t_quantile,
     "T.INV.2T": _t_critical,
     "TINV": _t_critical,
-    "F.DIST": _f_distribution,
+    "F.DIST": partial(_share_or_density, "fdtr", "f"),
     "F.DIST.RT": partial(_distribution, "fdtrc"),
     "FDIST": partial(_distribution, "fdtrc"),
     "F.INV": partial(_distribution, "fdtri"),
