@@ -100,14 +100,6 @@ def contrasts_on(axis: Axis) -> list[Contrast]:
     return found
 
 
-def by_own_period(axis: Axis, contrasts: list[Contrast]) -> list[Contrast]:
-    """For a first page: a straight trend is given for each quarter or year, if that is the data's period."""
-    if not isinstance(axis, NumberAxis) or not axis.is_trend or [each.kind for each in contrasts] != [Kind.SLOPE]:
-        return contrasts
-    months = round(np.diff(np.unique(axis.known)).min())
-    return [_slope(axis, -math.inf, math.inf, months)] if months in TREND_STEPS else contrasts
-
-
 def searched_outline(axis: NumberAxis) -> Floats | None:
     """The points by which to describe the kinks of `model=auto`, or None for one kink with many rows on each side.
 
@@ -184,6 +176,8 @@ def usual_step(axis: NumberAxis) -> float:
         return math.nan
     stretches = np.diff([axis.known.min(), *axis.kinks, axis.known.max()])
     step, widest = unit_step(axis), min(stretches.sum() / 5, stretches.min())
+    if axis.is_trend and (months := float(np.diff(np.unique(axis.known)).min(initial=math.inf))) in TREND_STEPS:
+        return months
     if axis.are_dates and not axis.is_trend:
         return next((days for days in DATE_STEPS if 2 * days <= stretches.min()), step)
     if axis.are_dates or 10 * step > widest:

@@ -8,7 +8,7 @@ from xl_linreg.errors import NA, InputError
 from xl_linreg.inputs.terms.encoding import Term
 from xl_linreg.problem import Model
 from xl_linreg.results.effects.axes import Axis, CategoryAxis, NumberAxis, axis_of, names_in_words
-from xl_linreg.results.effects.contrasts import Contrast, Effect, Kind, by_own_period, contrasts_on, measure
+from xl_linreg.results.effects.contrasts import Contrast, Effect, Kind, contrasts_on, measure
 from xl_linreg.results.effects.focus import FocusEffect, focus_effects
 from xl_linreg.results.effects.scenarios import Setting
 from xl_linreg.results.estimate import Bounded
@@ -27,8 +27,6 @@ class EffectSentences:
         self.axis, self.scenarios, self.model, self.wording = axis, axis.scenarios, axis.model, wording
         self.name, self.contrasts = short(axis.driver, LONGEST_NAME), contrasts_on(axis)
         self.in_brief = in_brief
-        if in_brief:
-            self.contrasts = by_own_period(axis, self.contrasts)
         self.is_one_figure = len(self.contrasts) <= 1 and not axis.partners
 
     def paragraphs(self, doubt: str, told: list[str]) -> list[list[str]]:
