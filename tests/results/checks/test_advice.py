@@ -116,6 +116,14 @@ def test_years_of_school_are_no_code_but_numbered_schools_may_be():
     assert "Code column" in findings("y", table(School=np.arange(ROWS) % 18 + 1, y=NOISE))
 
 
+def test_runs_are_found_within_each_of_several_series():
+    walks = np.random.default_rng(0).normal(size=(len(MONTHS), 8)).cumsum(axis=0)
+    sheet = table(On=[day for day in MONTHS for _ in range(8)], Store=list("ABCDEFGH") * len(MONTHS), y=walks.ravel())
+    found = findings("y", sheet)["Autocorrelation"]
+    assert (found["Status"], "se=cluster(Store)" in found["What to do"]) == ("Warning", True)
+    assert findings("y", sheet, "terms=On + Store; se=cluster(Store)")["Autocorrelation"]["Status"] == "Note"
+
+
 def test_the_rows_of_a_lag_are_no_fault_and_another_order_is_named():
     found = findings("y", table(On=MONTHS[::-1], y=WANDER[::-1]), "terms=lag(y, 1) + lag(y, 2)")
     assert (found["Rows left out"]["Status"], found["Rows left out"]["Statistic"]) == ("OK", 2)

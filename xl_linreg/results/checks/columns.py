@@ -24,7 +24,7 @@ from xl_linreg.wording import figure, listing, quoted, short
 
 _CODE_WORD = re.compile(
     r"\b(?:id|code|zip|zipcode|postcode|zone|region|type|category|class|group|store|branch|dept|department|sku|segment"
-    r"|subject|firm|school|customer)$"
+    r"|subject|district|firm|school|customer)$"
 )
 _SERIAL_WORD = re.compile(r"(?:\b(?:id|no|nr|number|ref)|#)$")
 _QUANTITY_WORD = re.compile(r"\b(?:per|in|of|at|to|years|count|total|num)\b")  # as in "Years at store"

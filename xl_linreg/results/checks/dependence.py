@@ -49,6 +49,9 @@ def jump(advisor: Advisor, scores: Scores) -> Finding | None:
 
 def autocorrelation(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Finding]:
     model, check, time = advisor.model, Check.AUTOCORRELATION, advisor.model.sample.time_index
+    if time.candidates and (finding := _within_series(advisor, scores, model.sample.take(time.candidates[0].values))):
+        yield finding
+        return
     if time.times is None:
         if model.has_two_values:  # outcomes are often listed in blocks
             return
@@ -80,6 +83,25 @@ def autocorrelation(advisor: Advisor, scores: Scores, has_groups: bool) -> Itera
     status: Status = "Note" if is_allowed_for else "Warning"
     advice = _advice_on_order(advisor, time, drifts, matters(scores, drift))
     yield tested(model, status, check, f"{found}, so they are not independent", advice, test)
+
+
+def _within_series(advisor: Advisor, scores: Scores, times: Floats) -> Finding | None:
+    """With a row for each store and month, the row before by date is another store's, which hides each one's runs."""
+    model, periods = advisor.model, np.unique(times, return_inverse=True)[1]
+    for category in model.encoding.categorical if periods.max() + 1 < len(times) else ():
+        codes = category.codes_in(model.sample)
+        if len(np.unique(codes * len(times) + periods)) < len(times):
+            continue
+        test, name = diagnostics.autocorrelation(scores, np.lexsort((times, codes))), category.heading
+        by_row = diagnostics.autocorrelation(scores, model.time_order)  # the stronger for seasons within a Year
+        if matters(scores, test) and test.statistic > 0.95 * abs(by_row.statistic):
+            found = f"The errors come in runs within each {short(name)}, so they are not independent"
+            if model.options.se.covariance.uses_clusters:
+                return tested(model, "Note", Check.AUTOCORRELATION, found, "The standard errors allow for it.", test)
+            cluster = advisor.standard_errors(f"cluster({bracketed(name)})") if codes.max() >= 4 else ""
+            advice = sentence(cluster, "fit each on its own with LINFITBY and se=hac")
+            return tested(model, "Warning", Check.AUTOCORRELATION, found, advice, test)
+    return None
 
 
 def _advice_on_order(advisor: Advisor, time: TimeIndex, drifts_most: bool, drifts: bool) -> Advice:
