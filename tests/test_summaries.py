@@ -73,6 +73,7 @@ def test_other_formulas_are_data(formula):
         "=SUM(B13*1.05)",
         "=B13+(B13-B12)",
         "=2*B13-B12",
+        "=B13*B3/B2",
         "=FORECAST(A14,B2:B13,A2:A13)",
         "=SUM(C2:C13)/SUM(D2:D13)",
     ],
@@ -104,6 +105,13 @@ def test_what_is_calculated_from_a_summary_is_one():
     margins = filled(2, 14, "=D2/$C2") | filled(2, 14, "=E2*2", "D") | {"E14": "=SUM(E2:E13)"}
     assert summaries(margins) == [14]
     assert summaries(filled(2, 14, "=C2/$F$5") | {"F5": "=SUM(F2:F4)"}) == []
+
+
+def test_a_balance_that_is_rolled_forward_is_data_whatever_each_row_adds():
+    balances = {f"B{row}": f"=B{row - 1}+{row * 7}" for row in range(3, 14)}
+    assert summaries(balances) == summaries(balances, kind="derived") == []
+    after_a_total = {"B5": "=SUM(B2:B4)", "B6": "=B5+C6", "B7": "=B6+C7-D7"}
+    assert (summaries(after_a_total), summaries(after_a_total, kind="derived")) == ([5], [])
 
 
 def test_data_along_a_row():

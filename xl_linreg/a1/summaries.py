@@ -93,13 +93,15 @@ class SheetFacts:
     def _judge(self, across: bool, column: int, span: range, steps: int) -> Judged:
         summaries: set[int] = set()
         derived: set[int] = set()
-        off_pattern = []
+        off_pattern, carried_on = [], set[int]()
         for pattern, all_rows in self._line(across, column).items():
             if not (rows := all_rows[bisect_left(all_rows, span.start) : bisect_left(all_rows, span.stop)]):
                 continue
             first = _Formula(pattern, rows[0], column, across, self._sheet)
             for other in first.beside() if steps else ():  # a margin in a row of totals is no data either
                 summaries.update(self._judged(across, other, span, steps - 1).summaries.intersection(rows))
+            if first.own_rows() == [range(first.row - 1, first.row)]:
+                carried_on.update(rows)
             if not _is_filled_down(first, rows):
                 off_pattern += [first._replace(row=row) for row in rows]
         own_rows = {formula.row: formula.own_rows() for formula in off_pattern}
@@ -110,9 +112,12 @@ class SheetFacts:
                 derived.update([formula.row] if _gathers_rows_above(formula, span) else [])
             elif not _is_data(formula, own):
                 (summaries if _summarises(formula, own) else derived).add(formula.row)
-        for row in [*own_rows, *reversed(own_rows)] if summaries else ():  # as a variance reads a total
+        of_other_rows = [formula.row for formula in off_pattern if not formula.beside()] if summaries else []
+        for row in [*of_other_rows, *reversed(of_other_rows)]:  # as a variance reads a total
             if any(len(rows) == 1 and rows.start in summaries for rows in own_rows[row]):
                 summaries.add(row)
+        # A balance that is rolled forward has a pattern, whatever each row adds to it.
+        derived -= {row for row in derived & carried_on if row - 1 in carried_on or row + 1 in carried_on}
         skipped = _skipped({row: own for row, own in own_rows.items() if row in summaries})
         return Judged(frozenset(summaries), frozenset(derived - summaries), frozenset(skipped))
 
@@ -207,8 +212,8 @@ def _summarises(formula: _Formula, own: list[range]) -> bool:
         return bool(calls)
     if len(set(own)) == 1:  # the total of a group of one
         return any(call.name in ("SUM", "SUBTOTAL", "AVERAGE") for call in calls) and not symbols
-    # B13+(B13-B12) and 2*B13-B12 carry a trend on. A bare difference, a ratio or a rate of growth compares.
-    return bool(calls) or "-" not in symbols or symbols == {"-"} or ("/" in symbols and "+" not in symbols)
+    # A sum gathers, and a difference or ratio compares. B13+(B13-B12) and B13*B2/B1 carry a trend on.
+    return bool(calls) or ("-" not in symbols if "+" in symbols else "*" not in symbols)
 
 
 def _skipped(totals: dict[int, list[range]]) -> set[int]:
