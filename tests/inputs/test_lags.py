@@ -42,6 +42,7 @@ SHUFFLED = SERIES.sample(frac=1, random_state=0)
         (SERIES.assign(Month=SERIES.Month.dt.strftime("%Y %b"))[::-1], ""),
         (SERIES.assign(Month=pd.date_range("2021-01-04", periods=48, freq="28D")), ""),
         (SERIES.assign(Month=pd.date_range("2021-01-04", periods=48, freq="35D")), ""),
+        (SERIES.assign(Month=pd.date_range("2021-01-04", periods=48, freq="100ms")), ""),
         (SERIES.assign(Month=pd.bdate_range("2021-01-04", periods=48)), ""),
         (SERIES.drop(columns="Month").assign(Year=SERIES.Month.dt.year), ""),
     ],

@@ -52,7 +52,7 @@ class Step(NamedTuple):
             step, gaps = cls("month", month_ends=bool((months_of(times + 1) != months_of(times)).all())), month_gaps
         elif np.ptp(times) >= 7 and np.median(gaps) == 1 and np.is_busday(calendar_days(times)).all():
             step, gaps = cls("day", working_days=True), np.busday_count(calendar_days(earlier), calendar_days(later))
-        size = commonest(gaps)
+        size = commonest(gaps) or commonest(later - earlier)  # such as a tenth of a second
         regular = differ.all() and np.isclose(gaps, size).sum() >= _SHARE_OF_EQUAL_STEPS * (len(gaps) - 1)
         return step._replace(size=size, regular=bool(regular))
 
@@ -99,7 +99,7 @@ class Step(NamedTuple):
 
     def opening(self, known: Ints) -> Mask:
         """For each day or hour of a cycle, from place 0: whether it has had rows lately. `known` places have rows."""
-        may_close = self.unit == "day" and len(known)
+        may_close = self.unit == "day" and self.size * _SECONDS_IN_A_DAY >= 1 and len(known)
         cycles = [each for each in self.cycles if may_close and each % 1 == 0 and 1.5 * each <= np.ptp(known)]
         if not cycles:
             return np.ones(1, bool)

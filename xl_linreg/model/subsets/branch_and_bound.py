@@ -91,24 +91,30 @@ def _distinct_predictors(correlations: np.ndarray, columns: list[range]) -> list
 
 
 def _forward_order(correlations: np.ndarray, columns: list[range]) -> list[int]:
-    """A Cholesky factorization that pivots on the gain in fit. Predictors of one width are scored together."""
-    widths = np.array([len(own) for own in columns])
-    starts = np.array([own.start for own in columns])
-    left = correlations.copy()  # What the chosen predictors leave unexplained. Its last entry is the RSS.
+    """A Cholesky factorization that pivots on the gain in fit, and updates only what choosing a pivot needs."""
+    groups = []  # By width: the predictors, their columns, and what is left of each one's block of correlations.
+    for width in {len(own) for own in columns} - {0}:
+        members = np.array([index for index, own in enumerate(columns) if len(own) == width])
+        indexes = np.array([columns[index] for index in members])
+        groups.append((members, indexes, correlations[indexes[:, :, None], indexes[:, None]]))
+    factor, rank = np.empty_like(correlations), 0
+    with_y = correlations[-1].copy()  # Products with y's residual. The last is the RSS.
     waiting, order = np.ones(len(columns), bool), []
-    while waiting.sum() > 1 and left[-1, -1] > _NEGLIGIBLE:
+    while waiting.sum() > 1 and with_y[-1] > _NEGLIGIBLE:
         gains = np.zeros(len(columns))
-        for width in set(widths[waiting].tolist()) - {0}:
-            members = waiting & (widths == width)
-            own = starts[members, None] + np.arange(width)
-            with_y = left[-1, own][:, None] @ _whitener(left[own[:, :, None], own[:, None]])
-            gains[members] = (with_y**2).sum(axis=(1, 2))
+        for members, indexes, blocks in groups:
+            left = waiting[members]
+            gains[members[left]] = ((with_y[indexes[left]][:, None] @ _whitener(blocks[left])) ** 2).sum(axis=(1, 2))
         if not gains.any():
             break
         order.append(chosen := first_largest(gains))
-        waiting[chosen] = False
-        factor = _whitener(left[np.ix_(columns[chosen], columns[chosen])]).T @ left[columns[chosen]]
-        left -= factor.T @ factor
+        waiting[chosen], own = False, columns[chosen]
+        remainder = correlations[own] - factor[:rank, own].T @ factor[:rank]
+        factor[rank : rank + len(own)] = rows = _whitener(remainder[:, own]).T @ remainder
+        rank += len(own)
+        with_y -= rows[:, -1] @ rows
+        for _, indexes, blocks in groups:
+            blocks -= rows.T[indexes] @ rows.T[indexes].mT
     return order + [int(index) for index in np.flatnonzero(waiting)]
 
 
