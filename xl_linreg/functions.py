@@ -233,9 +233,9 @@ def lindrivers(known_y: KnownY, known_x: KnownX, options: OptionCells = None, we
     """
     from xl_linreg.results.drivers import driver_table, refuse_unrankable
 
-    problem = read_problem("LINDRIVERS", known_y, known_x, options, weights)
-    if not problem.options.is_auto:  # a search may keep few enough drivers
-        refuse_unrankable(problem)
+    problem = None
+    if not options_for("LINDRIVERS", options).is_auto:  # a search may keep few enough drivers
+        refuse_unrankable(problem := read_problem("LINDRIVERS", known_y, known_x, options, weights))
     return driver_table(fit_model("LINDRIVERS", known_y, known_x, options, weights, problem))
 
 

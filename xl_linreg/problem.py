@@ -228,13 +228,17 @@ class Model(Problem):
         return self.choice.band if self.choice and self.options.interval != "mean" else None
 
     @property
+    def limits(self) -> tuple[float, float]:
+        """On predictions in y's units, which `model=auto` keeps from the absurd."""
+        return self.choice.limits if self.choice else (-math.inf, math.inf)
+
+    @property
     def floor(self) -> float:
         """Of any range. It is 0 where `model=auto` has seen no y below that."""
-        return 0.0 if self.choice and self.choice.limits[0] >= 0 else -math.inf
+        return 0.0 if self.limits[0] >= 0 else -math.inf
 
     def within_limits(self, values: Floats) -> Floats:
-        """Predictions in y's units, which `model=auto` keeps from the absurd."""
-        return values if self.choice is None else np.clip(values, *self.choice.limits)
+        return values if self.choice is None else np.clip(values, *self.limits)
 
     def estimates(self, level: float | None = None) -> Estimates:
         added = self._errors_from_found_numbers if self.found else None

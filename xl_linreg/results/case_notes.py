@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.inputs.new_cases import NewCases
-from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, Predictor
+from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, Predictor, gaps_in
 from xl_linreg.inputs.time.step import is_serial_day
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.inputs.values.columns import Numbers
@@ -16,23 +16,25 @@ from xl_linreg.problem import Model
 from xl_linreg.results.methods import method_of
 from xl_linreg.results.predicted import Predicted
 from xl_linreg.results.table import Values, no_notes
-from xl_linreg.wording import figure, quoted, short
+from xl_linreg.wording import figure, joined, quoted, short
 
 
 class CaseNotes:
     def __init__(self, model: Model, cases: NewCases, predicted: Predicted) -> None:
         self.model, self.cases, self.known = model, cases, predicted.known
-        self.notes, self._filled = no_notes(len(cases.blank)), ~cases.blank
+        self.notes, self._said = no_notes(len(cases.blank)), set[tuple[int, str]]()
+        self.has_note = np.zeros(len(cases.blank), bool)
         outside = np.zeros(len(cases.blank), bool)
-        for predictor in model.encoding.predictors:
-            if not predictor.reads_y:
-                self._add_unusable(predictor)
-                if isinstance(predictor, NumericTransform):
-                    outside |= self._add_outside_the_range(predictor, predictor.numbers_among(cases.columns).values)
+        for number in model.encoding.numbers:
+            if not number.reads_y:
+                self._add_gaps(number)
+                outside |= self._add_outside_the_range(number)
+        for category in model.encoding.categorical:
+            self._add_unseen(category)
         undetermined = predicted.complete & ~self.known
         self._add(undetermined, "The fit cannot determine this case: it breaks a tie that holds in all the data.")
         if model.encoding.uses_other_rows:
-            self._add(~self.known & (self.notes == ""), "It needs an earlier value that is missing or unusable.")
+            self._add(~self.known & ~self.has_note, "It needs an earlier value that is missing or unusable.")
         if len(cases.places) > 1:
             coordinates = predicted.coordinates[: model.fit.rank].T
             distances = np.vecdot(coordinates, coordinates)
@@ -53,37 +55,38 @@ class CaseNotes:
         return self.notes
 
     def _add(self, applies: Mask, words: str | Callable[[int], str]) -> None:
-        for row in (applies & self._filled).nonzero()[0].tolist():
-            if (text := words if isinstance(words, str) else words(row)) not in self.notes[row]:
-                self.notes[row] = f"{self.notes[row]} {text}".lstrip()
+        """Several terms may read one column, and have the same to say."""
+        for row in (applies & ~self.cases.blank).nonzero()[0].tolist():
+            if (row, text := words if isinstance(words, str) else words(row)) not in self._said:
+                self._said.add((row, text))
+                self.notes[row], self.has_note[row] = joined(self.notes[row], text), True
 
-    def _add_unusable(self, predictor: Predictor) -> None:
-        column, heading = self.cases.columns[predictor.key], short(predictor.heading)
-        if column.missing is None and predictor.is_identity:
-            return
-        present = np.ones(len(self.known), bool) if column.missing is None else ~column.missing
+    def _cell(self, predictor: Predictor, row: int) -> str:
+        return label(self.cases.columns[predictor.key].source.column.cell(row))
 
-        def cell(row: int) -> str:
-            return label(column.source.column.cell(row))
-
-        if (mean := self.model.encoding.gap_fills.get(predictor.key)) is not None:
-            self._add(~present, f"{heading} is missing, so its mean, {figure(mean)}, is used.")
-        elif isinstance(predictor, CategoricalTransform):
-            unseen = predictor.codes(column) < 0
-            what = f"{predictor.keyword} of {heading}" if predictor.read_as == "dates" else heading
-            lacks, so = ("model knows", ", so the average is used") if predictor.shares else ("data has", "")
-            self._add(unseen & ~present, f"{heading} is missing{so}.")
-            self._add(unseen & present, lambda row: f"The {lacks} no {what} like {quoted(cell(row))}{so}.")
+    def _add_gaps(self, number: NumericTransform) -> None:
+        column, heading = number.numbers_among(self.cases.columns), short(number.heading)
+        missing = gaps_in(column) > 0
+        if (mean := self.model.encoding.gap_fills.get(number.key)) is not None:
+            self._add(missing, f"{heading} is missing, so its mean, {figure(mean)}, is used.")
         else:
-            self._add(~present & ~self.known, f"{heading} is missing.")
-        if isinstance(predictor, NumericTransform) and not predictor.uses_other_rows:
-            undefined = present & np.isnan(predictor.apply(predictor.numbers_among(self.cases.columns)))
-            self._add(undefined, lambda row: f"{short(predictor.name)} has no value at {short(cell(row))}.")
+            self._add(missing & ~self.known, f"{heading} is missing.")
+        if not number.uses_other_rows:
+            undefined = ~missing & np.isnan(number.apply(column))
+            self._add(undefined, lambda row: f"{short(number.name)} has no value at {short(self._cell(number, row))}.")
 
-    def _add_outside_the_range(self, predictor: Predictor, values: Floats) -> Mask:
-        data = DataRange.of(predictor, self.model)
+    def _add_unseen(self, category: CategoricalTransform) -> None:
+        column, heading = self.cases.columns[category.key], short(category.heading)
+        unseen, missing = category.codes(column) < 0, np.False_ if column.missing is None else column.missing
+        what = f"{category.keyword} of {heading}" if category.read_as == "dates" else heading
+        lacks, so = ("model knows", ", so the average is used") if category.shares else ("data has", "")
+        self._add(unseen & missing, f"{heading} is missing{so}.")
+        self._add(unseen & ~missing, lambda row: f"The {lacks} no {what} like {quoted(self._cell(category, row))}{so}.")
+
+    def _add_outside_the_range(self, number: NumericTransform) -> Mask:
+        data, values = DataRange.of(number, self.model), number.numbers_among(self.cases.columns).values
         outside = data.excludes(values)
-        self._add(outside & self.known, lambda row: f"{short(predictor.heading)} {data.remark(values[row])}")
+        self._add(outside & self.known, lambda row: f"{short(number.heading)} {data.remark(values[row])}")
         return outside
 
 

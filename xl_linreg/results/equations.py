@@ -104,7 +104,7 @@ def formula(model: Model) -> Callable[[Sequence[str]], str]:
         variables = [each.formula(given[each.predictor]) for each in encoding.variables]
         variables += [f"NOT({each.usable_formula(given[each])})" for each in averaged]
         text = model.scale.formula(written(polynomial, variables))
-        for function, bound in zip(("MAX", "MIN"), model.choice.limits if model.choice else ()):
+        for function, bound in zip(("MAX", "MIN"), model.limits):
             text = f"{function}({label(bound).upper()},{text})" if math.isfinite(bound) else text
         for condition, tolerance in conditions:
             text = f"IF(ABS({written(condition, variables)})<={tolerance:.0E},{text},NA())"

@@ -118,9 +118,9 @@ def _total_table(model: Model, cases: NewCases, found: Predicted, wants_bounds: 
         remarks.append(method_of(model).why_no_interval())
     elif wants_bounds and options.interval != "mean" and options.se.covariance.description:
         remarks.append("The interval takes the cases' errors as independent: se= applies only to interval=mean.")
-    if wants_note and len(flagged := np.flatnonzero((notes := CaseNotes(model, cases, found).notes) != "")):
+    if wants_note and len(flagged := np.flatnonzero((each := CaseNotes(model, cases, found)).has_note)):
         others = f" (and {len(flagged) - 1:,} more with notes)" if len(flagged) > 1 else ""
-        remarks.append(f"{_place(cases, int(flagged[0]))}{others}: {notes[flagged[0]]}")
+        remarks.append(f"{_place(cases, int(flagged[0]))}{others}: {each.notes[flagged[0]]}")
     return Table(HEADINGS, [[total], [lower], [upper], [joined(*remarks)]], is_total=True).showing(options.show)
 
 

@@ -60,7 +60,7 @@ class Bridge:
         crossed = [self._step(_name(product), amount) for product, amount in steps.items() if len(product) > 1]
         middle += [each._replace(note="What is left after each one's own step.") for each in crossed if each.amount]
         clipped = self._step("Limits", self.amounts.end - sum(self.amounts.steps.values(), self.amounts.start))
-        if self.model.choice and not self._is_rounding(clipped):
+        if np.isfinite(self.model.limits).any() and not self._is_rounding(clipped):
             middle.append(clipped._replace(note="model=auto keeps a prediction from going far beyond the data's y."))
         if more := self.multiples[1] - self.multiples[0]:
             average, (before, after) = start.amount / self.multiples[0], self.multiples
@@ -94,19 +94,21 @@ class Bridge:
 
     def _of_a_driver(self, product: Product, amount: Estimate) -> Step:
         step, (drivers,) = self._step(_name(product), amount), product
-        predictor = next(each for each in self.model.encoding.predictors if each.driver == drivers[0])
+        categories = [each for each in self.model.encoding.categorical if each.driver in drivers]
+        numbers = [each for each in self.model.encoding.numbers if each.driver in drivers]
+        predictor = (categories or numbers)[0]
         if len(drivers) > 1:
             return step._replace(note="These are tied exactly, so only their sum can be known.")
         if predictor.reads_y:
             return step._replace(note="" if step.amount else "What carries on through it is in each driver's own step.")
         picks = all(predictor.column in side.picked_by for side in self.sides) and predictor.driver == predictor.heading
         notes = ["The gap that the other drivers do not explain." if picks and step.amount else ""]
-        if isinstance(predictor, CategoricalTransform):
-            return step._replace(note=joined(self._categories(predictor), *notes))
-        start, end = (self._average(predictor, side) for side in (0, 1))
+        if categories:
+            return step._replace(note=joined(self._categories(categories[0]), *notes))
+        start, end = (self._average(numbers[0], side) for side in (0, 1))
         has_changed = abs(end - start) > 1e-12 * max(abs(start), abs(end))
         per_unit = step.amount / ((end - start) * self.multiples[1]) if has_changed else math.nan
-        notes += ["From and To count its months."] if predictor.read_as == "dates" else [self._outside(predictor)]
+        notes += ["From and To count its months."] if predictor.read_as == "dates" else [self._outside(numbers[0])]
         return step._replace(start=start, end=end, per_unit=per_unit, note=joined(*notes))
 
     def _average(self, predictor: NumericTransform, side: int) -> float:

@@ -43,6 +43,11 @@ class _Axis:
         self.name = names_in_words(self.model.encoding).get(driver) or short(driver)
 
     @property
+    def is_searched(self) -> bool:
+        """A search chose its kinks and products, and the user did not."""
+        return bool(self.model.encoding.offered)
+
+    @property
     def lacks_combinations(self) -> bool:
         """It is crossed with a driver, and no row shows what some pair of their values does."""
         monomials = self.model.design.monomials

@@ -106,7 +106,7 @@ def searched_outline(axis: NumberAxis) -> Floats | None:
     Such kinks offset each other, or serve a few rows, so the slope beside one misleads. The outline runs over the
     middle 90% of the data, and is split at the kink that lies furthest from a straight line, if that is far.
     """
-    if not (axis.kinks and axis.model.options.is_auto) or axis.delayed:
+    if not (axis.kinks and axis.is_searched) or axis.delayed:
         return None
     if len(axis.kinks) == 1 and _ROWS_BESIDE_A_KINK <= np.mean(axis.known <= axis.kinks[0]) <= 1 - _ROWS_BESIDE_A_KINK:
         return None

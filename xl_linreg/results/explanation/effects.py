@@ -78,7 +78,7 @@ class EffectSentences:
         when, partners = " in the long run" if self._is_delayed(effect) else "", self.axis.partners
         if self.axis.holds_earlier_y:
             when = f" for the same earlier {self.wording.y}"
-        if not partners or (self.in_brief and self.model.options.is_auto):
+        if not partners or (self.in_brief and self.axis.is_searched):
             return f"{when}, other things equal" if len(self.scenarios.places) > 1 else when
         in_words, other = names_in_words(self.model.encoding), axis_of(self.scenarios, partners[0])
         names = listing([in_words.get(each, each) for each in partners], 2, longest=LONGEST_NAME)

@@ -167,7 +167,7 @@ def curved_axis(model: Model) -> NumberAxis | None:
         axis = axis_of(scenarios, driver)
         if not isinstance(axis, NumberAxis) or axis.is_straight or axis.is_flag or axis.are_dates:
             continue
-        is_entangled = model.options.is_auto and Overlap(scenarios).hiding(driver)  # its bends offset the others'
+        is_entangled = axis.is_searched and Overlap(scenarios).hiding(driver)  # its bends offset the others'
         if axis.is_measurable and not axis.lacks_combinations and not is_entangled:
             return axis
     return None
