@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -60,11 +61,7 @@ class _Trial(NamedTuple):
     splits: list[Split]
     loss: Loss
     budget: Budget
-
-    @property
-    def held_out_weights(self) -> Floats | None:
-        weights = self.sample.weights
-        return None if weights is None else weights[np.concatenate([split.held_out for split in self.splits])]
+    held_out: Sample
 
 
 def comparison_table(known_y: object, known_x: object, models: object, options: object, weights: object) -> Table:
@@ -92,7 +89,7 @@ def comparison_table(known_y: object, known_x: object, models: object, options: 
     if all(scale_for(each.options).is_relative for each in constants):  # the mean of ln y is no baseline for y
         candidates.append(baseline(base, method))
 
-    trial = _Trial(sample, splits, method.loss, budget)
+    trial = _Trial(sample, splits, method.loss, budget, sample.only(np.concatenate([each.held_out for each in splits])))
     ranked = sorted(_judge_all(candidates, trial), key=_rank)
     _mark_the_choice(ranked, trial)
     ranked[0].candidate.notes += sample.remarks()
@@ -159,7 +156,7 @@ def _judge(candidate: Candidate, trial: _Trial) -> _Judged:
     candidate.notes += _remarks(candidate, model)
     fit, loss, to_y_scale = model.fit, trial.loss, -2 * model.scale.log_jacobian(sample)
     own = model.errors_in_y_units() if loss == RMSE else loss.of_rows(sample.y, model.in_y_units(fit.linear_predictor))
-    scores = loss.score(own, sample.weights), math.nan if losses is None else loss.score(losses, trial.held_out_weights)
+    scores = loss.score(own, sample.weights), math.nan if losses is None else loss.score(losses, trial.held_out.weights)
     criteria = fit.aic + to_y_scale, fit.bic + to_y_scale
     return _Judged(candidate, losses, fit.model_df, fit.r_squared, fit.adjusted_r_squared, *scores, *criteria)
 
@@ -182,23 +179,19 @@ def _held_out_losses(candidate: Candidate, model: Model, trial: _Trial) -> Float
     if model.estimator.needs_full_rank and not model.choice and model.fit.rank > fewest:
         candidate.notes.append("Too few rows to test this many terms on rows held back.")
         return None
-    losses, errors = [], []
-    models = {tuple(candidate.expressions): model}
-    for at, split in enumerate(trial.splits):
-        expressions = candidate.expressions if candidate.per_split is None else candidate.per_split[at]
-        if (key := tuple(expressions)) not in models:
-            problem = build_problem(trial.sample, expressions, model.options, trial.budget, enough_rows=False)
-            models[key] = problem.fitted(trial.budget)
+    predicted, models = [], {tuple(candidate.expressions): model}
+    for terms, split in zip(map(tuple, candidate.per_split or repeat(candidate.expressions)), trial.splits):
+        if terms not in models:
+            problem = build_problem(trial.sample, terms, model.options, trial.budget, enough_rows=False)
+            models[terms] = problem.fitted(trial.budget)
         try:
-            predicted = predict_held_out(models[key], expressions, split, trial.budget)
+            predicted.append(predict_held_out(models[terms], terms, split, trial.budget))
         except InputError as error:
             candidate.notes.append(f"Not tested, since with some rows held back: {error.problem}")
             return None
-        actual = trial.sample.y[split.held_out]
-        losses.append(trial.loss.of_rows(actual, predicted))
-        errors.append(actual - predicted)
-    candidate.notes += method_of(model).comparison_remarks(np.concatenate(errors), trial.held_out_weights, trial.loss)
-    return np.nan_to_num(np.concatenate(losses), nan=np.inf, posinf=np.inf, neginf=-np.inf)
+    y, guesses = trial.held_out.y, np.concatenate(predicted)
+    candidate.notes += method_of(model).comparison_remarks(y - guesses, trial.held_out.weights, trial.loss)
+    return np.nan_to_num(trial.loss.of_rows(y, guesses), nan=np.inf, posinf=np.inf, neginf=-np.inf)
 
 
 def _rank(judged: _Judged) -> tuple[bool, float, float]:
@@ -213,7 +206,7 @@ def _mark_the_choice(ranked: list[_Judged], trial: _Trial) -> None:
     if best.losses is None or not math.isfinite(best.validation_score):
         return
     rounding = 1e-12 * float(np.abs(trial.sample.y).max())
-    highest = trial.loss.one_standard_error_above(best.losses, trial.held_out_weights) + rounding
+    highest = trial.loss.one_standard_error_above(best.losses, trial.held_out.weights) + rounding
     close = (each for each in ranked if each is best or each.validation_score <= highest)
     choice = min(close, key=lambda each: each.terms)
     choice.candidate.notes.insert(0, "Recommended: the simplest model within one standard error of the best.")

@@ -6,7 +6,8 @@ from xl_linreg.model.ordering import ranking
 from xl_linreg.problem import Model
 from xl_linreg.results.effects.axes import Axis, CategoryAxis, NumberAxis
 from xl_linreg.results.effects.contrasts import searched_outline
-from xl_linreg.wording import listing, short
+from xl_linreg.results.methods import method_of
+from xl_linreg.wording import capitalised, listing, short
 
 _POINTS_ON_A_CURVE = 200
 _VERBS = {1: "rises", -1: "falls"}
@@ -32,9 +33,7 @@ def direction(axis: Axis) -> str:
 
 
 def _subject(model: Model) -> str:
-    if model.has_two_values:
-        return f"The chance that {short(model.sample.sheet.y.name, 24)} is {short(model.sample.outcomes[1], 24)}"
-    return model.y_name
+    return capitalised(method_of(model).prediction) if model.has_two_values else model.y_name
 
 
 def _highest_and_lowest(axis: CategoryAxis) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -36,7 +36,6 @@ class _Lookup:
         self.model, self.fit, self.names = model, model.fit, model.encoding.names
         self.is_line = model.family.is_additive
         self.drivers = columns_by_driver(model.encoding)
-        self.known: dict[str, float | str] = {}
 
     @cached_property
     def estimates(self) -> Estimates:
@@ -91,9 +90,7 @@ class _Lookup:
         raise InputError(problem, nearest(term, self.names, problem + hint) + hint)
 
     def value(self, name: str) -> float | str:
-        if name not in self.known:
-            self.known[name] = self._calculate(name)
-        value = self.known[name]
+        value = self._calculate(name)
         if isinstance(value, float) and math.isnan(value):
             problem = f"{quoted(name)} is not defined for this fit by {self.model.estimator.name}."
             raise InputError(problem, "Ask for another statistic, or see LINFIT's notes.", NA)
@@ -106,9 +103,6 @@ class _Lookup:
         driver, value = (known or splits or [(term, None)])[0]
         return named_effect(self.model, self.driver(driver), value)
 
-    def _names_only_a_driver(self, name: str) -> bool:
-        return _find(name, self.names) is None and _find(name, self.drivers) is not None
-
     def _calculate(self, name: str) -> float | str:
         kind, colon, term = name.partition(":")
         key = _statistic_key(kind)
@@ -116,7 +110,8 @@ class _Lookup:
             self.model.require_event()
         if colon and key in found_numbers.STATISTICS:
             return found_numbers.term_number(self.model, key, unbracketed(term))
-        if colon and key in PER_DRIVER and (key not in _PER_TERM or self._names_only_a_driver(term)):
+        is_only_a_driver = _find(term, self.drivers) is not None and _find(term, self.names) is None
+        if colon and key in PER_DRIVER and (key not in _PER_TERM or is_only_a_driver):
             return PER_DRIVER[key](self, term)
         if colon and key in _PER_TERM:
             if self.model.fixed_intercept is not None and match_key(term) == "intercept":
@@ -209,7 +204,7 @@ _DEPEND_ON_THE_EVENT = {
 
 def statistic_grid(model: Model, statistic: object) -> Grid:
     names = as_rows(statistic, "statistic")
-    lookup = _Lookup(model)
+    value_of = cache(_Lookup(model).value)
     alone = len(names) == len(names[0]) == 1
 
     def answer(cell: object) -> float | str | InputError:
@@ -218,7 +213,7 @@ def statistic_grid(model: Model, statistic: object) -> Grid:
         if is_blank(cell):
             return InputError("No statistic is named.", 'Name one, such as "r2" or "slope".') if alone else ""
         try:
-            return lookup.value(label(cell))
+            return value_of(label(cell))
         except InputError as error:
             return error
 

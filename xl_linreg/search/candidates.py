@@ -18,7 +18,7 @@ from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.spec import ModelSpec, SetOption, expressions_for
 from xl_linreg.inputs.terms.parser import Expression, column_requests, spelled
 from xl_linreg.inputs.terms.rows import sample_for
-from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, is_flag
+from xl_linreg.inputs.terms.transform import CategoricalTransform, is_flag
 from xl_linreg.inputs.values.cells import is_blank, label
 from xl_linreg.inputs.values.columns import Categories
 from xl_linreg.model.estimators.base import Estimator
@@ -71,10 +71,8 @@ def named_candidates(models: object, base: Options, sheet: Sheet) -> list[Candid
 def set_aside_unreadable(candidates: list[Candidate], sheet: Sheet, budget: Budget) -> None:
     """A candidate whose own columns cannot be read, or are nearly empty, must not cost the others their rows."""
     alike = defaultdict[tuple[bool, str | None, str | None], list[Candidate]](list)
-    for candidate in candidates:
-        if not candidate.failed:
-            options = candidate.options
-            alike[options.method.family.is_chance, options.decimal, options.exposure].append(candidate)
+    for each in (each for each in candidates if not each.failed):
+        alike[each.options.method.family.is_chance, each.options.decimal, each.options.exposure].append(each)
     for group in alike.values():
         _set_aside_unreadable(group, sheet, budget)
 
@@ -144,12 +142,9 @@ def curves_and_logs(sample: Sample, expressions: Sequence[Expression], base: Opt
     if len(expressions) >= len(sample.y):
         return
     line = build_problem(sample, expressions, replace(base, degree=1, log="none"), enough_rows=False)
-    quantities = [
-        (predictor, values)
-        for (predictor, _), values in zip(line.encoding.fitted_variables, line.design.variables.T)
-        if isinstance(predictor, NumericTransform) and not is_flag(values)
-    ]
-    spans = [(values.min(), values.max()) for predictor, values in quantities if predictor.is_identity]
+    variables = line.design.variables.T
+    quantities = {at: each for at, each in line.encoding.numeric.items() if not is_flag(variables[at])}
+    spans = [(variables[at].min(), variables[at].max()) for at, each in quantities.items() if each.is_identity]
     # Over a narrow span, such as that of dates or years, a log is the line again.
     logs_x = all(lowest > 0 for lowest, _ in spans) and any(highest > 1.1 * lowest for lowest, highest in spans)
     logs_y = base.method.family.is_additive and bool(sample.y.min() > 0)
@@ -179,9 +174,7 @@ def best_subsets(
         return
     # The widest predictors are the likeliest to be chosen, and it is wide subsets that cost.
     widths = list(accumulate(sorted((_width(each, sample, base) for each in expressions), reverse=True)))
-    costs = (
-        base.method.validation_cost(len(sample.y), 1 + width, splits[0].in_time_order) for width in widths[:largest]
-    )
+    costs = (base.method.validation_cost(len(sample.y), 1 + each, splits[0].in_time_order) for each in widths[:largest])
     budget.require(reserved + sum(costs) + search_cost(len(sample.y), widths[-1]))
     parts = [build_problem(sample, [expression], base, budget, enough_rows=False) for expression in expressions]
     designs, y = [part.design for part in parts], parts[0].data.y

@@ -46,16 +46,11 @@ def held_back(model: Model) -> HeldBack | None:
     return HeldBack(rows, predicted) if np.isfinite(predicted).all() else None
 
 
-def learns_from_its_rows(model: Model, expressions: Sequence[Expression]) -> bool:
-    """The design itself depends on which rows are used, so a fold cannot take its rows from the whole design."""
-    has_fills = any(model.sample.columns[key].missing is not None for key in model.encoding.gap_fills)
-    return has_fills or any(each.lacks_number for each in expressions)
-
-
 def predict_held_out(model: Model, expressions: Sequence[Expression], split: Split, budget: Budget) -> Floats:
     """In y's units. `model` is the fit of `expressions` to all rows. Raises InputError if the fold has no fit."""
+    has_fills = any(model.sample.columns[key].missing is not None for key in model.encoding.gap_fills)
     try:
-        if model.options.is_auto or learns_from_its_rows(model, expressions):
+        if model.options.is_auto or has_fills or model.found:  # the design itself has learnt from all the rows
             return _predict_afresh(model, expressions, split, budget)
         return model.in_y_units(resampling.predict_held_out(model.estimator, model.fit, split, budget))
     except FitFailure as failure:
