@@ -13,7 +13,7 @@ import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints, Mask, row_blocks
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit
-from xl_linreg.model.importance.shapley import Parts, average_samples, random_orders, shapley_values
+from xl_linreg.model.importance.shapley import SHARE_MARGIN, Parts, average_samples, random_orders, shapley_values
 from xl_linreg.model.work import Budget
 
 MOST_EXACT_DRIVERS = 20
@@ -84,7 +84,7 @@ def _separate(columns: Floats, redundant: int, explained_by: list[int]) -> None:
     columns[redundant, redundant] = math.sqrt(2.0**-52 * (1 + sizes.sum()) * max(sizes.min(initial=1.0), 1e-9))
 
 
-def r_squared_parts(triangle: Triangle, budget: Budget) -> Parts:
+def r_squared_parts(triangle: Triangle, budget: Budget, margin: float = SHARE_MARGIN) -> Parts:
     """Exact where the drivers are few enough, and otherwise from random orders."""
     triangle, count = _without_fixed_columns(triangle), triangle.needs.shape[1]
     if _exact_cost(triangle.needs) is not None:
@@ -94,7 +94,7 @@ def r_squared_parts(triangle: Triangle, budget: Budget) -> Parts:
     cost = cost_of_sample(triangle.needs)
     budget.spend(_LEAST_SAMPLES * cost)
     samples = _balanced_samples(triangle)
-    return average_samples(samples, triangle.r_squared, _LEAST_SAMPLES, int(_SAMPLING_WORK / cost), 2 * count)
+    return average_samples(samples, triangle.r_squared, _LEAST_SAMPLES, int(_SAMPLING_WORK / cost), 2 * count, margin)
 
 
 def rough_parts(triangle: Triangle, work: float) -> Floats:

@@ -45,10 +45,12 @@ def random_orders(count: int) -> Iterator[Ints]:
         yield generator.permutation(count)
 
 
-def average_samples(samples: Iterator[Floats], total: float, least: int, most: int, orders_each: int) -> Parts:
+def average_samples(
+    samples: Iterator[Floats], total: float, least: int, most: int, orders_each: int, margin: float = SHARE_MARGIN
+) -> Parts:
     """The mean of independent estimates of the parts, taken until it is precise enough or there are `most`."""
     taken = [next(samples) for _ in range(least)]
-    while _margin(taken) > SHARE_MARGIN * total and len(taken) < most:
+    while _margin(taken) > margin * total and len(taken) < most:
         taken += [next(samples) for _ in range(min(1 + len(taken) // 4, most - len(taken)))]
     return Parts(np.mean(taken, axis=0), len(taken) * orders_each, _margin(taken) / total)
 

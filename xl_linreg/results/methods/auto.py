@@ -6,15 +6,18 @@ from collections.abc import Iterator
 from xl_linreg.model.arrays import Floats, mean
 from xl_linreg.model.design import Data, Design
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
-from xl_linreg.model.importance.least_squares import Triangle
+from xl_linreg.model.importance.least_squares import Triangle, r_squared_parts
 from xl_linreg.model.importance.shapley import Parts
 from xl_linreg.model.losses import RMSE, Loss
+from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model
 from xl_linreg.results.checks import relationship, unusual_rows
 from xl_linreg.results.checks.findings import Finding
 from xl_linreg.results.methods.base import Method
 from xl_linreg.results.methods.logistic import near_separation
 from xl_linreg.wording import counted, figure, joined, listing, share_near_one
+
+_SHARE_MARGIN = 0.01  # a quarter of the usual work. Which terms the search kept moves the shares by more than this
 
 
 def describe_choice(model: Model) -> str:
@@ -67,7 +70,7 @@ class AutoMethod(Method):
 
     def parts(self, stand_in: LeastSquaresFit, triangle: Triangle) -> Parts:
         """The stand-in is of the linear predictor, so its parts add up to 1."""
-        parts = super().parts(stand_in, triangle)
+        parts = r_squared_parts(triangle, Budget(), _SHARE_MARGIN)
         return parts._replace(values=parts.values * self.fit.r_squared)
 
     def relationship(self) -> Iterator[Finding]:
