@@ -51,8 +51,7 @@ def _cells_of(outcome: Result | InputError, name: str, arguments: Sequence[objec
 
 def reason(name: str, *arguments: object, date1904: bool = False) -> str | None:
     """Why `call` gives an error, also where it shows the error alone. None if the input is sound."""
-    with date_system(date1904):
-        return _first_error(_evaluate(name, arguments))
+    return call_with_reason(name, *arguments, date1904=date1904)[1]
 
 
 def _first_error(outcome: Result | InputError) -> str | None:
