@@ -54,7 +54,7 @@ def read_text(path: Path, y_heading: str, encoding: str | None) -> tuple[FileRow
             'Close it, or write a quotation mark inside a cell as "".',
         ) from error
     width = max(map(len, rows), default=0)
-    cells = [row if len(row) == width else [*row, *[None] * (width - len(row))] for row in rows]
+    cells: FileRows = [row if len(row) == width else [*row, *[None] * (width - len(row))] for row in rows]
     found = find_heading(cells, y_heading, None)
     if found:
         _refuse_shifted_rows(rows, cells, y_heading, found[0], path, separator)
