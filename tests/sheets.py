@@ -6,6 +6,10 @@ import pytest
 
 from xl_linreg import CellError, call
 from xl_linreg.dispatch import reason
+from xl_linreg.inputs.options import read_options
+from xl_linreg.inputs.sheet import read_sheet
+from xl_linreg.inputs.spec import ModelSpec
+from xl_linreg.inputs.tidy import tidy_table
 
 NA = CellError("#N/A")
 
@@ -61,6 +65,10 @@ def refusal(*arguments, function="LINFIT"):
     error = call(function, *arguments)[0][0]
     assert isinstance(error, CellError), "it was not refused"
     return f"{error} {reason(function, *arguments)}"
+
+
+def tidied(rows, y, options=None):
+    return tidy_table(ModelSpec(read_options(options), read_sheet(y, rows)))
 
 
 def random_jobs(seed, rows=60):

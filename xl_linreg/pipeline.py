@@ -8,7 +8,7 @@ from xl_linreg.building import build_problem
 from xl_linreg.cache import FitCache
 from xl_linreg.context import holding
 from xl_linreg.inputs.options import Options, read_options, refuse_meaningless_pairs
-from xl_linreg.inputs.sheet import read_sheet
+from xl_linreg.inputs.sheet import Sheet, read_sheet
 from xl_linreg.inputs.spec import expressions_for
 from xl_linreg.inputs.terms.rows import sample_for
 from xl_linreg.model.work import Budget
@@ -53,7 +53,10 @@ def _require_event(function: str, problem: Problem) -> None:
 
 
 def _problem(known_y: object, known_x: object, options: Options, weights: object, groups: object = None) -> Problem:
-    sheet = read_sheet(known_y, known_x, weights, groups, options=options)
+    return problem_on(read_sheet(known_y, known_x, weights, groups, options=options), options)
+
+
+def problem_on(sheet: Sheet, options: Options) -> Problem:
     options = with_method_for_y(sheet, options)
     expressions = expressions_for(sheet, options)
     return build_problem(sample_for(sheet, expressions, options), expressions, options)

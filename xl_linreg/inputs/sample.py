@@ -139,7 +139,10 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
     weights_read = read(sheet.weights) if sheet.weights else None
     amounts = dict.fromkeys(each.column for each in requests if each.read_as in ("either", "numbers"))
     searched = [y, *(readings[at] for at in amounts if not sheet.x_omitted), *filter(None, [weights_read])]
-    totals = Totals({}, {}) if options.totals == "keep" else _find_totals(sheet, searched, others, read, options)
+    way = (*amounts, options.method.family.is_chance, options.missing, options.decimal, options.dates)
+    if options.totals != "keep" and way not in sheet.totals:
+        sheet.totals[way] = _find_totals(sheet, searched, others, read, options)
+    totals = Totals({}, {}) if options.totals == "keep" else sheet.totals[way]
     if options.totals == "proven":
         totals = Totals(totals.rows, {})
     not_data = totals.rows

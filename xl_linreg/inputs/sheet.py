@@ -1,6 +1,6 @@
 """The arguments of one formula, lined up row for row, with their columns named."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from xl_linreg.errors import CellError, InputError
 from xl_linreg.inputs.column_names import ColumnIndex, column_names, no_such_heading
 from xl_linreg.inputs.layout.heading_cells import is_unit
+from xl_linreg.inputs.layout.totals import Totals
 from xl_linreg.inputs.line_up import line_up_blocks, line_up_cells
 from xl_linreg.inputs.options import DEFAULTS, Options
 from xl_linreg.inputs.ranges import Block, Rows, Source, as_rows, number_block
@@ -28,6 +29,8 @@ class Sheet(NamedTuple):
     heading_row: int | None
     across: bool
     column_index: ColumnIndex
+    totals: dict[Hashable, Totals]
+    """As found so far, for each way of reading it. A search tries many models on one sheet."""
     y_column: int | None = None
     x_omitted: bool = False
     number_as_heading: str = ""
@@ -112,6 +115,7 @@ def read_sheet(
         lined.heading_row,
         lined.across,
         ColumnIndex(block.headings, [each.name for each in x], lined.subheadings),
+        {},
         places.get(names[0]),
         names[1] not in blocks,
         lined.number_as_heading,

@@ -5,11 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xl_linreg.inputs.options import read_options
-from xl_linreg.inputs.ranges import Rows
 from xl_linreg.inputs.reasons import NOT_DATA
 from xl_linreg.inputs.sample import Sample
-from xl_linreg.inputs.sheet import read_sheet
 from xl_linreg.inputs.spec import ModelSpec
 from xl_linreg.inputs.values.cells import Kind, is_blank, label
 from xl_linreg.inputs.values.columns import Categories, is_numeric
@@ -30,12 +27,10 @@ class TidyTable:
     """How many of the given rows lie above the data."""
 
 
-def tidy_table(rows: Rows, y_heading: str, options: object = None) -> TidyTable:
+def tidy_table(spec: ModelSpec) -> TidyTable:
     """Empty columns are dropped. Raises InputError as a formula on these cells would."""
-    chosen = read_options(options)
-    sheet = read_sheet(y_heading, rows, options=chosen)
     with np.errstate(all="ignore"):
-        sample = ModelSpec(chosen, sheet).sample()
+        sheet, sample = spec.sheet, spec.sample()
     categories = {
         at: [label(column.cells[code]) for code in np.unique(sample.take(column.codes))]
         for (at, _), column in sample.columns.items()
@@ -43,7 +38,7 @@ def tidy_table(rows: Rows, y_heading: str, options: object = None) -> TidyTable:
     }
     kept, columns = [], []
     for at, source in enumerate(sheet.x):
-        reading = sample.readings.get(at) or read_column(source, chosen)
+        reading = sample.readings.get(at) or read_column(source, spec.options)
         used = at in sample.readings
         converts = at not in categories and (used or (is_numeric(reading, None) and not _may_be_codes(reading)))
         if used or not source.column.is_empty:

@@ -9,7 +9,7 @@ from xl_linreg.presentation import chart_data, summary_sheet, tables
 from xl_linreg.presentation.chart_data import ChartData, ModelCells
 from xl_linreg.presentation.facts import ModelFacts
 from xl_linreg.presentation.forecast_sheets import Forecast
-from xl_linreg.presentation.judgement import Judgement, judge, outlooks_of
+from xl_linreg.presentation.judgement import Judgement, judge
 from xl_linreg.presentation.plan import SheetPlan, literal
 from xl_linreg.presentation.regions import Region
 from xl_linreg.presentation.selection import SelectedTable
@@ -33,11 +33,10 @@ def analysis_sheets(table: SelectedTable, y_heading: str, taken: Iterable[str], 
     workings = SheetPlan(workings_name, chart_data.WIDTHS, hidden=True)
     workings.title("What the summary draws")
     summary, pages, forecast = SheetPlan(summary_name, summary_sheet.WIDTHS), [], None
-    if found.forecast is not None:
+    if found.outlooks is not None:
         page = summary if found.regression is None else SheetPlan(outlook_name, ())
         figures = SheetPlan(forecast_name, ())
-        outlooks = outlooks_of(table.rows, y_heading, found.forecast)
-        forecast = Forecast(figures, outlooks, found, literal(y_heading), table.place.reference, remark)
+        forecast = Forecast(figures, found.outlooks, found, literal(y_heading), table.place.reference, remark)
         forecast.plan_page(page, workings, table.notice)
         pages = [figures] if page is summary else [page, figures]
     if found.regression is not None:

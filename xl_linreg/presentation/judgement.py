@@ -1,5 +1,6 @@
 """What a report or Analyse Table makes of a table: a regression, a forecast, or both."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,8 @@ from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import DECLARED, bracketed, read_options
 from xl_linreg.inputs.options.declarations import SHARED_WITH_FORECASTS
 from xl_linreg.inputs.ranges import Rows
-from xl_linreg.inputs.sheet import read_sheet
-from xl_linreg.inputs.spec import LeaveOut
+from xl_linreg.inputs.sheet import Sheet
+from xl_linreg.inputs.spec import LeaveOut, ModelSpec
 from xl_linreg.pipeline import options_for
 from xl_linreg.presentation.best_model import with_best_model
 from xl_linreg.presentation.choices import Choices, choose_options
@@ -25,15 +26,16 @@ class Judgement(NamedTuple):
     regression: str | None
     """The options of each, or None where the table does not call for it."""
     forecast: str | None
-    reading: str
-    """Options under which a formula reads the cells as these do."""
+    reading: ModelSpec
+    """It reads the cells as these do."""
     reasons: list[str]
     rules: list[str]
     """On the columns that are part of y, or made from it."""
     assumption: str = ""
     """Of a forecast that does without some predictors."""
     model: Model | None = None
-    """The regression on the cells that were judged, so that planning need not fit it again."""
+    outlooks: Outlooks | None = None
+    """Each on the cells that were judged, so that planning need not work it out again."""
 
 
 def judge(rows: Rows, y_heading: str, given: str | None) -> Judgement:
@@ -43,44 +45,41 @@ def judge(rows: Rows, y_heading: str, given: str | None) -> Judgement:
         problem = f"The option {keys[0]} shapes the table of one formula, and a report has several."
         raise InputError(problem, "Leave it out.")
     choices = choose_options(rows, y_heading, given)
-    rules = list(choices.rules)
+    sheet, rules = choices.spec.sheet, list(choices.rules)
     if options.given.keys() & _OF_FORECASTS:
-        asked = _forecast_options(choices, [*options.given])
-        return Judgement(None, asked, _reading(choices, outlooks_of(rows, y_heading, asked)), [], [])
+        outlooks = outlooks_of(sheet, asked := _forecast_options(choices, [*options.given]))
+        return Judgement(None, asked, _reading(choices, outlooks), [], [], outlooks=outlooks)
     forecast, assumption, found = None, "", None
     has_drivers = bool(choices.others or choices.lists_terms or options.given.keys() - {*SHARED_WITH_FORECASTS})
     if choices.series and any(choices.series.time[0] in each.columns for each in choices.spec.expressions):
         try:
-            forecast, assumption, found = _forecast(choices, rows)
+            forecast, assumption, found = _forecast(choices)
         except InputError as error:
             choices = choices.edited([], f"There is no forecast. {error.problem}")
     if found and not has_drivers:
-        return Judgement(None, forecast, _reading(choices, found), list(choices.left_out), rules)
+        return Judgement(None, forecast, _reading(choices, found), list(choices.left_out), rules, outlooks=found)
     if found and len(found.groups) > _MOST_GROUPS_BESIDE_DRIVERS:  # a panel of people, rather than products
-        forecast = None
-    choices, model = with_best_model(choices, rows)
+        forecast = found = None
+    choices, model = with_best_model(choices)
     reasons = [*choices.left_out, *choices.reasons]
-    return Judgement(choices.options, forecast, choices.options, reasons, rules, assumption, model)
+    return Judgement(choices.options, forecast, choices.spec, reasons, rules, assumption, model, found)
 
 
 @np.errstate(all="ignore")
-def outlooks_of(rows: Rows, y_heading: str, options: str) -> Outlooks:
-    chosen = options_for("LINFORECAST", f"{options}; view=summary")
-    return Outlooks(read_sheet(y_heading, rows, options=chosen), None, chosen)
+def outlooks_of(sheet: Sheet, options: str) -> Outlooks:
+    return Outlooks(sheet, None, options_for("LINFORECAST", f"{options}; view=summary"))
 
 
-def _forecast(choices: Choices, rows: Rows) -> tuple[str, str, Outlooks]:
+def _forecast(choices: Choices) -> tuple[str, str, Outlooks]:
     """With the other predictors where closing rows give their future values, and otherwise from y's own past."""
     sheet = choices.spec.sheet
     options = _forecast_options(choices, [key for key in SHARED_WITH_FORECASTS if key != "terms"])
     names = [sheet.x[at].name for at in choices.others]
-    found = outlooks_of(rows, sheet.y.name, options)
+    found = outlooks_of(sheet, options)
     if names and len(found.table.blank.rows):
         with_terms = f"terms={' + '.join(map(bracketed, names))}; {options}"
-        try:
-            return with_terms, "", outlooks_of(rows, sheet.y.name, with_terms)
-        except InputError:
-            pass  # they lack those values
+        with suppress(InputError):  # they may lack those values
+            return with_terms, "", outlooks_of(sheet, with_terms)
     they = "carry on as they have" if names[1:] else "carries on as it has"
     assumption = f"It comes from past {short(sheet.y.name)} alone, so it assumes that {listing(names, 3)} {they}."
     return options, assumption if names else "", found
@@ -98,7 +97,8 @@ def _forecast_options(choices: Choices, keys: list[str]) -> str:
     return "; ".join([*groups, *(f"{key}={value}" for key, value in chosen.items())])
 
 
-def _reading(choices: Choices, found: Outlooks) -> str:
+def _reading(choices: Choices, found: Outlooks) -> ModelSpec:
     """With only the columns that the forecast uses. Its groups may be too many for a category."""
     unused = {*range(len(choices.spec.sheet.x))} - found.table.columns | {*found.table.groups.columns}
-    return choices.spec.edit(*map(LeaveOut, unused)).to_text(SHARED_WITH_FORECASTS)
+    options = choices.spec.edit(*map(LeaveOut, unused)).to_text(SHARED_WITH_FORECASTS)
+    return ModelSpec(read_options(options), choices.spec.sheet)

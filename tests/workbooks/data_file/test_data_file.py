@@ -4,9 +4,9 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+from tests.sheets import tidied
 from tests.workbooks.books import JOBS, jobs_book, patch, saved
 from xl_linreg import CellError, InputError
-from xl_linreg.inputs.tidy import tidy_table
 from xl_linreg.workbooks.data_file import read_data_file
 
 ROWS = [["Größe", "Cost"], ["1,5", "2"], ["3", "4,25"]]
@@ -136,5 +136,5 @@ def test_one_column_of_a_text_file_settles_the_next(tmp_path, price, units):
     )
     data = read_data_file(path, "Units")
     with data.placed():
-        first = tidy_table(data.rows, "Units", "terms=Sent").rows[0]
+        first = tidied(data.rows, "Units", "terms=Sent").rows[0]
     assert first[1] == units and first[3].month == 2

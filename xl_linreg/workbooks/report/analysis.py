@@ -62,7 +62,8 @@ class Analysis:
 
     @cached_property
     def outlooks(self) -> Outlooks:
-        return outlooks_of(self._data_sheet, self.y_name, self.judgement.forecast or "")
+        sheet = read_sheet(self.y_name, self._data_sheet, options=read_options(self.judgement.forecast))
+        return outlooks_of(sheet, self.judgement.forecast or "")
 
     def used(self, column: int) -> list[object]:
         """A column's cells in the rows that the charts draw, which are all in the fit."""
@@ -77,7 +78,7 @@ def tidy_file(data: DataFile, y_heading: str, given: str | None) -> TidyFile:
     with data.placed():
         rows, empty = _without_empty_columns(data.rows, y_heading, given)
         found = judge(rows, y_heading, given)
-        table = tidy_table(rows, y_heading, found.reading)
+        table = tidy_table(found.reading)
     remarks = [*data.remarks, *([f"Left out {listing(empty, 12)}: empty."] if empty else []), *found.reasons]
     return TidyFile(replace(data, rows=rows), table, found, remarks)
 
