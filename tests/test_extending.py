@@ -214,8 +214,19 @@ def test_only_the_methods_folder_asks_what_kind_of_fit_it_has():
         if any(kinds & set(re.findall(r"\w+", line)) for line in lines):
             askers.add(path.parent.relative_to(package).as_posix())
     assert askers == {"results/methods", "model/estimators"}
-    for path in [*package.glob("results/**/*.py"), *package.glob("presentation/**/*.py")]:
-        assert not re.search(r"[=!]= (LEAST_SQUARES|DEFAULTS\.method)", path.read_text("utf-8")), path
+    compared = (
+        r"(?:[=!]=|\bis(?: not)?) (?:LEAST_SQUARES|DEFAULTS\.method|ESTIMATORS\[)|(?:estimator|method)\.name [=!]="
+    )
+    for path in set(package.rglob("*.py")) - set(package.glob("results/methods/*.py")):
+        assert not re.search(rf"{compared}|\.is_least_squares", path.read_text("utf-8")), path
+
+
+def test_no_code_searches_a_message_a_finding_or_advice():
+    """Nor does any rewrite one."""
+    words = r"(?:\.(?:problem|fix|finding|advice|what_to_do|plainly|note|remark|check\.value)\b|str\(error\))"
+    searched = rf'{words}(?:\.(?:startswith|endswith|replace|find|partition|split)\(| [=!]= )|" (?:not )?in \w*{words}'
+    for path in Path(xl_linreg.__file__).parent.rglob("*.py"):
+        assert not re.search(searched, path.read_text("utf-8")), path
 
 
 def descendants(kind):

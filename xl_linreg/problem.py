@@ -82,6 +82,11 @@ class Problem:
         return self.scale.response_name(self.sample)
 
     @property
+    def is_lognormal(self) -> bool:
+        """The line is fitted to the log of each y, so a prediction is a median."""
+        return self.family.is_additive and not self.scale.is_linear
+
+    @property
     def is_line_through_outcomes(self) -> bool:
         """y is only 0 and 1, but the method does not model a chance."""
         return self.family.is_additive and is_flag(self.sample.y) and bool(np.ptp(self.sample.y))

@@ -199,3 +199,11 @@ def test_the_lags_of_y_never_join_a_column_that_has_their_name():
     data = pd.DataFrame(np.random.default_rng(3).normal(size=(30, 2)), columns=["Earlier Sales", "Sales"])
     found = xl.lindrivers("Sales", data, "terms=Earlier Sales + lag(Sales) + lag(Sales, 2)")
     assert found.df.to_dict() == {"Earlier Sales": 1, "lag(Sales)": 2}
+
+
+def test_a_partner_that_hides_an_effect_is_named_though_it_does_not_resemble_the_driver():
+    """Age is schooling plus experience, but for a little noise."""
+    school, work, noise, slip = np.random.default_rng(0).normal(size=(4, 200)) * [[1], [4], [1], [0.02]]
+    rows = cells_of(pd.DataFrame({"y": school + noise, "School": school, "Work": work, "Age": school + work + slip}))
+    notes = dict(xl.call("LINDRIVERS", "y", rows, "show=Driver, Note"))
+    assert "It overlaps with" in notes["School"] and "Work" in notes["School"] and "Age" in notes["School"]

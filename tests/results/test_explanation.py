@@ -1,15 +1,12 @@
-"""Every figure in a sentence comes from statsmodels, scikit-learn or algebra. The data is constructed."""
+"""The words of LINEXPLAIN. test_effects.py and test_whole_model.py hold their figures. The data is constructed."""
 
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
-import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy.special import expit
-from sklearn.linear_model import Lasso
-from sklearn.metrics import roc_auc_score
 
 from tests.sheets import X, Y, cells_of, column, table
 from xl_linreg import call
@@ -41,22 +38,6 @@ def about(options, rows=ROWS, y="y"):
     return explained(y, cells_of(rows), options)
 
 
-def says(lines, template, *expected):
-    """Each # in the template is a figure, which must be the expected one to the digits that it shows."""
-    pattern = re.escape(template).replace(r"\#", r"(-?\d+(?:,\d{3})*(?:\.\d+)?)")
-    found = re.search(pattern, lines if isinstance(lines, str) else "\n".join(lines))
-    assert found, (template, lines)
-    for text, value in zip(found.groups(), expected, strict=True):
-        assert abs(float(text.replace(",", "")) - value) <= 0.501 * 10.0 ** -len(text.partition(".")[2]), (text, value)
-        assert float(text.replace(",", "")) == pytest.approx(value, rel=0.05)
-
-
-def estimate(fit, combination):
-    """Its size and the bounds of its size, all without their sign."""
-    test = fit.t_test(pd.Series(combination).reindex(fit.params.index, fill_value=0.0).to_numpy())
-    return abs(test.effect[0]), *sorted(abs(test.conf_int()[0]))
-
-
 def test_the_repair_jobs_in_sentences():
     # R: confint gives -16.714 to 41.949 and 92.817 to 103.293.
     lines = explained(Y, X)
@@ -70,53 +51,6 @@ def test_the_repair_jobs_in_sentences():
         "The fitted equation is Cost = 12.62 + 98.06 × Hours.",
         "This describes how the numbers move together. It does not show that one causes the other.",
     ]
-    says(lines, "error is #", np.median(abs(sm.OLS(np.ravel(Y[1:]), sm.add_constant(X[1:])).fit().resid)))
-
-
-def test_the_first_five_rows_are_the_answer():
-    fit, lines = smf.ols("y ~ kind + b + a", ROWS).fit(), about("terms=kind + b + a")
-
-    def gain(name, before):
-        scores = [smf.ols("y ~ " + "+".join(["1", *each]), ROWS).fit().rsquared for each in (before, [*before, name])]
-        return scores[1] - scores[0]
-
-    def share(name, one, other):
-        part = gain(name, []) / 3 + gain(name, [one]) / 6 + gain(name, [other]) / 6 + gain(name, [one, other]) / 3
-        return round(100 * part / fit.rsquared)
-
-    finding = (
-        "a matters most. For each 1 more in a, y is on average # higher (95% interval # to #), other things equal."
-    )
-    says(lines[0], finding, *estimate(fit, {"a": 1}))
-    shares = share("a", "b", "kind"), share("b", "a", "kind"), share("kind", "a", "b")
-    says(lines[1], "a accounts for #%, followed by b (#%) and kind (#%).", *shares)
-    says(lines[2], "explains #%", 100 * fit.rsquared)
-    says(lines[3], "typical error is #:", np.median(abs(fit.resid)))
-    says(
-        lines[4],
-        "240 rows, with a from # to # and b from # to #.",
-        *ROWS.a.agg(["min", "max"]),
-        *ROWS.b.agg(["min", "max"]),
-    )
-    says(lines[5], "# lower (95% interval # to #)", *estimate(fit, {"b": 1}))
-    gap = estimate(fit, {"kind[T.West]": 1, "kind[T.North]": -1})[0]
-    says(lines[6], "West rather than North (the widest gap among its 3 values), y is on average # higher,", gap)
-    says(
-        lines[7],
-        "North rather than East, y is on average # lower (95% interval # to #)",
-        *estimate(fit, {"kind[T.North]": 1}),
-    )
-
-
-def test_logs_give_percentages_an_elasticity_the_median_miss_and_the_factor_for_a_sum():
-    fit, lines = smf.ols("np.log(y) ~ np.log(a) + kind", ROWS).fit(), about("terms=a + kind; log=both")
-    slope = np.array(estimate(fit, {"np.log(a)": 1}))
-    says(lines, "For each 1% more in a, y is on average #% higher (95% interval #% to #%)", *100 * (1.01**slope - 1))
-    says(lines, "an elasticity of #.", slope[0])
-    says(lines, "West rather than East, y is on average #% higher", 100 * np.expm1(fit.params["kind[T.West]"]))
-    says(lines, "typical error is #%", 100 * np.median(abs(ROWS.y / np.exp(fit.fittedvalues) - 1)))
-    says(lines, "multiply it by #.", np.exp(fit.resid).mean())
-    says(lines, "The fixed part is # (", np.exp(fit.params["Intercept"]))
 
 
 def test_an_effect_that_may_go_either_way_says_so():
@@ -177,15 +111,6 @@ def test_each_kind_of_effect_has_its_words(terms, words):
     assert re.search(re.escape(words).replace(r"\#", r"[\d.,]+"), " ".join(about(f"terms={terms}", MORE)))
 
 
-def test_the_focus_leads_with_its_size_its_share_and_the_raw_difference():
-    fit, lines = smf.ols("y ~ a + b + side", MORE).fit(), about("terms=a + b; focus=side", MORE)
-    change = estimate(fit, {"side[T.Yes]": 1})
-    says(lines[0], f"Where side is Yes rather than No, {UP}", *change)
-    says(lines[0], "or #% higher", 100 * change[0] / fit.predict(MORE.assign(side="No")).mean())
-    says(lines[0], "Before allowing for anything else, it is # higher.", MORE.groupby("side").y.mean().diff().iloc[1])
-    assert sum("Where side" in each for each in lines) == 1
-
-
 def test_a_curve_is_split_where_it_turns():
     x = np.arange(11.0)
     assert explained("y", table(x=list(x), y=list(20 - (x - 4) ** 2)), "degree=2")[0] == (
@@ -196,20 +121,6 @@ def test_a_curve_is_split_where_it_turns():
 def test_a_carry_over_of_nothing_has_no_long_run():
     text = " ".join(about("terms=a + carryover(idle, 0.5)", ROWS.assign(idle=0.0)))
     assert "The effect of idle cannot be measured" in text and "long run" not in text
-
-
-def test_clustered_errors_are_used_and_named():
-    fit = smf.ols("y ~ a * b", ROWS).fit(cov_type="cluster", cov_kwds={"groups": ROWS.store}, use_t=True)
-    lines = about("terms=a*b; se=cluster(store)")
-    says(lines[0], "# higher (95% interval # to #)", *estimate(fit, {"a": 1, "a:b": ROWS.b.mean()}))
-    says(lines, "rows with the same store may be alike, so they rest on its # values.", 15)
-
-
-def test_a_fixed_intercept_is_said_to_be_given():
-    fit, lines = smf.ols("I(y - 25) ~ a - 1", ROWS).fit(), about("terms=a; fixed intercept=25")
-    says(lines[0], "# higher (95% interval # to #)", *estimate(fit, {"a": 1}))
-    says(lines[1], "explains #% of the variation in y, measured about 25", 100 * fit.rsquared)
-    assert "The fixed part was set at 25, and not found from the data." in lines
 
 
 def test_overlap_is_named_only_where_it_hides_an_effect():
@@ -226,15 +137,6 @@ def test_an_exact_copy_is_not_passed_off_as_a_separate_effect():
     assert "The effect of twice cannot be measured: it cannot be told apart from a." in text
 
 
-def test_a_large_category_has_one_sentence_that_passes_over_rare_values():
-    rows = ROWS.assign(zone=[f"Z{each}" for each in ROWS.store], y=ROWS.y + 5 * ROWS.store)
-    rows.loc[0, ["zone", "y"]] = "Rare", 300.0
-    means, lines = rows[1:].groupby("zone").y.mean(), about("terms=zone", rows)
-    template = f"{means.idxmax()} rather than {means.idxmin()} (the widest gap among its 15 common values), y is on"
-    says(lines[0], template + " average # higher.", np.ptp(means))
-    assert lines[4:-1] == ['The equation has 16 terms: LINSTAT\'s "equation" writes it out.']
-
-
 @pytest.mark.parametrize("work", [(2.0, 1.0), (0.0, 0.005), (0.0, 0.0)])
 def test_many_drivers_stay_short_and_in_order_however_they_are_ranked(work, monkeypatch):
     monkeypatch.setattr(order, "_FULL_RANKING_WORK", work[0])
@@ -246,60 +148,12 @@ def test_many_drivers_stay_short_and_in_order_however_they_are_ranked(work, monk
     assert len(lines) < 15
 
 
-def test_few_rows_for_each_term_bring_the_adjusted_figure():
-    fit = smf.ols("y ~ a + C(store)", ROWS[:20]).fit()
-    says(about("terms=a + category(store)", ROWS[:20])[2], "#% is fairer", 100 * fit.rsquared_adj)
-
-
 def test_the_step_suits_the_data_and_a_far_origin_is_played_down():
     lines = explained("y", table(share=[0.51, 0.52, 0.55], y=[2, 4, 10]))
     assert lines[0] == "For each 0.01 more in share, y is on average 2 higher."
     assert lines[4].endswith("That is far from the data, so it only sets the level.")
     small = explained("y", table(x=[0, 30_000, 90_000], y=[0, 0.6, 1.8]))
     assert small[0] == "For each 1000 more in x, y is on average 0.02 higher."
-
-
-def test_logistic_speaks_in_percentage_points():
-    rows = ROWS.assign(event=1 * (ROWS.won == "Yes"))
-    fit, lines = smf.logit("event ~ a + b", rows).fit(disp=0), about("terms=a + b; method=logistic", y="won")
-    before = fit.model.exog
-    after = before + np.array([0, 1, 0])
-    start, end = expit(before @ fit.params), expit(after @ fit.params)
-    gradient = (end * (1 - end) @ after - start * (1 - start) @ before) / len(rows)
-    size, margin = 100 * (end - start).mean(), 195.9964 * np.sqrt(gradient @ fit.cov_params() @ gradient)
-    template = "the chance that won is Yes is on average # percentage points higher (95% interval # to #)"
-    says(lines[0], template, size, size - margin, size + margin)
-    says(lines[2], "removes #% of the uncertainty", 100 * fit.prsquared)
-    says(lines[3], "won is Yes in #% of the rows.", 100 * rows.event.mean())
-    says(lines[3], "#% of the time", 100 * roc_auc_score(rows.event, start))
-    says(lines, "The fixed part is #% (", 100 * expit(fit.params["Intercept"]))
-    assert lines[-2].startswith("On the log-odds scale, the fitted equation is")
-
-
-def test_a_quantile_says_what_it_covers():
-    fit, lines = smf.quantreg("y ~ a", ROWS).fit(0.9, p_tol=1e-10), about("terms=a; method=quantile(90%)")
-    says(lines[0], "the y that covers 9 rows in 10 is # higher", fit.params["a"])
-    says(lines[1], "errors are #% smaller", 100 * fit.prsquared)
-    says(lines[2], "at or below it in 9 rows in 10. In this data that holds for #%.", 100 * (fit.resid < 1e-4).mean())
-
-
-def test_huber_counts_the_rows_that_it_weighted_down():
-    fit = smf.rlm("y ~ a + b", ROWS, M=sm.robust.norms.HuberT()).fit(tol=1e-12, conv="coefs")
-    lines = about("terms=a + b; method=huber")
-    says(lines[0], "y is typically # higher", fit.params["a"])
-    says(lines[2], "explains #%", 100 * (1 - fit.resid @ fit.resid / ROWS.y.var() / 239))
-    says(lines[3], "less weight to # rows", (fit.weights < 1).sum())
-
-
-def test_a_penalty_and_a_sign_say_what_they_set_to_zero():
-    x = ROWS[["a", "b", "store"]]
-    slopes = Lasso(1.0, tol=1e-12).fit(x / x.std(ddof=0), ROWS.y).coef_ / x.std(ddof=0)
-    lines = about("terms=a + b + store; method=lasso; penalty=1")
-    says(lines[0], "the model's y is # higher, other things equal.", slopes["a"])
-    assert "Set to 0 by the penalty, so the model does without them: store." in lines
-    lines = about("terms=a + b; positive=all")
-    says(lines[0], "y is on average # higher,", np.polyfit(ROWS.a, ROWS.y, 1)[0])
-    assert "Held at 0, as positive= allows no negative effect: b." in lines
 
 
 @pytest.mark.parametrize("method", ["huber", "median", "quantile(90%)", "ridge", "lasso"])
@@ -315,21 +169,9 @@ def test_long_names_never_push_the_answer_out_of_its_rows():
     assert [each.split()[1] for each in lines[1:5:3]] == ["what", "model"]
 
 
-def test_a_narrow_interval_has_the_digits_to_show_its_width():
-    rows = ROWS.assign(y=ROWS.a * 5000 + ROWS.y / 100)
-    line = about("terms=a", rows)[0]
-    says(line, "# higher (95% interval # to #)", *estimate(smf.ols("y ~ a", rows).fit(), {"a": 1}))
-    assert len(set(re.findall(r"interval (\S+) to (\S+)\)", line)[0])) == 2
-
-
 def test_a_gap_that_could_be_chance_says_so_without_an_intercept_too():
     assert smf.ols("y ~ kind", ROWS[:80]).fit().f_pvalue > 0.5
     assert about("terms=kind; intercept=no", ROWS[:80])[0].endswith("The data cannot tell this from no effect.")
-
-
-def test_with_no_predictors_the_level_is_the_finding():
-    says(about("terms=none")[0], "With no predictors, the model's y is # (", ROWS.y.mean())
-    says(about("terms=none; method=logistic", y="won")[0], "is Yes is #% (", 100 * (ROWS.won == "Yes").mean())
 
 
 @pytest.mark.parametrize("method", ["least squares", "ridge"])
@@ -337,3 +179,90 @@ def test_an_effect_that_is_zero_on_paper_is_not_given_as_rounding(method):
     x = [1.1, 2.2, 3.3] * 4
     y = [10.1 + 3 * (each - 2.2) ** 2 + at // 3 * 0.3 for at, each in enumerate(x)]
     assert "no different" in call("LINEXPLAIN", column(*y), column(*x), f"method={method}")[0][0]
+
+
+SENTENCES = {
+    "kind + b + a": [
+        "a matters most. For each 1 more in a, y is on average 3.948 higher (95% interval 3.827 to 4.069), "
+        "other things equal.",
+        "Of what the model explains, a accounts for 80%, followed by b (17%) and kind (3%).",
+        "The model explains 95.7% of the variation in y (R²).",
+        "The typical error is 1.46: the model comes that close to y in half of the rows.",
+        "The model rests on 240 rows, with a from 1.01 to 9 and b from 10 to 29.9. Outside that range it is untested.",
+        "Where kind is West rather than North (the widest gap among its 3 values), y is on average 5.163 higher,",
+        "Where kind is North rather than East, y is on average 2.517 lower (95% interval 1.887 to 3.147),",
+    ],
+    "a + kind; log=both": [
+        "For each 1% more in a, y is on average 0.377% higher (95% interval 0.352% to 0.402%),",
+        "That is an elasticity of 0.379.",
+        "The typical error is 6.33%:",
+        "a prediction is a median. A sum of predictions runs low: multiply it by 1.00514.",
+        "The fixed part is 26.31 (95% interval 25.25 to 27.42): the model's y where a is 1 and kind is East.",
+    ],
+    "a*b; se=cluster(store)": ["rows with the same store may be alike, so they rest on its 15 values."],
+    "a; fixed intercept=25": [
+        "The model explains 95.9% of the variation in y, measured about 25 (R²).",
+        "The fixed part was set at 25, and not found from the data.",
+    ],
+    "a + b; method=logistic": [
+        "the chance that won is Yes is on average 11.1 percentage points higher (95% interval 9.88 to 12.4),",
+        "The model removes 28.8% of the uncertainty about won, compared with the overall rate (McFadden's R²).",
+        "won is Yes in 47.5% of the rows. Given one Yes and one No, the model picks out the Yes 84.1% of the time",
+        "The fixed part is 15.2% (95% interval 4.62% to 40.1%): the chance that won is Yes where a is 0 and b is 0.",
+        "On the log-odds scale, the fitted equation is",
+    ],
+    "a; method=quantile(90%)": [
+        "the y that covers 9 rows in 10 is 4.148 higher",
+        "The model's errors are 48.7% smaller than with one figure for all rows,",
+        "y should be at or below it in 9 rows in 10. In this data that holds for 90.4%.",
+    ],
+    "a + b; method=huber": [
+        "y is typically 3.871 higher",
+        "The model explains 91.3% of the variation in y (R²). That counts the outliers in full.",
+        "Huber's method gave less weight to 52 rows far from the fit,",
+    ],
+    "a + b + store; method=lasso; penalty=1": [
+        "the model's y is 3.424 higher, other things equal.",
+        "Set to 0 by the penalty, so the model does without them: store.",
+    ],
+    "a + b; positive=all": ["y is on average 3.926 higher,", "Held at 0, as positive= allows no negative effect: b."],
+    "none": ["With no predictors, the model's y is 46.55 (95% interval 45.31 to 47.79) for every case."],
+    "none; method=logistic": ["With no predictors, the chance that won is Yes is 47.5% (95% interval 41.3% to 53.8%)"],
+    "a + b; focus=side": ["3.871 higher (95% interval 3.23 to 4.512), or 8.53% higher", "else, it is 2.405 higher."],
+    "kind + b + a; view=summary": ["On rows that it had not seen, it missed y by 1.67 on average. That is 79% less"],
+}
+
+
+@pytest.mark.parametrize("terms", SENTENCES)
+def test_each_method_has_its_sentences_on_the_whole_model(terms):
+    text = " ".join(about(f"terms={terms}", MORE, "won" if "logistic" in terms else "y"))
+    assert [each for each in SENTENCES[terms] if each not in text] == []
+
+
+def test_the_first_five_rows_are_the_answer():
+    assert about("terms=kind + b + a")[:5] == SENTENCES["kind + b + a"][:5]
+
+
+def test_few_rows_for_each_term_bring_the_adjusted_figure():
+    assert about("terms=a + category(store)", ROWS[:20])[2].endswith("flatter it: 79.9% is fairer (adjusted R²).")
+
+
+def test_the_focus_leads_and_is_said_once():
+    assert [at for at, line in enumerate(about("terms=a + b; focus=side", MORE)) if "Where side" in line] == [0]
+
+
+def test_a_large_category_has_one_sentence_that_passes_over_rare_values():
+    rows = ROWS.assign(zone=[f"Z{each}" for each in ROWS.store], y=ROWS.y + 5 * ROWS.store)
+    rows.loc[0, ["zone", "y"]] = "Rare", 300.0
+    means, lines = rows[1:].groupby("zone").y.mean(), about("terms=zone", rows)
+    assert lines[0] == (
+        f"Where zone is {means.idxmax()} rather than {means.idxmin()} (the widest gap among its 15 common values), "
+        f"y is on average {np.ptp(means):.4g} higher."
+    )
+    assert lines[4:-1] == ['The equation has 16 terms: LINSTAT\'s "equation" writes it out.']
+
+
+def test_a_narrow_interval_has_the_digits_to_show_its_width():
+    rows = ROWS.assign(y=ROWS.a * 5000 + ROWS.y / 100)
+    lower, upper = smf.ols("y ~ a", rows).fit().conf_int().loc["a"]
+    assert about("terms=a", rows)[0].endswith(f"(95% interval {lower:.3f} to {upper:.3f}).")

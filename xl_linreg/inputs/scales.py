@@ -9,9 +9,9 @@ from xl_linreg.inputs.options import Options
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.terms.numeric import refuse_non_positive
 from xl_linreg.model import families
-from xl_linreg.model.arrays import Floats, logistic, mean
+from xl_linreg.model.arrays import Floats, logistic
 from xl_linreg.model.fit import Fit
-from xl_linreg.wording import digits_to_tell_from_one, figure, percent, share_near_one, short
+from xl_linreg.wording import figure, percent, share_near_one, short
 
 
 class Scale:
@@ -68,10 +68,6 @@ class Scale:
         """Added to the log-likelihood, it gives that of y itself, so that models on different scales compare."""
         return 0.0
 
-    def mean_factor(self, fit: Fit) -> float:
-        """How many times larger the mean of y is than a prediction."""
-        return 1.0
-
     def effect(self, change: float, more_digits: int = 0) -> str:
         """The size of a change in η (or in y, where effects differ by row), as a reader would say it of y."""
         return figure(abs(change), 4 + more_digits)
@@ -79,14 +75,6 @@ class Scale:
     def level(self, eta: float, digits: int = 4) -> str:
         """The prediction for η, in a sentence."""
         return figure(float(self.inverse(np.asarray(eta))), digits)
-
-    def typical_miss(self, sample: Sample, fit: Fit) -> str:
-        """The median distance of y from its prediction."""
-        return figure(float(np.median(np.abs(self.errors(sample, fit)))), 3)
-
-    def sum_remark(self, fit: Fit) -> str:
-        """What a reader must know before adding up predictions."""
-        return ""
 
 
 class LogLinkScale(Scale):
@@ -124,23 +112,6 @@ class LogScale(LogLinkScale):
 
     def log_jacobian(self, sample: Sample) -> float:
         return -float(np.log(sample.y).sum())
-
-    def mean_factor(self, fit: Fit) -> float:
-        """The smearing estimate (Duan, 1983): the mean of e to the power of each residual."""
-        return mean(np.exp(fit.residuals), fit.weights)
-
-    def typical_miss(self, sample: Sample, fit: Fit) -> str:
-        """As a share of the prediction."""
-        return percent(float(np.median(np.abs(np.expm1(fit.residuals)))))
-
-    def sum_remark(self, fit: Fit) -> str:
-        factor = self.mean_factor(fit)
-        if not factor > 1 + 1e-9:
-            return ""
-        return (
-            "The fit is on the log scale, so a prediction is a median. A sum of predictions runs low: "
-            f"multiply it by {figure(factor, max(3, digits_to_tell_from_one(factor) + 2))}."
-        )
 
 
 class LogitScale(Scale):

@@ -18,17 +18,17 @@ def means_to_add(model: Model, cases: Predicted, counted: Mask) -> Floats:
     """0 for a case that is not counted. Every other must have a prediction."""
     refuse_a_sum_of_shares(model)
     # k periods' errors have passed into a case whose scatter is k.
-    return np.where(counted, cases.values * (smearing(model)[0] ** cases.scatter if is_lognormal(model) else 1.0), 0.0)
+    return np.where(counted, cases.values * (smearing(model)[0] ** cases.scatter if model.is_lognormal else 1.0), 0.0)
 
 
 def total_remark(model: Model) -> str:
     if model.has_two_values:
         return f"It is the expected number in which {model.sample.sheet.y.name} is {model.sample.outcomes[1]}."
-    return "It is a total of means, so it is above the sum of the cases' own predictions." * is_lognormal(model)
+    return "It is a total of means, so it is above the sum of the cases' own predictions." * model.is_lognormal
 
 
 def bounds_of_total(model: Model, cases: Predicted, counted: Mask, values: Floats) -> tuple[Floats, Floats]:
-    if is_lognormal(model):
+    if model.is_lognormal:
         return _lognormal_bounds(model, cases, counted, values)
     total, count = float(values.sum()), int(counted.sum())
     if model.band:  # the cases share the error in the model's own level
@@ -57,11 +57,6 @@ def refuse_a_sum_of_shares(model: Model) -> None:
         raise InputError(
             "A sum of shares has no meaning.", "Use method=poisson on the counts, with exposure= the trials."
         )
-
-
-def is_lognormal(model: Model) -> bool:
-    """The line is fitted to the log of each y, so a prediction is a median."""
-    return model.family.is_additive and not model.scale.is_linear
 
 
 def smearing(model: Model) -> tuple[float, float]:

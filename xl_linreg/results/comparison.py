@@ -164,7 +164,7 @@ def _judge(candidate: Candidate, trial: _Trial) -> _Judged:
 def _remarks(candidate: Candidate, model: Model) -> Iterator[str]:
     if name := method_of(model).r_squared_name:
         yield f"R² is {name}."
-    elif model.scale.name and model.family.is_additive:
+    elif model.is_lognormal:
         yield f"R² is on the {model.scale.name} scale."
     if not model.options.intercept:
         yield NO_INTERCEPT

@@ -59,9 +59,8 @@ def _notes(model: Model) -> Notes:
 def _remarks(model: Model, numbers: list[Floats]) -> Iterator[str]:
     if model.family.is_chance:
         yield f"{model.scale.remark(model.sample)} Fitted is that chance."
-    elif model.scale.name and model.family.is_additive:
-        y = model.y_name
-        yield f"Fitted and Residual are in {y}'s units, the rest on the {model.scale.name} scale."
+    elif model.is_lognormal:
+        yield f"Fitted and Residual are in {model.y_name}'s units, the rest on the {model.scale.name} scale."
     undefined = [heading for heading, values in zip(HEADINGS, numbers) if np.isnan(values).all()]
     if undefined and model.estimator.description:
         yield f"{model.estimator.option} gives no {', '.join(undefined)}."

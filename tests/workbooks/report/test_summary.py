@@ -60,6 +60,14 @@ def test_the_verdict_is_the_worst_finding_with_its_rows_label_and_in_colour(repa
         assert len({rule.dxf.fill.bgColor.rgb for rule in rules}) == 4
 
 
+def test_a_shared_copy_loses_all_of_a_label_that_has_brackets(repairs, tmp_path):
+    table = repairs[0].assign(Job=[f"Acme (UK) Zed{at}" for at in range(len(repairs[0]))])
+    path = reported(tmp_path, table.to_csv(index=False))
+    assert "Zed10" in beside(sheets(path)["Summary"], "Verdict")[0]
+    share(path, tmp_path / "shared.xlsx")
+    assert not any(b"Zed" in content for content in parts(tmp_path / "shared.xlsx").values())
+
+
 def test_a_shared_copy_loses_the_label_along_with_its_column(repairs, tmp_path):
     share(repairs[1], tmp_path / "shared.xlsx")
     assert "The oddest row has Cost" in beside(sheets(tmp_path / "shared.xlsx")["Summary"], "Verdict")[0]
@@ -120,9 +128,8 @@ def test_accuracy_is_on_rows_held_back(tmp_path):
     summary, r2 = sheets(path)["Summary"], table.Hours.corr(table.Cost) ** 2
     assert chart_bars(path) == approx({"Hours": r2, "Not explained": 1 - r2})
     miss = np.abs(smf.ols("Cost ~ Hours", table).fit().get_influence().resid_press).mean()
-    stated, gain = figures(beside(summary, "Accuracy")[0])
-    assert stated == approx(miss, rel=0.006)
-    assert gain == approx(100 * (1 - miss / (table.Cost - table.Cost.mean()).abs().mean()), abs=0.5)
+    gain = 1 - miss / (table.Cost - table.Cost.mean()).abs().mean()
+    assert f"by {miss:.3g} on average. That is {gain:.0%} less" in beside(summary, "Accuracy")[0]
 
 
 def test_among_many_drivers_the_sentences_follow_the_bars_and_the_rest_has_no_bar(tmp_path, monkeypatch):
@@ -148,8 +155,10 @@ def test_two_outcomes_give_rates_and_odds_ratios(tmp_path):
     bands = table.assign(chance=fit.predict()).groupby(pd.cut(fit.predict(), 10), observed=True)
     rates = [(rows.chance.mean(), rows.late.mean()) for _, rows in bands if len(rows) >= 5]
     assert chart_series(path)["Predicted against actual rates", "Groups of rows"] == list(map(approx, rates))
-    chances = table.assign(chance=100 * fit.predict()).groupby("late").chance.mean()
-    assert figures(beside(book["Summary"], "Accuracy")[0]) == approx([chances[1], chances[0]], abs=1.5)
+    folds = table.groupby(table.index % 10)
+    unseen = pd.concat(smf.logit("late ~ Hours", table.drop(each.index)).fit(disp=0).predict(each) for _, each in folds)
+    on_time, late = unseen.groupby(table.late).mean()
+    assert f"of {late:.0%} where late was Yes, against {on_time:.0%} where" in beside(book["Summary"], "Accuracy")[0]
 
 
 def test_a_table_of_nothing_but_text_keeps_all_of_its_rows(tmp_path):

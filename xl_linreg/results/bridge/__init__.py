@@ -13,7 +13,7 @@ from xl_linreg.results.bridge.amounts import bridge_amounts, shares_of
 from xl_linreg.results.bridge.parts import Product
 from xl_linreg.results.bridge.sides import Side, read_sides
 from xl_linreg.results.case_notes import DataRange
-from xl_linreg.results.case_totals import is_lognormal, refuse_a_sum_of_shares, smearing
+from xl_linreg.results.case_totals import refuse_a_sum_of_shares, smearing
 from xl_linreg.results.estimate import Estimate
 from xl_linreg.results.methods import method_of
 from xl_linreg.results.table import Table, Values
@@ -87,7 +87,7 @@ class Bridge:
 
     def _step(self, name: str, amount: Estimate, side: int = 1) -> Step:
         model, value = self.model, amount.value.item()
-        also = value * smearing(model)[1] if model.options.total and is_lognormal(model) else 0.0
+        also = value * smearing(model)[1] if model.options.total and model.is_lognormal else 0.0
         margin = math.nan if model.why_untested() else amount.margins(model, also=also).item()
         value, margin = (0.0 if abs(each) <= self.rounding else each * self.multiples[side] for each in (value, margin))
         return Step(name, value, value - margin, value + margin)

@@ -16,7 +16,7 @@ from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model
 from xl_linreg.results.bridge.parts import Parts, Product, group_places, products_of
 from xl_linreg.results.bridge.sides import Side
-from xl_linreg.results.case_totals import is_lognormal, smearing
+from xl_linreg.results.case_totals import smearing
 from xl_linreg.results.effects.feedback import Feedback
 from xl_linreg.results.estimate import Estimate, predict
 from xl_linreg.wording import short
@@ -74,7 +74,7 @@ def _eta(model: Model, side: Side) -> Estimate:
     """In a total under `log=y` it is that of the mean, as in LINPREDICT."""
     found = side.predicted
     eta = predict(model, side.variables) if found is None else found.estimate
-    if model.options.total and is_lognormal(model):
+    if model.options.total and model.is_lognormal:
         eta = replace(eta, value=eta.value + np.log(smearing(model)[0]) * (1.0 if found is None else found.scatter))
     return eta if found is None else replace(eta, value=np.where(side.counted, eta.value, 0.0))
 

@@ -31,7 +31,7 @@ def findings(advisor: Advisor) -> Iterator[Finding]:
     if_data = f"If that is data, add headings= with the number of {sample.sheet.y.line}s above it."
     yield from (Finding("Note", Check.HEADINGS, remark, if_data) for remark in sample.sheet.heading_remarks())
     yield from islice(_missing_codes(advisor.model), 5)
-    if model.scale.name and model.family.is_additive:
+    if model.is_lognormal:
         finding = f"The checks are on the {model.scale.name} scale: the model is of {short(model.response_name)}."
         yield Finding("Note", Check.SCALE, finding)
     if not model.family.is_chance:

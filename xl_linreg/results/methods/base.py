@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import ClassVar
 
+import numpy as np
+
 from xl_linreg.model.arrays import Floats
 from xl_linreg.model.design import Data, Design
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
@@ -29,7 +31,7 @@ from xl_linreg.results.checks import (
 from xl_linreg.results.checks.advice import Advisor
 from xl_linreg.results.checks.findings import Check, Finding
 from xl_linreg.results.table import Notes
-from xl_linreg.wording import joined, share_near_one, short
+from xl_linreg.wording import figure, joined, percent, share_near_one, short
 
 LONGEST_NAME = 30
 
@@ -71,9 +73,14 @@ class Method:
         r_squared = self.fit.r_squared
         return "" if math.isnan(r_squared) else f"By this method's own measure, R² is {share_near_one(r_squared)}."
 
+    @property
+    def typical_error(self) -> float:
+        """The median distance of y from its prediction. Under `log=y` it is a share of the prediction."""
+        residuals = self.fit.residuals
+        return float(np.median(np.abs(np.expm1(residuals) if self.model.is_lognormal else residuals)))
+
     def accuracy(self) -> list[str]:
-        model = self.model
-        miss = model.scale.typical_miss(model.sample, model.fit)
+        miss = percent(self.typical_error) if self.model.is_lognormal else figure(self.typical_error, 3)
         return [f"The typical error is {miss}: the model comes that close to {self.y} in half of the {self.line}s."]
 
     def remarks(self) -> list[str]:

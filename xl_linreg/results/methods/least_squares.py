@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from xl_linreg.model.design import Design
 from xl_linreg.model.estimators.least_squares import LeastSquaresFit, least_squares
+from xl_linreg.results.case_totals import smearing
 from xl_linreg.results.checks import unusual_rows
 from xl_linreg.results.checks.findings import Finding
 from xl_linreg.results.checks.relationship import LOW_R_SQUARED
 from xl_linreg.results.methods.base import Method
-from xl_linreg.wording import figure, percent, share_near_one, short
+from xl_linreg.wording import digits_to_tell_from_one, figure, percent, share_near_one, short
 
 
 class LineMethod(Method):
@@ -23,7 +24,10 @@ class LineMethod(Method):
         return f"The model explains {share} of the variation in {short(self.model.response_name)}{about} (R²)."
 
     def remarks(self) -> list[str]:
-        return [self.model.scale.sum_remark(self.model.fit)]
+        if not self.model.is_lognormal or not (factor := smearing(self.model)[0]) > 1 + 1e-9:
+            return []
+        advice = f"multiply it by {figure(factor, max(3, digits_to_tell_from_one(factor) + 2))}"
+        return [f"The fit is on the log scale, so a prediction is a median. A sum of predictions runs low: {advice}."]
 
 
 class LeastSquaresMethod(LineMethod):

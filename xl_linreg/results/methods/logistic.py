@@ -37,7 +37,7 @@ class LogisticMethod(GlmMethod):
         if not self.model.has_two_values:
             rate = share_near_one(mean(fit.y, fit.weights))
             overall = f"Over all {fit.row_weights.sum():,.0f} trials, {self.y} is {rate}."
-            miss = figure(100 * float(np.median(np.abs(fit.residuals))), 3)
+            miss = figure(100 * self.typical_error, 3)
             return [overall, f"The model comes within {miss} percentage points of it in half of the {self.line}s."]
         weighted = "" if fit.weights is None else ", by weight"
         rate = f"{self.y} is {event} in {share_near_one(mean(fit.y, fit.weights))} of the {self.line}s{weighted}."
