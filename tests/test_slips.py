@@ -61,5 +61,5 @@ def test_asking_for_the_baselines_effect_explains_why_it_has_none(term):
 
 
 def test_a_column_beside_the_range_is_not_taken_for_a_misspelling():
-    assert "Widen known_x" in refusal("Pay", PAY, "se=cluster(Employee ID)")
+    assert "Widen the data" in refusal("Pay", PAY, "se=cluster(Employee ID)")
     assert "Widen" not in refusal("Pay", PAY, "se=cluster(Gendr)")

@@ -178,3 +178,8 @@ def test_a_season_needs_two_cycles_and_irregular_dates_are_no_series():
 def test_given_options_win(given, options):
     columns = {"ID": RANDOM.permutation(COUNT), "Hours": [*[None] * 9, *HOURS[9:]], "Miles": HOURS[::-1]}
     assert chosen(columns, given, LATE).options == options
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_table_with_no_y_is_judged_without_a_warning_from_numpy():
+    assert judge([["X", "Y"], [1.0, None], [2.0, None]], "Y", None).model is None

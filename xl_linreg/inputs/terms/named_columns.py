@@ -61,4 +61,4 @@ def _named_column(name: str, sheet: Sheet, option: str, meaning: str) -> int:
     except InputError as error:
         if not any(sheet.block.headings) or closest(name, (source.name for source in sheet.x)):
             raise
-        raise InputError(error.problem, "Widen known_x to take in that column. It will not be a predictor.") from None
+        raise InputError(error.problem, "Widen the data to take in that column. It will not be a predictor.") from None

@@ -13,6 +13,7 @@ from xl_linreg.presentation.questions.form import Form
 from xl_linreg.wording import counted, figure, percent
 
 _SHARES = ("Share", "R² part", "Captured")
+_ERRORS = ("Std error", "Standard error")
 _ROWS_SHOWN, _SENTENCES_SHOWN = 14, 6
 
 
@@ -98,7 +99,7 @@ class Answer:
             headings = ["Row", *headings]
             body = [[str(number), *row] for number, row in enumerate(body, self.table.area.top + self.is_headed)]
         shown = body[-_ROWS_SHOWN:] if "window" in self.question.fields else body[:_ROWS_SHOWN]
-        named = self.question.preview or [heading for heading in headings if "error" not in heading]
+        named = self.question.preview or [heading for heading in headings if not heading.startswith(_ERRORS)]
         wanted = [
             (at, heading)
             for at, heading in enumerate(headings)

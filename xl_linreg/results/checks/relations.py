@@ -57,13 +57,15 @@ def _digits(number: float) -> int:
 
 def exact_relation(sample: Sample) -> Relation | None:
     """Among the sample's columns of numbers. Rows with a gap are passed over, and so is a column with many gaps."""
+    if len(np.unique(sample.y[:1000])) < _SPARE_ROWS:
+        return None
     columns = {
         at: sample.take(each.values if each.missing is None else np.where(each.missing, np.nan, each.values))
         for (at, _), each in sample.columns.items()
         if isinstance(each, Numbers) and each is not sample.all_y
     }
     columns = {at: values for at, values in columns.items() if np.isnan(values).mean() <= 0.1}
-    if not 0 < len(columns) <= _MOST_COLUMNS or len(np.unique(sample.y[:1000])) < _SPARE_ROWS:
+    if not 0 < len(columns) <= _MOST_COLUMNS:
         return None
     table = np.array([sample.y, *columns.values()])
     table = table[:, ~np.isnan(table).any(axis=0)]
