@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.inputs import kept_sheets
+from tests.inputs import kept_sheets, report_sheets
 from tests.inputs.generated import clean_sheet, messy_sheet, shares
 
 SEEDS = [range(100_000, 100_500), pytest.param(range(200_000, 203_000), marks=pytest.mark.slow)]
@@ -37,9 +37,17 @@ def test_sheets_as_people_keep_them(make, fixed, most_refused, count):
 
 @pytest.mark.slow
 def test_every_kind_of_messy_sheet_together():
-    tallies = kept_sheets.tally(kept_sheets.messy_sheet, range(5_000_000, 5_010_000))
-    found = tallies["all"]
-    found["refused"] -= tallies["headings: names over years"][
-        "refused"
-    ]  # plain numbers under names are always in doubt
-    assert found["wrong"] <= 0.002 * found.total() and found["refused"] <= 0.05 * found.total()
+    found = kept_sheets.tally(kept_sheets.messy_sheet, range(5_000_000, 5_010_000))["all"]
+    assert found["wrong"] <= 0.0014 * found.total() and found["refused"] <= 0.02 * found.total()
+
+
+@pytest.mark.parametrize("count", [1, pytest.param(20, marks=pytest.mark.slow)])
+def test_lines_that_do_not_add_up_are_not_fitted_silently(count):
+    found = report_sheets.tally(report_sheets.MESSY, range(count))["all"]
+    assert found["wrong"] <= 0.01 * found.total() and found["stuck"] <= 0.05 * found.total()
+
+
+@pytest.mark.parametrize("count", [2, pytest.param(30, marks=pytest.mark.slow)])
+def test_tables_that_resemble_reports_keep_their_rows(count):
+    found = report_sheets.tally(report_sheets.CLEAN, range(count))["all"]
+    assert found["wrong"] == found["stuck"] == 0 and found["refused"] <= 0.1 * found.total()

@@ -49,8 +49,14 @@ def test_a_table_along_rows_may_have_a_column_of_units():
     assert fitted("Cost", across([NAMES, ["h", "EUR"], *JOBS]))["Coefficient"] == LINE
 
 
-def test_under_names_plain_numbers_are_never_taken_for_headings():
-    y, x = apart([NAMES, [2009, 2010], *JOBS])
+@pytest.mark.parametrize("years", [[2024, 2024], [2023, 2024]])
+def test_under_names_years_that_are_far_from_the_data_are_reported_as_headings(years):
+    fit = fitted(*apart([NAMES, years, *JOBS]))
+    assert fit["Coefficient"] == LINE and "Row 2 of the range is read as further headings" in fit["Note"][0]
+
+
+def test_under_names_other_plain_numbers_are_never_taken_for_headings():
+    y, x = apart([NAMES, [2005, 2010], *JOBS])
     assert '"headings=2"' in refusal(y, x) and '"headings=1"' in refusal(y, x)
     assert fitted(y, x, "headings=2")["Coefficient"] == LINE and statistic("n", y, x, "headings=1") == 13
 

@@ -38,7 +38,6 @@ FIRST, SECOND = JOBS[:6], JOBS[6:]
         pytest.param([*JOBS, ["Average", *MEANS]], id="labelled means alone"),
         pytest.param([*JOBS, ["Average", 5.04, 506.98], ["TOTAL:", *TOTAL]], id="both labelled"),
         pytest.param([*JOBS, [None, "Total", TOTAL[1]]], id="the label among numbers"),
-        pytest.param([*JOBS, [None, None, 5268.75]], id="SUM missed the last row"),
         pytest.param([*JOBS, [None, 6.1, TOTAL[1]]], id="beside a weighted mean"),
         pytest.param([*JOBS, [None, "Összesen", TOTAL[1]]], id="a foreign label among numbers"),
         pytest.param([*JOBS, [None, *TOTAL], [None, 12, 12], [None, 8, 815], [None, 1, 119.75]], id="bare figures"),
@@ -92,6 +91,7 @@ def test_totals_are_left_out_and_reported(rows):
 @pytest.mark.parametrize(
     "rows",
     [
+        pytest.param([*JOBS, [None, 3, 5268.75]], id="SUM missed the last row"),
         pytest.param([*JOBS, ["Total", 1, 2], ["Average", 3, 4]], id="both labelled and stale"),
         pytest.param([*JOBS, ["Grand total", 7, 4321]], id="last, and dwarfs the data"),
         pytest.param([*FIRST, ["North Total", 99, 9999], *SECOND, summed("South Total", SECOND)], id="begun mid-block"),
@@ -125,7 +125,7 @@ def test_a_word_a_size_or_a_near_miss_is_only_a_doubt_and_both_ways_out_are_righ
 @pytest.mark.parametrize("row", [["Others (15)", 70, 7411.5], ["Eliminations", -2, -310.25]])
 def test_an_unusual_row_that_only_the_grand_total_counts_is_in_doubt(row):
     sheet = [HEADINGS, *JOBS, ["Subtotal", *TOTAL], row, summed("Total", [*JOBS, row])]
-    assert "row 15 of the range may be a total: it stands outside" in refusal("Cost", sheet, "terms=Hours")
+    assert "row 15 of the range may be a total: it is labelled" in refusal("Cost", sheet, "terms=Hours")
     assert fitted("Cost", sheet, "terms=Hours; totals=drop")["Coefficient"] == LINE
     assert statistic("n", "Cost", sheet, "terms=Hours; totals=proven") == 13
 
@@ -133,7 +133,7 @@ def test_an_unusual_row_that_only_the_grand_total_counts_is_in_doubt(row):
 def test_a_share_under_each_subtotal_is_in_doubt():
     halves = [[[who, hours, round(10 * cost)] for who, hours, cost in half] for half in (FIRST, SECOND)]
     rows = [row for half in halves for row in (*half, summed("Subtotal", half), ["Share", None, 0.5])]
-    assert "far smaller than the data" in refusal("Cost", [HEADINGS, *rows], "terms=Who")
+    assert 'labelled "Share", unlike the data' in refusal("Cost", [HEADINGS, *rows], "terms=Who")
 
 
 def test_a_target_under_an_average_that_is_a_formula_is_in_doubt():
@@ -229,13 +229,10 @@ def test_data_that_only_resembles_a_total_stays(rows):
     [
         (
             [*FIRST, ["Total", 99, 9999], *SECOND],
-            'Cost in row 8 of the range may be a total: it is labelled "Total", but its figures do not',
+            'Cost in row 8 of the range may be a total: it is labelled "Total", unlike the data',
         ),
         ([*JOBS, ["Grand total", 7, 1234]], 'Cost in row 14 of the range may be a total: it is labelled "Grand total"'),
-        (
-            [*JOBS, [None, 3, 6000]],
-            "Cost in row 14 of the range may be a total: 6000 is close to the sum of the other rows, 6083.75.",
-        ),
+        ([*JOBS, [None, 3, 6000]], "Cost in row 14 of the range may be a total: it lacks a label."),
     ],
 )
 def test_doubt_is_an_error_in_every_function_until_an_option_settles_it(rows, evidence):
@@ -257,10 +254,10 @@ def test_a_total_may_count_a_value_that_is_declared_missing():
 
 @pytest.mark.parametrize("share", [0, 0.1])
 def test_a_y_of_zeros_keeps_its_rows_beside_many_small_columns(share):
-    random = np.random.default_rng(0)
+    random, states = np.random.default_rng(0), [*(a + b for a in "CKW" for b in "ABCDEFGHIJKLM"), "SD"]
     for _ in range(5):
         columns = {f"x{at}": random.poisson(0.7, 40).tolist() for at in range(12)}
-        sheet = table(State=[*map("S{}".format, range(39)), "SD"], y=random.binomial(1, share, 40).tolist(), **columns)
+        sheet = table(State=states, y=random.binomial(1, share, 40).tolist(), **columns)
         assert statistic("n", "y", sheet, "terms=none") == 40
 
 

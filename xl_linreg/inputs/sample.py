@@ -11,6 +11,7 @@ from xl_linreg.inputs.doubts import find_doubts, refuse_doubtful_totals
 from xl_linreg.inputs.facts import workbook_facts
 from xl_linreg.inputs.layout.merged_labels import read_categories, with_merged_years
 from xl_linreg.inputs.layout.outcome_counts import find_outcome_counts
+from xl_linreg.inputs.layout.patterns import naming_columns
 from xl_linreg.inputs.layout.tables import refuse_second_table
 from xl_linreg.inputs.layout.totals import Totals, find_totals
 from xl_linreg.inputs.options import DEFAULTS, Options, unbracketed
@@ -139,9 +140,16 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
     weights_read = read(sheet.weights) if sheet.weights else None
     amounts = dict.fromkeys(each.column for each in requests if each.read_as in ("either", "numbers"))
     searched = [y, *(readings[at] for at in amounts if not sheet.x_omitted), *filter(None, [weights_read])]
-    way = (*amounts, options.method.family.is_chance, options.missing, options.decimal, options.dates)
+    way = (
+        *amounts,
+        frozenset(readings),
+        options.method.family.is_chance,
+        options.missing,
+        options.decimal,
+        options.dates,
+    )
     if options.totals != "keep" and way not in sheet.totals:
-        sheet.totals[way] = _find_totals(sheet, searched, others, read, options)
+        sheet.totals[way] = _find_totals(sheet, searched, [*readings.values()], others, read, options)
     totals = Totals({}, {}) if options.totals == "keep" else sheet.totals[way]
     if options.totals == "proven":
         totals = Totals(totals.rows, {})
@@ -165,6 +173,7 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
     in_use = [column for column in (y_numbers, *needed, weights, groups) if column]
     if totals.doubtful and options.totals == "auto":
         refuse_doubtful_totals(totals, y.values, in_use)
+        not_data = {row: cause for row, cause in not_data.items() if row not in totals.doubtful}  # they have gaps
 
     reasons = [(Reason(Cause.GAP, each.source.name), each.missing) for each in in_use if each.missing is not None]
     if weights and not weights.values.all():
@@ -209,7 +218,12 @@ def _amounts(columns: Columns) -> list[Numbers]:
 
 
 def _find_totals(
-    sheet: Sheet, in_use: list[Reading], others: list[Source], read: Callable[[Source], Reading], options: Options
+    sheet: Sheet,
+    in_use: list[Reading],
+    modelled: list[Reading],
+    others: list[Source],
+    read: Callable[[Source], Reading],
+    options: Options,
 ) -> Totals:
     """Every column is evidence, used or not, so that all models of one sheet have the same totals."""
     y, amounts = (
@@ -227,7 +241,9 @@ def _find_totals(
     def values_of(column: Column) -> Floats:
         return read(Source("", column, 0)).values
 
-    found = find_totals(in_use, [*columns, *sheet.block.row_labels, *labels], values_of, known)
+    columns += [*sheet.block.row_labels, *labels]
+    naming = naming_columns(columns, [*in_use, *modelled, *([read(sheet.groups)] if sheet.groups else [])])
+    found = find_totals(in_use, columns, values_of, known, naming)
     doubtful = {row: why for row, why in doubtful.items() if row not in found.rows and not np.isnan(y.values[row])}
     return Totals(found.rows, found.doubtful | doubtful)
 

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from xl_linreg.errors import NA, InputError
+from xl_linreg.inputs.layout.labels import find_labels
 from xl_linreg.inputs.layout.totals import find_totals
 from xl_linreg.inputs.new_cases import NewCases, empty_rows, named, read_new_cases, times_of
+from xl_linreg.inputs.reasons import Cause
 from xl_linreg.inputs.terms.series import order_of_new_cases
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.conversion import read_column
@@ -44,7 +46,11 @@ def _without_totals_rows(model: Model, cases: NewCases) -> NewCases:
     if (first := next(amounts, None)) is None:
         return cases
     others = [column for column in cases.block.columns if column is not first.source.column]
-    found = find_totals([read_column(first.source, model.options)], others, lambda column: column.numbers)
+    # Cases may well be named Budget or Best case, so their labels count only where one of them says Total.
+    naming = [
+        each for each in others if Cause.TOTAL in {label.cause for label in find_labels([each], slice(None)).values()}
+    ]
+    found = find_totals([read_column(first.source, model.options)], others, lambda column: column.numbers, (), naming)
     rows = sorted({*found.rows, *(() if model.options.totals == "proven" else found.doubtful)})
     if rows and model.options.totals == "auto":
         raise InputError(

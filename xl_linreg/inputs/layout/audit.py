@@ -4,16 +4,15 @@ Each rule takes the rows that are still kept. Most give the rows that they doubt
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from xl_linreg.inputs.layout.figures import IN_DOUBT, MEAN, SUM, SURE, Figures, Summary
-from xl_linreg.inputs.layout.labels import Label
+from xl_linreg.inputs.layout.likeness import COUNTED, UNGROUPED, UNKNOWN
 from xl_linreg.inputs.reasons import Cause
 from xl_linreg.model.arrays import Floats, Ints, Mask
-from xl_linreg.wording import figure, quoted
+from xl_linreg.wording import figure
 
 Doubts = Iterator[tuple[int, str]]
 
@@ -94,11 +93,14 @@ def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[
         signs = [
             figures.chances[at].surprise(largest, 2 * abs(halves[at] - sums[at])) for at in np.flatnonzero(agreeing)
         ]
-        if sum(signs) - math.log10(len(kept)) >= SURE:
+        # In a growing series, some closing block nearly always comes close. But totals are larger than their parts.
+        sizes, is_in = np.abs(amounts[:, 0]), np.isin(kept, rows)
+        is_growth = len(signs) < 2 and len(rows) > 6 and sizes[is_in].min() < sizes[~is_in].max()
+        if sum(signs) - math.log10(len(kept)) >= SURE + 2 * is_growth:
             yield rows.tolist()
 
 
-def near_sums_and_means(figures: Figures, kept: Ints) -> Doubts:
+def near_sums_and_means(figures: Figures, kept: Ints, has_labels: bool) -> Doubts:
     """An end row that is the mean of the rest, or dwarfs them and is nearly their sum, as an old pasted total is."""
     for row, rest in ((kept[-1], kept[:-1]), (kept[0], kept[1:])) if len(kept) > 2 else ():
         for at, (value, column) in enumerate(zip(figures.amounts[row].tolist(), figures.amounts[rest].T)):
@@ -106,6 +108,7 @@ def near_sums_and_means(figures: Figures, kept: Ints) -> Doubts:
             is_near = abs(value - total) < _NEAR_MISS * abs(total) and abs(value) > 3 * np.abs(column).max()
             if (
                 is_near
+                and not has_labels
                 and figures.chances[at].surprise(row, max(abs(value - total), 0.03 * abs(total))) >= _WORTH_A_DOUBT
             ):
                 yield row, f"{figure(value, 8)} is close to the sum of the other rows, {figure(total, 8)}"
@@ -123,44 +126,6 @@ def ends_in_its_extremes(y: list[float]) -> bool:
     return (
         len(y) > 6 and y[-1] in y[:-2] and {*y[-2:]} == {max(y), min(y)} and len({*y}) == len({*y[:-2]}) == len(y) - 2
     )
-
-
-def labelled_as_totals(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:
-    """A word alone is no doubt: Total Care is a product, and Max is a person."""
-    is_kept = np.isin(np.arange(len(figures.values)), kept)
-    labels = {row: label for row, label in figures.labels.items() if is_kept[row]}
-    plain = {label.text for label in figures.labels.values() if label.is_plain and label.cause is Cause.TOTAL}
-    proven = Counter(figures.labels.get(each.row) for each in found)
-    data = kept[~np.isin(kept, list(labels))]
-    if len(data) > 1 and data[-1] - 1 in labels and figures.amounts[data[-1], 0] == len(data) - 1:
-        yield data[-1], "it holds the count of the other rows"
-        data = data[:-1]
-    if not len(data):
-        return
-    largest = np.abs(figures.amounts[data]).max(axis=0)
-
-    def is_doubtful(row: int, label: Label) -> bool:
-        if label.may_be_category:
-            return 2 * proven[label] >= label.cells
-        if label.is_bare and not data[0] < row < data[-1]:
-            return not label.may_be_name or any(each.is_bare and not each.may_be_name for each in labels.values())
-        if label.cause is not Cause.TOTAL:
-            return False
-        if label.is_plain:
-            return (
-                bool(found)
-                or len(plain) > 1
-                or label.cells > 1
-                or bool((np.abs(figures.amounts[row]) > largest)[0])
-                or _stands_out(figures, row, largest)
-            )
-        return _stands_out(figures, row, largest)
-
-    for row, label in labels.items():
-        if label.is_part:
-            yield row, f"it is labelled {quoted(label.text)}, so another row may include it"
-        elif is_doubtful(row, label):
-            yield row, f"it is labelled {quoted(label.text)}, but its figures do not follow from the rows next to it"
 
 
 def _stands_out(figures: Figures, row: int, largest: Floats) -> bool:
@@ -196,22 +161,14 @@ def outside_every_total(figures: Figures, kept: Ints, found: Sequence[Summary]) 
             yield row, "it is as large as the sheet's other totals"
 
 
-def beside_the_subtotals(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:
-    """A row or two that only the grand total counts, and that are unlike the rest, as Others and Eliminations are."""
+def standing(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Ints:
+    """Which rows a subtotal counts as data, and whether a few stand outside them all, as Others and Eliminations do."""
     sums = sorted((each for each in found if each.statistic is SUM), key=lambda each: len(each.parts))
-    is_in_subtotal, y = _are_counted(figures, sums[:-1])[kept], figures.amounts[kept, 0]
-    if 0 < np.count_nonzero(~is_in_subtotal) <= 2 < np.count_nonzero(is_in_subtotal):
-        is_unlike = (y > 1.5 * y[is_in_subtotal].max()) | (y < 0)
-        for row in kept[is_unlike & ~is_in_subtotal] if y[is_in_subtotal].min() >= 0 else ():
-            yield row, "it stands outside the subtotals, and is unlike the rows in them"
-
-
-def ratios_under_totals(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:
-    """A share or a margin under each subtotal is too small to disturb the next one."""
-    y, follows = np.abs(figures.amounts[kept, 0]), np.isin(kept - 1, [each.row for each in found])
-    if not follows.all():
-        for row in kept[follows & (y > 0) & (100 * y < y[~follows].min())]:
-            yield row, "it follows a total, and is far smaller than the data"
+    has_grand_total = len(sums) > 1 and sums[0].parts[0] in sums[-1].parts
+    counted = [row for each in sums[: len(sums) - has_grand_total] for row in each.parts.tolist()]
+    is_inside = np.isin(np.arange(len(figures.values)), counted)
+    are_few = np.count_nonzero(~is_inside[kept]) <= min(3, len(kept) / 3)
+    return np.where(is_inside, COUNTED, UNGROUPED if are_few else UNKNOWN)
 
 
 def _are_counted(figures: Figures, found: Sequence[Summary]) -> Mask:

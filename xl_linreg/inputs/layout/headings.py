@@ -15,6 +15,7 @@ from typing import NamedTuple
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.layout.heading_cells import VALUES, data_like, heads_numbers, is_nearly_a_value, is_unit, is_words
 from xl_linreg.inputs.layout.number_headings import (
+    are_far_years,
     evidence_of_headings,
     is_unlike_column,
     may_be_heading,
@@ -113,8 +114,10 @@ def _is_heading(y: Rows, x: Rows | None, row: int, under_headings: bool, line: s
 def _are_numbers_headings(y: Rows, x: Rows | None, row: int, under: bool, line: str, y_column: int | None) -> bool:
     places = [(y, 0)] + [(x, at) for at in range(len(x[row])) if at != y_column] if x is not None else [(y, 0)]
     strength = evidence_of_headings(places, row) - (0.7 if under else 0.0)
-    # Under headings, only what a cell is can make a row one more: a real date, a unit, or a column's number.
-    if _IN_DOUBT <= strength < (math.inf if under else _SURE):
+    if under and strength < math.inf and any(is_words(rows[row][at]) for rows, at in places):
+        return False  # a row with a label of its own is judged by that, among the data
+    # Under headings, a row is one more only if it holds real dates, units, column numbers, or years far from the data.
+    if _IN_DOUBT <= strength < (math.inf if under and not are_far_years(places, row) else _SURE):
         shown = [label(rows[row][at]) for rows, at in places if not is_blank(rows[row][at])]
         raise InputError(
             f"{Place('', row, 0, line)} may be headings: it holds {listing(shown, 3)}, unlike the data after it.",

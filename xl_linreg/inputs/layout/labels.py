@@ -18,13 +18,11 @@ _TOTAL = (
     r"(?:sub-?|sous-)?tot(?:als?|ale|aal|alt|aux)|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|gesamtergebnis"
     r"|somme|suma|summa|razem|celkem|toplam|yhteensä|итого|всего|合計|合计|小計|小计|総計|总计|합계"
 )
-_PART = r"of which|thereof|o/w|davon"
 _WORDS = {
     Cause.TOTAL: rf"{_TOTAL}|all|overall|combined|world|ytd|year to date|full year|(?:carried|brought) forward"
     r"|(?:opening|closing) balance",
     Cause.MEANS: r"averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|平均",
-    Cause.SUMMARY: rf"{_PART}|count|median|min|max|minimum|maximum|highest|lowest|sd"
-    r"|st(?:d|andard)?\.? ?dev(?:iation)?",
+    Cause.SUMMARY: r"count|median|min|max|minimum|maximum|highest|lowest|sd|st(?:d|andard)?\.? ?dev(?:iation)?",
 }
 _PATTERNS = {cause: re.compile(rf"\b(?:{words})\b") for cause, words in _WORDS.items()}
 _ANY_WORD = re.compile(rf"\b(?:{'|'.join(_WORDS.values())})\b")
@@ -50,11 +48,6 @@ class Label(NamedTuple):
     @property
     def is_subtotal(self) -> bool:
         return self.text.lower().startswith(("sub", "sous", "zwischen")) if self.is_bare else self.is_plain
-
-    @property
-    def is_part(self) -> bool:
-        """As "of which online" is, under the row that includes it."""
-        return bool(re.match(rf"\W*(?:{_PART})\b", self.text.lower()))
 
     @property
     def may_be_name(self) -> bool:
@@ -97,7 +90,14 @@ def find_labels(columns: Sequence[Column], rows: Ints | slice) -> dict[int, Labe
     return found
 
 
-def breaks_pattern(column: Column, values: Floats, rows: Ints) -> Mask:
+def breaks_in_pattern(columns: Sequence[Column], converted: Sequence[Floats], rows: Ints) -> Mask:
+    """Which of `rows` follow an empty row, or break the pattern of a column."""
+    follows_gap = np.append(False, np.diff(rows) > 1)
+    breaks = (_breaks_pattern(column, values, rows) for column, values in zip(columns, converted))
+    return np.asarray(np.any([follows_gap & (2 * follows_gap.sum() < len(rows)), *breaks], axis=0))
+
+
+def _breaks_pattern(column: Column, values: Floats, rows: Ints) -> Mask:
     """Which of `rows` have a gap in a full column, a word among numbers, or a rare word among common ones.
 
     Texts that differ only in their digits are one word here, so "North" stands out among "Store 1" and "Store 2".

@@ -13,7 +13,7 @@ from xl_linreg.inputs.layout.chance import Chance
 from xl_linreg.inputs.layout.heading_cells import VALUES, data_like, is_unit, is_words, next_kind
 from xl_linreg.inputs.layout.rounding import common_step
 from xl_linreg.inputs.ranges import Rows
-from xl_linreg.inputs.values.cells import Kind, kind_of, label, read_cell
+from xl_linreg.inputs.values.cells import Kind, is_blank, kind_of, label, read_cell
 from xl_linreg.inputs.values.dates import from_serial_day, numbered_periods
 from xl_linreg.inputs.values.text_numbers import has_suffix, read_numbers
 
@@ -87,6 +87,17 @@ def evidence_of_headings(places: Sequence[tuple[Rows, int]], row: int) -> float:
     if is_numbering and all(min(_values_below(rows, row, at), default=0) > 0 for rows, at in valued):
         return _UNCLEAR + 1  # typed into a sheet, (1) and (2) become -1 and -2
     return _UNCLEAR if only_here(lambda cell: has_suffix(label(cell))) else -math.inf  # 10K and 5K may be races
+
+
+def are_far_years(places: Sequence[tuple[Rows, int]], row: int) -> bool:
+    """The row holds only recent years: the same one, or a sequence that some column's values never come near."""
+    filled = [(rows, at) for rows, at in places if not is_blank(rows[row][at])]
+    years = [value_of(rows[row][at]) for rows, at in filled]
+    if not all(year in _RECENT_YEARS for year in years) or np.ptp(years) >= len(years):
+        return False
+    columns = [np.abs(_values_below(rows, row, at)) for rows, at in filled]
+    is_repeated = len(years) > 1 and not np.ptp(years)
+    return is_repeated or any(((below < years[0] / 2) | (below > years[0] * 2)).all() for below in columns)
 
 
 def _are_column_numbers(values: list[float]) -> bool:

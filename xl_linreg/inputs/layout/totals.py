@@ -11,7 +11,8 @@ A word, a size or a near miss can only put a row in doubt, which is an error unt
 
 1. screen.py spares most clean sheets all that follows.
 2. outline.py reads the sheet as runs of data and their totals, with the evidence of figures.py.
-3. audit.py looks again at each row that is still kept.
+3. audit.py looks for sums in other places, and for rows that the sheet's own totals leave out.
+4. likeness.py doubts each row that is still kept, if it does not look like the others.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,7 +22,8 @@ import numpy as np
 
 from xl_linreg.inputs.layout import audit
 from xl_linreg.inputs.layout.figures import IN_DOUBT, MEAN, SURE, Figures, Summary
-from xl_linreg.inputs.layout.labels import TOTAL_BY_FACT, breaks_pattern, find_labels
+from xl_linreg.inputs.layout.labels import TOTAL_BY_FACT, breaks_in_pattern, find_labels
+from xl_linreg.inputs.layout.likeness import DOUBTED, SUMMARY, UNKNOWN, unlike_rows
 from xl_linreg.inputs.layout.outline import best_outline
 from xl_linreg.inputs.layout.screen import may_hold_total, sums_differently
 from xl_linreg.inputs.ranges import Column
@@ -29,6 +31,7 @@ from xl_linreg.inputs.reasons import Cause
 from xl_linreg.inputs.values.conversion import Reading
 from xl_linreg.model.arrays import Floats, Ints
 
+_NEAR_AN_END = 100
 _SURE_OF_A_STRAY_SUM = 4.5
 """More is asked of a sheet's only total, if it stands where no layout would put it."""
 
@@ -44,52 +47,62 @@ def find_totals(
     columns: Sequence[Column],
     values_of: Callable[[Column], Floats],
     known: Sequence[int] = (),
+    naming: Sequence[Column] = (),
 ) -> Totals:
     """`in_use` starts with y. `columns` are all the others, used or not, and `values_of` converts one of them.
 
-    `known` are the rows that the workbook shows to be totals.
+    `known` are the rows that the workbook shows to be totals. The labels in `naming` should be alike in every row.
     """
     y, texts = in_use[0], [column for column in columns if column.codes is not None]
-    if not (known or may_hold_total(in_use, texts)):
+    may_add_up = bool(known) or may_hold_total(in_use, texts)
+    if not (may_add_up or (naming and _may_hold_unlike_rows(in_use, naming))):
         return Totals({}, {})
 
-    by_fact = dict.fromkeys(known, Cause.TOTAL)
+    by_fact, has_y = dict.fromkeys(known, Cause.TOTAL), np.isfinite(y.values)
+    if has_y.sum() < 3 or not np.ptp(y.values[has_y]):
+        return Totals(by_fact, {})
     searched = [y, *(each for each in in_use[1:] if _holds_amounts(each.values))]
     versions = [[each.values for each in searched]]
     if any(map(sums_differently, searched)):
         versions.append([each.source.column.numbers if sums_differently(each) else each.values for each in searched])
-    rows = np.flatnonzero(np.any([np.isfinite(values) for version in versions for values in version], axis=0))
-    has_y = np.isfinite(y.values)
-    if has_y.sum() < 3 or not np.ptp(y.values[has_y]):
-        return Totals(by_fact, {})
-    labels = find_labels(texts, rows) | dict.fromkeys(np.flatnonzero(np.isin(rows, known)).tolist(), TOTAL_BY_FACT)
-    converted = [values_of(column) for column in columns]
-    follows_gap = np.append(False, np.diff(rows) > 1)
-    is_odd = follows_gap & (2 * follows_gap.sum() < len(rows))
-    for column, values in zip(columns, converted):
-        is_odd |= breaks_pattern(column, values, rows)
-    is_odd[[at for at, label in labels.items() if not label.may_be_category]] = True
-    unused = [
-        values
-        for column, values in zip(columns, converted)
-        if _holds_amounts(values[rows]) and not any(column is each.source.column for each in searched)
-    ]
-    tables = (
-        np.nan_to_num(np.transpose([*version, *unused])[rows], nan=np.nan, posinf=0, neginf=0) for version in versions
-    )
-    sheets = [Figures(table, len(searched), labels, is_odd) for table in tables]
-    found = _judge(sheets, [column.codes[rows] for column in texts if column.codes is not None])
-    doubtful = {
-        int(rows[at]): why for at, why in sorted(found.doubtful.items()) if has_y[rows[at]] and at not in found.rows
-    }
-    return Totals(by_fact | {int(rows[at]): cause for at, cause in found.rows.items()}, doubtful)
+    rows = np.flatnonzero(np.isfinite(versions).any(axis=(0, 1)))
+    found, standing = Totals({}, {}), np.full(len(rows), UNKNOWN)
+    if may_add_up:
+        labels = find_labels(texts, rows) | dict.fromkeys(np.flatnonzero(np.isin(rows, known)).tolist(), TOTAL_BY_FACT)
+        converted = [values_of(column) for column in columns]
+        is_odd = breaks_in_pattern(columns, converted, rows)
+        is_odd[[at for at, label in labels.items() if not label.may_be_category]] = True
+        unused = [
+            values
+            for column, values in zip(columns, converted)
+            if _holds_amounts(values[rows]) and not any(column is each.source.column for each in searched)
+        ]
+        tables = (np.transpose([*version, *unused])[rows] for version in versions)
+        sheets = [Figures(np.where(np.isinf(table), 0, table), len(searched), labels, is_odd) for table in tables]
+        categories = [column.codes[rows] for column in texts if column.codes is not None]
+        found, standing = _judge(sheets, categories, bool(naming))
+    standing[[*found.rows, *found.doubtful]] = SUMMARY
+    amounts = np.transpose(versions[0])[rows]
+    if unlike := dict(unlike_rows(amounts, rows, naming, standing)):
+        standing[list(unlike)] = DOUBTED  # without these, any others stand out more
+        found.doubtful.update([*unlike.items(), *unlike_rows(amounts, rows, naming, standing)])
+    sure = by_fact | {int(rows[at]): cause for at, cause in found.rows.items()}
+    doubtful = sorted((int(rows[at]), why) for at, why in found.doubtful.items() if at not in found.rows)
+    return Totals(sure, {row: why for row, why in doubtful if has_y[row]})
+
+
+def _may_hold_unlike_rows(in_use: Sequence[Reading], naming: Sequence[Column]) -> bool:
+    """By the rows near the two ends, where a long table shows its form."""
+    rows = np.delete(np.flatnonzero(np.isfinite(in_use[0].values)), slice(_NEAR_AN_END, -_NEAR_AN_END))
+    amounts = np.transpose([each.values[rows] for each in in_use if each is in_use[0] or _holds_amounts(each.values)])
+    return any(unlike_rows(amounts, rows, naming, np.full(len(rows), UNKNOWN)))
 
 
 def _holds_amounts(values: Floats) -> bool:
     return bool(2 * np.count_nonzero(np.isfinite(values)) > len(values))
 
 
-def _judge(versions: list[Figures], categories: list[Ints]) -> Totals:
+def _judge(versions: list[Figures], categories: list[Ints], has_labels: bool) -> tuple[Totals, Ints]:
     figures, outline = max(((each, best_outline(each)) for each in versions), key=lambda pair: pair[1].evidence)
     totals = Totals({row: Cause.TOTAL for row, label in figures.labels.items() if label is TOTAL_BY_FACT}, {})
     found: list[Summary] = []
@@ -131,11 +144,8 @@ def _judge(versions: list[Figures], categories: list[Ints]) -> Totals:
         elif not proven:
             why = f"it is one of {len(group):,} that add up to the same as all the others"
             totals.doubtful.update(dict.fromkeys(group, why))
-    totals.doubtful.update(audit.labelled_as_totals(figures, kept(), found))
     if not groups:  # which count the rest, though no one row does
         totals.doubtful.update(audit.outside_every_total(figures, kept(), found))
-    totals.doubtful.update(audit.beside_the_subtotals(figures, kept(), found))
-    totals.doubtful.update(audit.ratios_under_totals(figures, kept(), found))
-    totals.doubtful.update(audit.near_sums_and_means(figures, kept()))
+    totals.doubtful.update(audit.near_sums_and_means(figures, kept(), has_labels))
     totals.doubtful.update(audit.zeros_like_subtotals(figures, kept(), found))
-    return totals
+    return totals, audit.standing(figures, kept(), found)
