@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.inputs.new_cases import NewCases
+from xl_linreg.inputs.sample import ColumnKey
 from xl_linreg.inputs.terms.transform import CategoricalTransform, NumericTransform, Predictor, gaps_in
 from xl_linreg.inputs.time.step import is_serial_day
 from xl_linreg.inputs.values.cells import label
@@ -16,13 +17,13 @@ from xl_linreg.problem import Model
 from xl_linreg.results.methods import method_of
 from xl_linreg.results.predicted import Predicted
 from xl_linreg.results.table import Values, no_notes
-from xl_linreg.wording import figure, joined, quoted, short
+from xl_linreg.wording import figure, quoted, short
 
 
 class CaseNotes:
     def __init__(self, model: Model, cases: NewCases, predicted: Predicted) -> None:
         self.model, self.cases, self.known = model, cases, predicted.known
-        self.notes, self._said = no_notes(len(cases.blank)), set[tuple[int, str]]()
+        self.notes, self._said = no_notes(len(cases.blank)), dict[object, Mask]()
         self.has_note = np.zeros(len(cases.blank), bool)
         outside = np.zeros(len(cases.blank), bool)
         for number in model.encoding.numbers:
@@ -51,21 +52,27 @@ class CaseNotes:
     def with_intervals(self, lacks_interval: Mask) -> Values:
         model = self.model
         never = not model.band and (not model.estimator.has_inference or model.has_no_spare_rows)
-        self._add(self.known & (lacks_interval | never), lambda _: method_of(self.model).why_no_interval())
+        if (lacking := self.known & (lacks_interval | never)).any():
+            self._add(lacking, method_of(model).why_no_interval())
         return self.notes
 
-    def _add(self, applies: Mask, words: str | Callable[[int], str]) -> None:
-        """Several terms may read one column, and have the same to say."""
-        for row in (applies & ~self.cases.blank).nonzero()[0].tolist():
-            if (row, text := words if isinstance(words, str) else words(row)) not in self._said:
-                self._said.add((row, text))
-                self.notes[row], self.has_note[row] = joined(self.notes[row], text), True
+    def _add(self, applies: Mask, words: str | Callable[[int], str], about: ColumnKey | None = None) -> None:
+        """Several terms may read one column, so a case gets the same words, or words `about` one column, only once."""
+        if not applies.any():
+            return
+        said = self._said.setdefault(about or words, self.cases.blank.copy())
+        for row in (applies & ~said).nonzero()[0].tolist():
+            self.notes[row] = f"{self.notes[row]} {words if isinstance(words, str) else words(row)}".lstrip()
+        said |= applies
+        self.has_note |= applies & ~self.cases.blank
 
     def _cell(self, predictor: Predictor, row: int) -> str:
         return label(self.cases.columns[predictor.key].source.column.cell(row))
 
     def _add_gaps(self, number: NumericTransform) -> None:
         column, heading = number.numbers_among(self.cases.columns), short(number.heading)
+        if column.missing is None and number.is_identity:
+            return
         missing = gaps_in(column) > 0
         if (mean := self.model.encoding.gap_fills.get(number.key)) is not None:
             self._add(missing, f"{heading} is missing, so its mean, {figure(mean)}, is used.")
@@ -86,7 +93,7 @@ class CaseNotes:
     def _add_outside_the_range(self, number: NumericTransform) -> Mask:
         data, values = DataRange.of(number, self.model), number.numbers_among(self.cases.columns).values
         outside = data.excludes(values)
-        self._add(outside & self.known, lambda row: f"{short(number.heading)} {data.remark(values[row])}")
+        self._add(outside & self.known, lambda row: f"{short(number.heading)} {data.remark(values[row])}", number.key)
         return outside
 
 
