@@ -31,19 +31,17 @@ def test_the_filter_is_the_kalman_filter_of_a_wandering_level_with_gaps():
     values = np.random.default_rng(0).normal(size=8)
     filters = Filters(np.array([[alpha], [0], [0], [1], [0]]), 1)
     variances = filters.error_variances(known)
-    [(_, predictions)] = filters.predict(values[:, None, None], known, variances)
     moving_average = np.eye(8) + alpha * np.tri(8, k=-1)
     factor = np.linalg.cholesky((moving_average @ moving_average.T)[np.ix_(known, known)])
-    errors = (values - predictions[:, 0, 0]) / np.sqrt(variances[:, 0])
+    errors = filters.errors(values[:, None], known, variances)[:, 0, 0] / np.sqrt(variances[:, 0])
     assert errors[known] == pytest.approx(np.linalg.solve(factor, values[known]))
 
 
 @pytest.mark.parametrize("cycle", [2, 4, 5, 7, 12, 24, 52, 168])
 def test_every_filter_forgets(cycle):
-    filters, pulse = candidates_for((cycle,)).filters, np.eye(2000, 1)[:, None]
+    filters, pulse = candidates_for((cycle,)).filters, np.eye(2000, 1)
     known = np.ones(2000, bool)
-    *_, (_, last) = filters.predict(pulse, known, filters.error_variances(known))
-    assert np.abs(last).max() < 0.2
+    assert np.abs(filters.errors(pulse, known, filters.error_variances(known))[-80:]).max() < 0.2
 
 
 @pytest.mark.parametrize(
@@ -132,6 +130,36 @@ def test_an_unfinished_last_month_is_left_out_unless_it_is_kept(months, share):
     assert forecast(values).unfinished
     assert miss(forecast(values).mean, truth) < 0.12
     assert not forecast(values, keep_last=True).set_aside.any()
+
+
+@pytest.mark.parametrize(("factor", "is_kept"), [(2.5, True), (10, False)])
+def test_a_high_last_period_is_doubted_only_if_it_looks_mistyped(factor, is_kept):
+    values, _ = monthly(48)
+    values[-1] *= factor
+    assert forecast(values).set_aside[-1] != is_kept
+
+
+@pytest.mark.parametrize(
+    ("truth", "noise", "most"), [(1000 + 20.0 * np.arange(48), 0.01, 0.02), (100 * 1.05 ** np.arange(48), 0.02, 0.06)]
+)
+def test_steady_growth_goes_on_through_noise(truth, noise, most):
+    rows = truth[:36] * np.random.default_rng(0).lognormal(0, noise, (32, 36))
+    results = forecast_all([Series(row, YEAR_AHEAD, (12,)) for row in rows])
+    assert np.mean([result.mean[-1] for result in results]) == pytest.approx(truth[-1], rel=most)
+
+
+def test_growth_that_has_levelled_off_is_not_resumed():
+    truth = 1000 / (1 + np.exp(-(np.arange(30) - 14) / 2.5))
+    rows = truth[:25] * np.random.default_rng(0).lognormal(0, 0.05, (32, 25))
+    results = forecast_all([Series(row, np.arange(1, 6)) for row in rows])
+    assert np.mean([result.mean for result in results]) == pytest.approx(truth[25:].mean(), rel=0.15)
+
+
+def test_ranges_follow_a_long_series_own_errors():
+    values = 500 + 10 * np.random.default_rng(0).standard_t(2.5, (24, 700))
+    results = forecast_all([Series(row[:672], np.arange(1, 29), (7,)) for row in values])
+    lower, upper = np.array([result.interval(0.8) for result in results]).transpose(1, 0, 2)
+    assert 0.76 < np.mean((lower < values[:, 672:]) & (values[:, 672:] < upper)) < 0.85
 
 
 def test_zeros_before_a_launch_are_not_history():

@@ -380,6 +380,12 @@ def test_too_many_series_are_refused_before_any_is_fitted(monkeypatch):
         xl.linforecast("Sales", frame, by="Item", view="accuracy", totals="keep")
 
 
+def test_a_series_too_long_for_memory_is_refused(monkeypatch):
+    monkeypatch.setattr("xl_linreg.results.forecast.outlook.forecast_all", None)
+    with pytest.raises(xl.InputError, match="too much memory"):
+        xl.linforecast(100 + np.random.default_rng(0).normal(size=20_000), season=52)
+
+
 def test_newest_first_periods_under_a_declared_heading_row_are_forecast_from_their_end():
     found = forecast(NOISY.assign(Month=NOISY.Month.dt.strftime("%Y-%m"))[::-1], "headings=1; total=yes")
     assert found["Period"] == ["2025-01 to 2025-12"] and found["Forecast"] == approx([TRUTH[48:].sum()], rel=0.02)

@@ -1,17 +1,20 @@
 """Averages the fitted models into means and ranges. Arrays have the axes (series, scale, model), then periods."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.model.forecasting.candidates import TREND_COLUMNS, time_columns
-from xl_linreg.model.forecasting.regression import Layout, Models, fit_models, shares_of
-from xl_linreg.model.forecasting.smoothing import Filters
+from xl_linreg.model.forecasting.regression import Layout, Models, fit_models
+from xl_linreg.model.forecasting.weighting import weights_of
 
-_KNEE = 0.002
-"""Over the noise in ln y, this is how far ln y may rise past its highest value before growth goes on by amounts."""
+_KNEE = 0.008
+"""Over the scatter of ln y round steady growth, how far ln y may pass its latest peak before it grows by amounts."""
+_ENOUGH_ERRORS = 20
 _BEND = 0.5
 """This far above its centre in ln y, an upper bound goes on by amounts, so that a distant one is not absurd."""
 
@@ -26,6 +29,8 @@ class Average:
     deviations: Floats
     shares: Floats
     units: Floats
+    surprises: Floats
+    """The sizes of the past errors over their deviations, in order."""
     floor: float
     season: Floats
     parts: Floats
@@ -33,71 +38,113 @@ class Average:
     effects: Floats
 
     def interval(self, level: float, which: slice) -> tuple[Floats, Floats]:
-        """The scales' bounds are averaged. Quantiles are logistic, since real errors have longer tails than normal."""
-        quantile = math.log((1 + level) / (1 - level)) * math.sqrt(3) / math.pi
+        """The scales' bounds are averaged.
+
+        The quantile is logistic, since real errors have longer tails than normal. It gives way to that of the series'
+        own errors, the more of them lie beyond it.
+        """
+        logistic = math.log((1 + level) / (1 - level)) * math.sqrt(3) / math.pi
+        own, beyond = self.surprises[int(level * len(self.surprises))], (1 - level) * len(self.surprises)
+        quantile = logistic + (own - logistic) * beyond / (beyond + _ENOUGH_ERRORS)
         bounds = self.centres[:, which] + np.array([-quantile, quantile])[:, None, None] * self.deviations[:, which]
         bounds[:, 1] = np.exp(_softened(bounds[:, 1], self.centres[1, which] + _BEND))
         lower, upper = np.maximum(self.units[which] * (self.shares[:, which] * bounds).sum(axis=1), self.floor)
         return np.minimum(lower, self.mean[which]), np.maximum(upper, self.mean[which])
 
 
-def fit_average(values: Floats, layout: Layout) -> list[Average]:
+@dataclass(frozen=True)
+class Paths:
+    """What each model predicts, for each of the layout's periods."""
+
+    models: Models
+    units: Floats
+    responses: Floats
+    design: Floats
+    spreads: Floats
+    """Of the predictors, which are standardised in `design`."""
+    centres: Floats
+    """On the model's own scale."""
+    smearing: Floats
+    """What exp of a centre on the log scale is multiplied by to give a mean."""
+
+    @cached_property
+    def means(self) -> Floats:
+        """In `units`."""
+        return np.stack([self.centres[:, 0], np.exp(self.centres[:, 1]) * self.smearing], axis=1)
+
+
+def fit_paths(values: Floats, layout: Layout) -> Paths:
     """`values` has a row for each series."""
     known, length = layout.known, len(layout.known)
     units, responses, has_logs = _responses(values, known)
     means = responses[..., known].mean(axis=-1, keepdims=True)
     centred = np.where(known, responses - means, 0)
     predictors, spreads = _standardised(layout.predictors, known)
-    columns = time_columns(len(layout.known_with_future), layout.cycles)
-    models, shares = fit_models(centred, has_logs, columns, predictors, layout)
+    design = np.hstack([time_columns(length + layout.steps.max(), layout.cycles)[layout.periods], predictors])
+    models = fit_models(centred, has_logs, design, layout)
+    centres = means[:, :, None] - models.errors
+    centres[..., :length] += centred[:, :, None]
 
-    # The filters run again, over what the regressions leave, to find each model's baseline.
-    design = np.hstack([columns[layout.periods], predictors])
-    fitted = models.coefficients @ design.T
-    drift, variances = _drift(centred[:, :, None] - fitted[..., :length], models.filters, layout)
-    centres = means[:, :, None] + fitted + drift
-    errors = (responses[:, :, None] - centres[..., :length])[..., known] / np.sqrt(variances[..., known])
-
-    knees = responses[:, 1, known].max(axis=-1) + _KNEE / np.sqrt(models.noise[:, 1].mean(axis=-1) + 1e-30)
+    lately = responses[:, 1, known][:, -math.ceil(max(layout.cycles, default=1)) :]
+    knees = lately.max(axis=-1) + _KNEE / np.sqrt(models.noise[:, 1, -1] + 1e-30)
     centres[:, 1, :, length:] = _softened(centres[:, 1, :, length:], np.minimum(knees, 600)[:, None, None])
 
     # exp of a mean logarithm is too low for a mean. Duan's (1983) factor mends that, but overdoes it where a fit is
     # noisy, so it is held to Snowdon's (1991) ratio, which makes the past's predictions add up to the past.
-    duan = np.exp(errors[:, 1] - errors[:, 1].mean(axis=-1, keepdims=True)).mean(axis=-1)
+    errors = (models.errors[:, 1, :, :length] / np.sqrt(models.variances[:, 1]))[..., known]
+    duan = np.exp(errors - errors.mean(axis=-1, keepdims=True)).mean(axis=-1)
     snowdon = np.exp(responses[:, 1:]) @ known / (np.exp(centres[:, 1, :, :length]) @ known)
-    smearing = np.minimum(duan, snowdon)[..., None]
-    floors = np.where((values[:, known] >= 0).all(axis=1), 0, -np.inf)
-    paths = np.stack([centres[:, 0], np.exp(centres[:, 1]) * smearing], axis=1)
-    mean = np.maximum((shares[..., None] * paths.mean(axis=2)).sum(axis=1), floors[:, None]) * units[:, None]
+    return Paths(models, units, responses, design, spreads, centres, np.minimum(duan, snowdon)[..., None])
+
+
+def fit_average(values: Floats, layout: Layout) -> list[Average]:
+    paths, length = fit_paths(values, layout), len(layout.known)
+    models = paths.models
+    shares, in_mean, in_range = weights_of(models, paths.responses[:, 1], layout)
+
+    def averaged(by_model: Floats) -> Floats:
+        return (in_mean[:, :, None] @ by_model)[:, :, 0]
+
+    floors = np.where((values[:, layout.known] >= 0).all(axis=1), 0, -np.inf)
+    mean = np.maximum((shares[..., None] * averaged(paths.means)).sum(axis=1), floors[:, None]) * paths.units[:, None]
+    mean = np.column_stack([mean, mean[:, length:] @ layout.in_total])
 
     # The total goes as the average of its periods, so that it has their scale.
     count = max(layout.in_total.sum(), 1)
-    future = paths[..., length:] * layout.in_total
-    weights = np.stack([np.broadcast_to(layout.in_total / count, future[:, 0].shape), shares_of(future[:, 1])], axis=1)
-    skew = smearing ** (weights[:, 1] ** 2).sum(axis=-1, keepdims=True)
+    future = paths.means[..., length:] * layout.in_total
+    in_total = _shares_of(future)
+    in_total[:, 0] = layout.in_total / count
     totals = np.maximum(future, floors[:, None, None, None]).sum(axis=-1, keepdims=True) / count
-    totals[:, 1] = np.log(totals[:, 1] / skew + 1e-300)
-    centres = np.concatenate([centres, totals], axis=-1)
-    variances = np.concatenate([variances, _future_variances(models, layout.steps, weights)], axis=-1)
-    deviations = np.sqrt((models.noise[..., None] * variances).mean(axis=2) + centres.var(axis=2))
-    mean = np.column_stack([mean, mean[:, length:] @ layout.in_total])
-    centres = centres.mean(axis=2)
+    totals[:, 1] = np.log(totals[:, 1] / paths.smearing ** (in_total[:, 1] ** 2).sum(axis=-1, keepdims=True) + 1e-300)
+    each = np.concatenate([paths.centres, totals], axis=-1)
+    variances = np.concatenate([models.variances, _future_variances(models, layout.steps, in_total)], axis=-1)
+    centres = averaged(each)
+    squares = models.noise[..., None] * variances + (each - centres[:, :, None]) ** 2
+    deviations = np.sqrt(in_range[:, :, None] @ squares)[:, :, 0]
+    surprises = np.abs(paths.responses - centres[..., :length]) / (deviations[..., :length] + 1e-9)
+    surprises = np.sort((shares[:, None] @ np.minimum(surprises, 10))[:, 0, layout.known])
 
-    season, parts, effects = _components(models, design[:length], errors, centres[..., :length], shares, layout)
+    season, parts, effects = _components(paths, averaged, centres[..., :length], shares, layout)
     return [
         Average(
             mean[i],
             centres[i],
             deviations[i],
             np.repeat(shares[i, :, None], mean.shape[1], axis=1),
-            unit * np.append(np.ones(len(design)), count),
+            unit * np.append(np.ones(len(layout.periods)), count),
+            surprises[i],
             floors[i],
             unit * season[i],
             unit * parts[i],
-            unit * effects[i] / spreads,
+            unit * effects[i] / paths.spreads,
         )
-        for i, unit in enumerate(units)
+        for i, unit in enumerate(paths.units)
     ]
+
+
+def _shares_of(amounts: Floats) -> Floats:
+    shares: Floats = amounts / np.maximum(amounts.sum(axis=-1, keepdims=True), 1e-300)
+    return shares
 
 
 def _softened(logs: Floats, knee: Floats | float) -> Floats:
@@ -112,7 +159,7 @@ def _responses(values: Floats, known: Mask) -> tuple[Floats, Floats, Mask]:
     has_logs = values[:, known].min(axis=1) > 1e-12 * largest
     logs = np.log(np.where(has_logs[:, None] & known, values, 1))
     mean_logs = logs[:, known].mean(axis=1)
-    units = np.where(has_logs, np.exp(mean_logs), largest)
+    units = np.where(has_logs, np.exp(mean_logs), np.abs(values[:, known]).mean(axis=1))
     units[units == 0] = 1
     return units, np.stack([values / units[:, None], logs - mean_logs[:, None]], axis=1), has_logs
 
@@ -126,22 +173,12 @@ def _standardised(predictors: Floats, known: Mask) -> tuple[Floats, Floats]:
     return np.nan_to_num((predictors - origins) / spreads), spreads
 
 
-def _drift(residuals: Floats, filters: Filters, layout: Layout) -> tuple[Floats, Floats]:
-    """Each model's prediction of its own residuals, for past periods and the steps; and the past errors' variances."""
-    length = len(layout.known)
-    flat = Filters(filters.parameters.reshape(5, -1), filters.cycle)
-    variances = flat.error_variances(layout.known)
-    blocks = flat.predict(residuals.reshape(-1, length).T[..., None], layout.known_with_future, variances)
-    drift = np.concatenate([predictions[..., 0] for _, predictions in blocks])[layout.periods]
-    return drift.T.reshape(*residuals.shape[:3], -1), variances.T.reshape(residuals.shape)
-
-
 def _future_variances(models: Models, steps: Ints, weights: Floats) -> Floats:
     """Over the noise's variance, for each step and then their weighted sum: Σψ² from errors to come, and dᵀVd."""
     horizon = int(steps.max())
     response = models.filters.impulse_response(horizon)
     by_period = np.zeros((*weights.shape[:3], horizon))
-    np.add.at(by_period.T, horizon - steps, weights.T)
+    by_period[..., horizon - steps] = weights
     # An error's effect on the sum is ψ convolved with the weights, taken from the last period backwards.
     on_sum = np.fft.irfft(np.fft.rfft(response, 2 * horizon) * np.fft.rfft(by_period, 2 * horizon))[..., :horizon]
     to_come = np.concatenate([np.cumsum(response**2, axis=-1)[..., steps - 1], (on_sum**2).sum(-1)[..., None]], axis=-1)
@@ -151,13 +188,14 @@ def _future_variances(models: Models, steps: Ints, weights: Floats) -> Floats:
 
 
 def _components(
-    models: Models, design: Floats, errors: Floats, centres: Floats, shares: Floats, layout: Layout
+    paths: Paths, averaged: Callable[[Floats], Floats], centres: Floats, shares: Floats, layout: Layout
 ) -> tuple[Floats, Floats, Floats]:
     """By past period, the season and each predictor's part; and the predictors' effects. All are in y over its unit."""
-    length, cycle, first = len(design), models.filters.cycle, design.shape[1] - layout.predictors.shape[1]
-    coefficients = models.coefficients.mean(axis=2)
+    models, length = paths.models, len(layout.known)
+    design, cycle, first = paths.design[:length], models.filters.cycle, paths.design.shape[1] - len(paths.spreads)
+    coefficients, news = averaged(models.coefficients), models.errors[..., :length] * layout.known / models.variances
     updates = np.zeros((*shares.shape, (length // cycle + 2) * cycle))
-    updates[..., cycle + np.flatnonzero(layout.known)] = (models.filters.parameters[2, ..., None] * errors).mean(axis=2)
+    updates[..., cycle : cycle + length] = averaged(models.filters.parameters[2, ..., None] * news)
     changes = np.cumsum(updates.reshape(*shares.shape, -1, cycle), axis=2)
     changes -= changes.mean(axis=-1, keepdims=True)
     season = coefficients[..., TREND_COLUMNS:first] @ design[:, TREND_COLUMNS:first].T

@@ -1,8 +1,7 @@
 """The models that a forecast averages over: each is a filter, and a ridge penalty on the same columns.
 
-The columns are an intercept, a straight trend, a trend that fades, each cycle's harmonics, and the predictors.
+The columns are an intercept, a straight trend, each cycle's harmonics, and the predictors.
 A penalty is 1/s², for a normal prior whose deviation s is in units of the noise.
-The grids were tuned on the even-numbered series of the M3 competition, and the second cycle's on daily US births.
 """
 
 from dataclasses import dataclass
@@ -14,40 +13,41 @@ import numpy as np
 from xl_linreg.model.arrays import Floats, Ints
 from xl_linreg.model.forecasting.smoothing import Filters
 
-TREND_COLUMNS = 3
+TREND_COLUMNS = 2
 FREE, ABSENT = 1e-14, 1e14
 """The penalties of a column that is not shrunk, and of one that is left out."""
 
-WANDERING, RETURNING, FADING, CLIMBING = range(4)
-"""The kinds of drift. The level wanders; it returns to a straight trend; the trend itself drifts and fades; or the
-level wanders on top of a straight trend, and a spurt soon dies away."""
-SHARES = (0.4, 0.6, 1, 2)
-LOG_SHARES = (1, 0.1, 1, 0.1)
-"""With no season, a kind's share on the log scale over that on y's own. Growth seldom keeps up its percentage."""
-
-_DAMPING = 0.95
-_DRIFTS = (  # kind, α, β, ρ, φ
-    *((WANDERING, alpha, 0, 1, 0) for alpha in (0.02, 0.1, 0.3, 0.6, 1)),
-    *((RETURNING, alpha, 0, rho, 0) for alpha in (0.1, 0.4, 0.7, 1) for rho in (0.7, 0.9)),
-    *((FADING, alpha, 0.04 * alpha, 1, _DAMPING) for alpha in (0.03, 0.1, 0.3, 0.6, 1)),
-    *((FADING, alpha, 0.25 * alpha, 1, _DAMPING) for alpha in (0.1, 0.3, 0.6, 1)),
-    *((CLIMBING, alpha, 0, 1, 0) for alpha in (0.02, 0.1, 0.25, 0.45, 0.7, 1)),
-    *((CLIMBING, alpha, 0.35 * alpha, 1, 0.6) for alpha in (0.25, 0.45, 0.7, 1)),
+_DRIFTS = (  # α, β, ρ, φ, and the trend's s
+    (0.01, 0, 1, 0, 0.5),  # a straight line
+    (0.1, 0.02, 1, 0.92, 5),  # a line that bends slowly
+    (0.3, 0.06, 1, 0.92, 0.5),  # and one that bends sooner
+    (0.12, 0, 1, 0, 0),  # a level that wanders slowly
+    (0.55, 0, 1, 0, 0.1),  # and one that wanders quickly
+    (0.5, 0, 0.9, 0, 0.1),  # a return to a slight trend
+    (1, 0, 0.9, 0, 0),  # a return to a level
+    (1, 0, 0.9, 0, 0.5),  # a slow return to a trend
+    (1, 0, 0.65, 0, 0.5),  # and a quick one
+    (1, 0.05, 1, 0.98, 5),  # a random walk with a trend
+    (1, 0.8, 1, 0.4, 0.1),  # a spurt that soon dies away
+    (1, 0.5, 1, 0.85, 0.5),  # a spurt that lasts
+    (1, 0.5, 1, 0.85, 5),  # and the same, on a steep trend
 )
-_SEASON_GAINS = (0, 0.4)
-_PRIORS = ((0.3, 0.05), (0.3, 0.25), (0.3, 1.5), (5, 10))  # the trend's s, and the first cycle's
-_SECOND_CYCLE_PRIORS = (0.05, 0.5, 10)
+_SEASON_GAINS = (0, 0.5)
+_CYCLE_PRIORS = ((0.06, 0.25, 1, 6), (0.1, 1, 5))
+"""For the first cycle and the second. The second's were tuned on US births before 1979 and one station's riders."""
 _MOST_HARMONICS = (26, 10)
 
 
 @dataclass(frozen=True)
 class Candidates:
+    """The last two are plain regressions: a line, without and with a season. They are the ones that can fit exactly."""
+
     filters: Filters
     filter_of: Ints
-    kinds: Ints
     penalties: Floats
-    """By candidate and column, but for the predictors. The last two are plain regressions: a line, without and with
-    a season. They are the ones that can fit exactly."""
+    """By candidate and column, but for the predictors."""
+    of_drift: Ints
+    """A row for each drift: its candidates, which differ only in their season. The last row has no drift."""
 
 
 def harmonics(cycles: tuple[float, ...]) -> list[tuple[int, int, float]]:
@@ -61,34 +61,30 @@ def harmonics(cycles: tuple[float, ...]) -> list[tuple[int, int, float]]:
 
 
 def time_columns(length: int, cycles: tuple[float, ...]) -> Floats:
-    time = np.arange(length)
-    waves = [
-        np.cos(2 * np.pi * multiple * time / cycles[place] - phase) for place, multiple, phase in harmonics(cycles)
-    ]
-    return np.column_stack([np.ones(length), time, np.cumsum(_DAMPING ** (time + 1)), *waves])
+    time = np.arange(length)[:, None]
+    waves = [(multiple / cycles[place], phase) for place, multiple, phase in harmonics(cycles)]
+    frequencies, phases = np.reshape(waves, (-1, 2)).T
+    return np.hstack([np.ones_like(time), time, np.cos(2 * np.pi * frequencies * time - phases)])
 
 
 @lru_cache(maxsize=16)
 def candidates_for(cycles: tuple[float, ...]) -> Candidates:
     cycle = int(cycles[0]) if cycles and cycles[0] % 1 == 0 else 1  # only a whole number of periods can be smoothed
-    filters = [  # With a season, a slope that learns quickly and lasts long makes a filter unstable.
-        (kind, alpha, beta, gain * (1 - alpha), rho, phi)
-        for kind, alpha, beta, rho, phi in _DRIFTS
-        for gain in (_SEASON_GAINS if cycle > 1 and alpha < 1 and beta * phi * cycle < 1 else (0,))
+    waves = harmonics(cycles)
+    seasons = [
+        tuple(multiple / priors[place] ** 2 for place, multiple, _ in waves)
+        for priors in product(*_CYCLE_PRIORS[: len(cycles)])
     ]
-    seasonal = harmonics(cycles)
-    second_priors = _SECOND_CYCLE_PRIORS[: 3 if len(cycles) > 1 else 1]
-    priors = dict.fromkeys(
-        (trend**-2, *(multiple / (first, second)[place] ** 2 for place, multiple, _ in seasonal))
-        for (trend, first), second in product(_PRIORS, second_priors)
-    )
-    rows = []
-    for place, (kind, *_) in enumerate(filters):
-        for trend, *season in priors:
-            straight, fading = trend if kind in (RETURNING, CLIMBING) else ABSENT, trend if kind == FADING else ABSENT
-            rows.append((place, kind, FREE, straight, fading, *season))
-    rows += [(len(filters), RETURNING, FREE, FREE, ABSENT, *[season] * len(seasonal)) for season in (ABSENT, FREE)]
-    filters.append((RETURNING, 0, 0, 0, 1, 0))
-    table = np.array(rows)
-    filter_of, kinds = table[:, :2].T.astype(np.intp)
-    return Candidates(Filters(np.array(filters).T[1:], cycle), filter_of, kinds, table[:, 2:])
+    filters: dict[tuple[float, ...], int] = {}
+    candidates: dict[tuple[float, ...], int] = {}
+    of_drift = []
+    for (alpha, beta, rho, phi, trend), gain, season in product(_DRIFTS, _SEASON_GAINS, seasons):
+        is_stable = cycle > 1 and beta * phi * cycle < 1  # a slope that learns quickly would chase the season
+        place = filters.setdefault((alpha, beta, gain * (1 - 0.8 * alpha) * is_stable, rho, phi), len(filters))
+        candidate = (place, FREE, trend**-2 if trend else ABSENT, *season)
+        of_drift.append(candidates.setdefault(candidate, len(candidates)))
+    plain = [(len(filters), FREE, FREE, *[season] * len(waves)) for season in (ABSENT, FREE)]
+    table, parameters = np.array([*candidates, *plain]), np.array([*filters, (0, 0, 0, 1, 0)]).T
+    rows = np.reshape(of_drift, (len(_DRIFTS), -1))
+    rows = np.vstack([rows, len(candidates) + np.arange(rows.shape[1]) % 2])
+    return Candidates(Filters(parameters, cycle), table[:, 0].astype(np.intp), table[:, 1:], rows)

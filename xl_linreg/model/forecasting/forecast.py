@@ -11,8 +11,10 @@ from xl_linreg.model.forecasting import screening
 from xl_linreg.model.forecasting.averaging import Average, fit_average
 from xl_linreg.model.forecasting.candidates import harmonics
 from xl_linreg.model.forecasting.regression import Layout
+from xl_linreg.model.forecasting.screening import Upsets
 
-_BATCH = 16
+_BATCH_CELLS, _MOST_CELLS = 20_000, 1_000_000
+"""Periods times columns, in a batch of series and in any one. Each takes about 500 bytes."""
 _FAR = 0.999
 """The level of the range beyond which a last period is doubted."""
 
@@ -92,24 +94,31 @@ class Forecast:
 
 
 def cost(series: Series) -> float:
-    """In the units of `work.Budget`."""
-    periods = len(series.values) + int(series.steps.max())
-    columns = 3 + len(harmonics(series.cycles)) + (0 if series.predictors is None else series.predictors.shape[1])
+    """In the units of `work.Budget`. It is infinite for a series that would take too much memory."""
+    periods, columns = _size(series)
+    if periods * columns > _MOST_CELLS:
+        return np.inf
     is_batched = series.predictors is None and np.isfinite(series.values).all()
-    return (1 if is_batched else 3) * (5e-4 + periods * (4e-6 + 5e-7 * columns) + 1e-7 * columns**3)
+    return (4e-4 if is_batched else 2e-3) + 8e-7 * periods * columns + 4e-8 * columns**3
+
+
+def _size(series: Series) -> tuple[int, int]:
+    predictors = 0 if series.predictors is None else series.predictors.shape[1]
+    return len(series.values) + int(series.steps.max()), 4 + len(harmonics(series.cycles)) + predictors
 
 
 def forecast_all(all_series: Sequence[Series]) -> list[Forecast]:
-    """Each series is fitted whole, then again without any odd periods, then without a last period that is in doubt."""
-    forecasts = _fit(all_series, [np.zeros(len(series.values), bool) for series in all_series])
+    """Each series is fitted whole, then with its upsets allowed for, then without a last period that is in doubt."""
+    forecasts = _fit(all_series, [Upsets(np.zeros(len(series.values), bool)) for series in all_series])
 
-    odd = {i: mask for i, forecast in enumerate(forecasts) if (mask := _odd_periods(forecast)).any()}
-    for i, forecast in zip(odd, _fit([all_series[i] for i in odd], list(odd.values()))):
+    upsets = list(map(_upsets, forecasts))
+    upset = [i for i, each in enumerate(upsets) if each.lasting or each.odd.any()]
+    for i, forecast in zip(upset, _fit([all_series[i] for i in upset], [upsets[i] for i in upset])):
         forecasts[i] = forecast
 
     doubted = [i for i, forecast in enumerate(forecasts) if _may_end_oddly(forecast)]
-    masks = [np.append(forecasts[i].set_aside[:-1], True) for i in doubted]
-    for i, forecast in zip(doubted, _fit([all_series[i] for i in doubted], masks)):
+    without_last = [upsets[i]._replace(odd=np.append(upsets[i].odd[:-1], True)) for i in doubted]
+    for i, forecast in zip(doubted, _fit([all_series[i] for i in doubted], without_last)):
         if _ends_oddly(forecast):
             forecasts[i] = forecast
     return forecasts
@@ -143,15 +152,16 @@ def _without_predictors(forecast: Forecast, fill: bool = False) -> Floats:
     return rest
 
 
-def _odd_periods(forecast: Forecast) -> Mask:
+def _upsets(forecast: Forecast) -> Upsets:
     series, values = forecast.series, _without_predictors(forecast)
     cycles = _usable(series.cycles, len(values))
     values[_quiet(series.values[forecast.start :], cycles)] = np.nan
-    odd = np.concatenate([np.zeros(forecast.start, bool), screening.odd_periods(values, cycles[0] if cycles else 1)])
+    odd, lasting = screening.upsets(values, cycles[0] if cycles else 1)
+    odd = np.concatenate([np.zeros(forecast.start, bool), odd])
     if series.predictors is not None:  # a rare event's own periods are all that there is to learn its effect from
         happened = series.predictors[: len(odd)] != 0
         odd &= ~happened[:, happened.mean(axis=0) < 0.25].any(axis=1)
-    return odd
+    return Upsets(odd, lasting)
 
 
 def _may_end_oddly(forecast: Forecast) -> bool:
@@ -169,7 +179,7 @@ def _ends_oddly(forecast: Forecast) -> bool:
     average, last_two = forecast._average, slice(forecast._past.stop - 2, forecast._past.stop)
     lower, upper = average.interval(_FAR, last_two)
     actual, expected = forecast.series.values[-2:], average.mean[last_two]
-    is_far = (actual < np.minimum(lower, 0.8 * expected)) | (actual > np.maximum(2 * upper - expected, 2 * expected))
+    is_far = (actual < np.minimum(lower, 0.8 * expected)) | (actual > np.maximum(2 * upper - expected, 5 * expected))
     return bool(is_far[1] and not is_far[0] and expected[1] > 0 and screening.robust_deviation(forecast.series.values))
 
 
@@ -183,10 +193,10 @@ def _quiet(values: Floats, cycles: tuple[float, ...]) -> Mask:
     return np.zeros(len(values), bool)
 
 
-def _fit(all_series: Sequence[Series], set_aside: Sequence[Mask]) -> list[Forecast]:
+def _fit(all_series: Sequence[Series], upsets: Sequence[Upsets]) -> list[Forecast]:
     batches: dict[tuple[object, ...], list[tuple[int, int, Mask]]] = defaultdict(list)
     layouts: dict[tuple[object, ...], Layout] = {}
-    for i, (series, left_out) in enumerate(zip(all_series, set_aside)):
+    for i, (series, (left_out, lasting)) in enumerate(zip(all_series, upsets)):
         start = screening.first_period(series.values)
         values = np.where(left_out, np.nan, series.values)[start:]
         cycles = _usable(series.cycles, len(values))
@@ -197,18 +207,22 @@ def _fit(all_series: Sequence[Series], set_aside: Sequence[Mask]) -> list[Foreca
         rows = len(series.values) + len(series.steps)
         predictors = (np.empty((rows, 0)) if series.predictors is None else series.predictors)[start:]
         known = np.isfinite(values) & ~quiet
-        key: tuple[object, ...] = (cycles, *(array.tobytes() for array in (known, series.steps, in_total, predictors)))
-        layouts[key] = Layout(known, cycles, series.steps, in_total, predictors)
+        arrays = (known, series.steps, in_total, predictors)
+        key: tuple[object, ...] = (cycles, lasting, *(array.tobytes() for array in arrays))
+        layouts[key] = Layout(
+            known, cycles, series.steps, in_total, predictors, len(known) - lasting if lasting else None
+        )
         batches[key].append((i, start, quiet))
 
     forecasts = {}
     for key, members in batches.items():
-        for block in row_blocks(len(members), _BATCH):
+        periods, columns = _size(all_series[members[0][0]])
+        for block in row_blocks(len(members), 1 + _BATCH_CELLS // (periods * columns)):
             values = np.array([all_series[i].values[start:] for i, start, _ in members[block]], float)
             for (i, start, quiet), average in zip(members[block], fit_average(values, layouts[key])):
                 if quiet.any():
                     _forecast_quiet_periods(average, all_series[i].values[start:], quiet, layouts[key])
-                forecasts[i] = Forecast(all_series[i], start, set_aside[i], average)
+                forecasts[i] = Forecast(all_series[i], start, upsets[i].odd, average)
     return [forecasts[i] for i in range(len(all_series))]
 
 

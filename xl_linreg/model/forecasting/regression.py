@@ -1,7 +1,7 @@
-"""Fits every candidate model to a batch of series, on y and on ln y, and keeps those that deserve a say.
+"""Fits each drift to a batch of series, on y and on ln y, with the season that suits it best.
 
-The series of a batch have the same columns and gaps, so those are filtered once. Arrays here have the axes
-(series, scale, model), and then periods or columns.
+The series of a batch have the same columns and gaps. Arrays here have the axes (series, scale, drift), and then
+periods or columns.
 """
 
 from dataclasses import dataclass
@@ -10,14 +10,15 @@ from functools import cached_property
 import numpy as np
 
 from xl_linreg.model.arrays import Floats, Ints, Mask
-from xl_linreg.model.forecasting.candidates import ABSENT, FREE, LOG_SHARES, SHARES, candidates_for
+from xl_linreg.model.forecasting.candidates import ABSENT, FREE, candidates_for
 from xl_linreg.model.forecasting.smoothing import Filters
 
-_MODELS_KEPT = 16
-_HOPELESS = 1.5
-"""A kind of drift keeps 1/e of its share if its best log likelihood falls behind by this much for each period."""
 _EVIDENCE = 2.0
 """A predictor is used only if its t² is above this."""
+_HALF_WEIGHT = 15
+"""A period counts half at this age, times the square root of the longest cycle."""
+_TAILS = 2
+"""The degrees of freedom of Student's t, whose weights keep one jump from setting the trend."""
 
 
 @dataclass(frozen=True)
@@ -30,121 +31,130 @@ class Layout:
     in_total: Mask
     predictors: Floats
     """A row for each of `periods`."""
+    shift: int | None = None
+    """A period at which the level moved for good, so that every filter follows it at once."""
 
     @cached_property
     def periods(self) -> Ints:
         """Each past period, then each step's."""
         return np.append(np.arange(len(self.known)), len(self.known) - 1 + self.steps)
 
-    @cached_property
-    def known_with_future(self) -> Mask:
-        return np.append(self.known, np.zeros(self.steps.max(), bool))
-
 
 @dataclass(frozen=True)
 class Models:
-    """The models that were kept, which have equal weights within a scale."""
-
     filters: Filters
     coefficients: Floats
     covariance: Floats
     """Of the coefficients, over the noise's variance."""
     noise: Floats
+    likelihoods: Floats
+    """Logarithms, which compare across scales."""
+    errors: Floats
+    """For each of the layout's periods: y less its prediction. Where y is not known it counts as 0."""
+    variances: Floats
+    """Of the past periods' errors, over the noise's variance."""
     future: Floats
     """By step and column: what the filter does not foresee of the column."""
 
 
-def shares_of(amounts: Floats) -> Floats:
-    shares: Floats = amounts / np.maximum(amounts.sum(axis=-1, keepdims=True), 1e-300)
-    return shares
+def fit_models(responses: Floats, has_logs: Mask, design: Floats, layout: Layout) -> Models:
+    """`design` has a row for each of the layout's periods, and ends with the predictors."""
+    candidates, known = candidates_for(layout.cycles), layout.known
+    width, first = design.shape[1], candidates.penalties.shape[1]
+    count, varying = int(known.sum()), int(design[:, first:].any(axis=0).sum())
+    variances = candidates.filters.error_variances(known)
+    freed = np.where(np.arange(len(known)) == layout.shift, 1e12, 1)
+    filtered = _filtered(responses, design, candidates.filters, variances * freed[:, None], layout)
+    by_age = _age_weights(layout) / variances.T
+    weights = by_age * (_jump_weights(responses[:, 1], layout) / freed)[:, None]
+    past = filtered[:, :, : len(known)]
+    products = (past * weights[..., None]).swapaxes(-1, -2) @ past
 
-
-def fit_models(
-    responses: Floats, has_logs: Mask, columns: Floats, predictors: Floats, layout: Layout
-) -> tuple[Models, Floats]:
-    """The models to average over, and each scale's share."""
-    candidates = candidates_for(layout.cycles)
-    count, varying = int(layout.known.sum()), int(predictors.any(axis=0).sum())
-    first, width = columns.shape[1], columns.shape[1] + predictors.shape[1]
-    products, future, log_variances = _filtered_products(responses, columns, predictors, candidates.filters, layout)
     is_crowded = 2 * varying > count  # then the predictors must be shrunk from the start
-    penalties = np.full((len(candidates.kinds), width), 1 if is_crowded else 1e-4, float)
+    penalties = np.full((len(candidates.filter_of), width), 1 if is_crowded else 1e-4, float)
     penalties[:, :first] = candidates.penalties
     penalties[-2:, first:] = FREE
     df = max(count - 1 - (0 if is_crowded else varying), 1)
 
     # ln likelihood = −½ (ln|XᵀX + Λ| − ln|Λ| + Σ ln variances + df · ln RSS), with β and σ integrated out.
-    # One Cholesky factor gives |XᵀX + Λ| and every response's penalised RSS. Raising yᵀy only keeps it definite.
-    squares = np.einsum("fii->fi", products)[candidates.filter_of]
-    bordered = products[candidates.filter_of]
-    np.einsum("cii->ci", bordered)[:] += np.hstack([penalties + 1e-14 * squares[:, :width], squares[:, width:] + 1])
+    # One Cholesky factor gives |XᵀX + Λ| and both scales' penalised RSS. Raising yᵀy only keeps it definite.
+    bordered = products[:, candidates.filter_of]
+    diagonals = np.einsum("...ii->...i", bordered)
+    squares = diagonals[..., width:].swapaxes(1, 2).copy()
+    diagonals[..., :width] += penalties + 1e-14 * diagonals[..., :width]
+    diagonals[..., width:] += diagonals[..., width:] + 1
     factor = np.linalg.cholesky(bordered)
-    rounding = 1e-11 * squares[:, width:] + 1e-24
-    rss = np.maximum(squares[:, width:] - np.einsum("crk,crk->cr", *[factor[:, width:, :width]] * 2), rounding)
-    log_sizes = np.log(np.einsum("cii->ci", factor)[:, :width] ** 2 / penalties).sum(axis=1)
-    likelihoods = -(log_sizes + log_variances[candidates.filter_of] + df * np.log(rss.T)) / 2
-    likelihoods = likelihoods.reshape(len(responses), 2, -1)
+    rounding = 1e-11 * squares + 1e-24
+    rss = np.maximum(squares - np.einsum("scrk,scrk->src", *[factor[..., width:, :width]] * 2), rounding)
+    sizes = np.log(np.einsum("...ii->...i", factor)[..., :width] ** 2 / penalties).sum(axis=-1)
+    sizes += np.log(variances[known]).sum(axis=0)[candidates.filter_of]
+    likelihoods = -(sizes[:, None] + df * np.log(rss)) / 2
     likelihoods[~has_logs, 1] = -1e30
 
-    is_exact = (rss <= rounding).T.reshape(likelihoods.shape)
-    is_exact[..., :-2] = is_exact[~has_logs, 1] = False
-    is_exact[..., -2:] &= count >= np.maximum(2 * (np.array([2, first - 1]) + varying) - 2, 3 + varying)
-    is_exact[..., -1] &= ~is_exact[..., -2].any(axis=1, keepdims=True)
-    weights = _weights(likelihoods, candidates.kinds, layout)
-    weights = np.where(is_exact.any(axis=(1, 2), keepdims=True), is_exact, weights)
+    is_exact = (rss <= rounding)[..., -2:]
+    is_exact[~has_logs, 1] = False
+    is_exact &= count >= np.maximum(2 * (np.array([2, first]) + varying) - 2, 3 + varying)
+    is_exact[..., 1] &= ~is_exact[..., 0].any(axis=1, keepdims=True)
+    of_drift, fits_exactly = candidates.of_drift, is_exact.any(axis=-1, keepdims=True)
+    kept = of_drift[np.arange(len(of_drift)), likelihoods[..., of_drift].argmax(axis=-1)]
+    kept = np.where(fits_exactly, len(penalties) - 2 + is_exact[..., 1:], kept)
 
-    # Systematic resampling (Kitagawa, 1996) stands a few models of equal weight in for them all.
-    marks = (np.arange(_MODELS_KEPT) + 0.5) / _MODELS_KEPT
-    kept = (np.cumsum(shares_of(weights + 1e-200), axis=-1)[:, :, None] < marks[:, None]).sum(axis=-1)
-    filter_of, response = candidates.filter_of[kept], width + np.arange(2 * len(kept)).reshape(-1, 2, 1)
-    gram, moments = bordered[kept, :width, :width], products[filter_of, response, :width]
+    series, scale = np.arange(len(kept))[:, None, None], np.arange(2)[:, None]
+    gram, moments = bordered[series, kept, :width, :width], bordered[series, kept, width + scale, :width]
     covariance = np.asarray(np.linalg.inv(gram), float)
-    noise = rss[kept, response - width] / max(df - 2, 1) * ~np.take_along_axis(is_exact, kept, axis=-1)
     coefficients = (covariance @ moments[..., None])[..., 0]
+    rss, df = rss[series, scale, kept] * ~fits_exactly, max(df - 2, 1)
     if varying:
-        extra = _relevance_penalties(coefficients[..., first:], covariance[..., first:, first:], noise)
+        extra = _relevance_penalties(coefficients[..., first:], covariance[..., first:, first:], rss / df)
         np.einsum("...ii->...i", gram)[..., first:] += extra
         covariance = np.asarray(np.linalg.inv(gram), float)
         coefficients = (covariance @ moments[..., None])[..., 0]
         coefficients[..., first:] *= extra < ABSENT
-    models = Models(candidates.filters.take(filter_of), coefficients, covariance, noise, future[filter_of])
-    return models, shares_of(weights.sum(axis=-1))
+
+    filter_of = candidates.filter_of[kept]
+    columns = filtered[series, filter_of, :, :width]
+    errors = filtered[series, filter_of, :, width + scale] - (columns @ coefficients[..., None])[..., 0]
+    rss += ((by_age - weights)[series, filter_of] * errors[..., : len(known)] ** 2).sum(axis=-1)  # jumps are noise too
+    return Models(
+        candidates.filters.take(filter_of),
+        coefficients,
+        covariance,
+        np.maximum(rss, 0) / df,
+        np.where(fits_exactly, 1e30, likelihoods[series, scale, kept]),
+        errors,
+        variances.T[filter_of],
+        columns[..., len(known) :, :],
+    )
 
 
-def _filtered_products(
-    responses: Floats, columns: Floats, predictors: Floats, filters: Filters, layout: Layout
-) -> tuple[Floats, Floats, Floats]:
-    """For each filter: the cross-products of the errors in [X, y], X's errors at each step, and Σ ln variances."""
-    length, width = len(layout.known), columns.shape[1] + predictors.shape[1]
-    table = np.hstack([columns, np.zeros((len(columns), predictors.shape[1] + 2 * len(responses)))])
-    table[:length, columns.shape[1] :] = np.hstack([predictors[:length], responses.reshape(-1, length).T])
-    known, wanted = layout.known_with_future, layout.periods[length:]
-    variances = filters.error_variances(known)
-    weights = known[:, None] / np.sqrt(variances)
-    products = np.zeros((variances.shape[1], table.shape[1], table.shape[1]))
-    future = np.repeat(np.hstack([columns[wanted], predictors[length:]])[:, None], variances.shape[1], axis=1)
-    for block, predictions in filters.predict(table[:, None], known, variances):
-        inside = (block.start <= wanted) & (wanted < block.stop)
-        future[inside] -= predictions[wanted[inside] - block.start, :, :width]
-        predictions -= table[block, None]
-        predictions *= weights[block, :, None]
-        products += predictions.transpose(1, 2, 0) @ predictions.transpose(1, 0, 2)
-    return products, future.transpose(1, 0, 2), np.log(variances[known]).sum(axis=0)
+def _filtered(responses: Floats, design: Floats, filters: Filters, variances: Floats, layout: Layout) -> Floats:
+    """The errors of each filter in [X, y, ln y], as (series, filter, each of the layout's periods, column)."""
+    length, width = len(layout.known), design.shape[1]
+    known = np.append(layout.known, np.zeros(layout.steps.max(), bool))
+    table = np.zeros((len(known), width + 2 * len(responses)))
+    table[layout.periods, :width] = design
+    table[:length, width:] = responses.reshape(-1, length).T
+    errors = filters.errors(table, known, variances)[layout.periods].swapaxes(0, 1)
+    filtered = np.empty((len(responses), *errors.shape[:2], width + 2))
+    filtered[..., :width] = errors[..., :width]
+    filtered[..., width:] = np.moveaxis(errors[..., width:].reshape(*errors.shape[:2], -1, 2), 2, 0)
+    return filtered
 
 
-def _weights(likelihoods: Floats, kinds: Ints, layout: Layout) -> Floats:
-    """Each kind of drift gets a fixed share, unless it is hopeless, and divides it by marginal likelihood.
+def _age_weights(layout: Layout) -> Floats:
+    """By past period, with a mean of 1 over the known ones."""
+    ages = np.arange(len(layout.known))[::-1] / (_HALF_WEIGHT * max(layout.cycles, default=1) ** 0.5)
+    weights: Floats = layout.known / (1 + ages)
+    return weights / float(weights[layout.known].mean())
 
-    One-step errors say little about which kind will hold for many steps. With no season, nor about which scale will.
-    """
-    weights, axes = np.empty_like(likelihoods), (1, 2) if layout.cycles else (2,)
-    behind = (likelihoods.max(axis=(1, 2), keepdims=True) - likelihoods) / (_HOPELESS * layout.known.sum())
-    for kind, share in enumerate(SHARES):
-        part = likelihoods[..., kinds == kind]
-        within = np.exp(part - part.max(axis=axes, keepdims=True))
-        within *= share * np.exp(-(behind[..., kinds == kind] ** 2)) / within.sum(axis=axes, keepdims=True)
-        within[:, 1] *= 1 if layout.cycles else LOG_SHARES[kind]
-        weights[..., kinds == kind] = within
+
+def _jump_weights(logs: Floats, layout: Layout) -> Floats:
+    """By series and past period: (ν + 1)/(ν + z²), where z is the standardised growth. A season would hide it."""
+    weights, follows = np.ones_like(logs), 1 + np.flatnonzero(layout.known[1:] & layout.known[:-1])
+    if not layout.cycles and len(follows):
+        growth = logs[:, follows] - logs[:, follows - 1]
+        squares = (growth - growth.mean(axis=1, keepdims=True)) ** 2 + 1e-20
+        weights[:, follows] = (_TAILS + 1) / (_TAILS + squares / squares.mean(axis=1, keepdims=True))
     return weights
 
 

@@ -1,5 +1,7 @@
 """Finds the periods that would mislead a fit: those before a launch, on near-empty days, or of a passing upset."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -7,6 +9,13 @@ from xl_linreg.model.arrays import Floats, Mask
 
 _ODD = 6.0
 """In robust standard deviations."""
+
+
+class Upsets(NamedTuple):
+    odd: Mask
+    """The periods of those that have passed."""
+    lasting: int = 0
+    """How many closing periods follow a sudden shift in the level."""
 
 
 def robust_deviation(values: Floats) -> float:
@@ -45,8 +54,8 @@ def quiet_periods(values: Floats, cycle: int) -> Mask:
     return quiet
 
 
-def odd_periods(values: Floats, cycle: float) -> Mask:
-    """One or two sudden upsets that have passed, such as a typing error or a lockdown.
+def upsets(values: Floats, cycle: float) -> Upsets:
+    """One or two sudden upsets, such as a typing error, a lockdown or a lost customer.
 
     A period's distance is from a running median, with the usual season if that is nearer. A run of distant periods is
     odd if it far outdoes the third largest run. Upsets that keep coming are part of the series, and of its ranges.
@@ -55,7 +64,7 @@ def odd_periods(values: Floats, cycle: float) -> Mask:
     lag, typical = round(cycle), float(_medians(values))
     apart = lag if np.isfinite(values[lag:] - values[:-lag]).sum() >= 8 else 1
     if np.isfinite(values[apart:] - values[:-apart]).sum() < 8 or typical == 0:
-        return odd
+        return Upsets(odd)
     scaled = values / abs(typical)
     if not (values < 0).any():  # the shift keeps a 0 finite, and no surprise among small counts
         scaled = np.log(scaled + 0.05 + (0 if (values % 1 > 0).any() else 3 / typical))
@@ -76,16 +85,19 @@ def odd_periods(values: Floats, cycle: float) -> Mask:
     distances = np.nan_to_num(distances) / noise
     least = _ODD + reach * abs(float(_medians(changes))) / apart / noise  # near an end, the median trails a trend
     if np.abs(distances).max() < least:
-        return odd
+        return Upsets(odd)
 
     signs = np.sign(distances) * (np.abs(distances) > 2.5)
     starts = np.flatnonzero(np.diff(signs, prepend=2))
     peaks = np.maximum.reduceat(np.abs(distances), starts)
     third = np.sort(np.append(peaks, [0, 0]))[-3]
-    for run in np.flatnonzero(peaks[:-1] > max(least, 2 * third)):  # the last run has not passed
-        start, stop = starts[run : run + 2]
+    for run in np.flatnonzero(peaks > max(least, 2 * third)):
+        start, stop = np.append(starts, len(values))[run : run + 2]
         around = slice(max(start - 1, 0), stop + 1)
         path = distances[around] + middle[around] / noise
+        if stop == len(values):  # it has not passed
+            is_shift = start > 0 and stop - start > 1 and abs(path[1] - path[0]) > 0.7 * peaks[run]
+            return Upsets(odd, len(values) - int(start) if is_shift else 0)
         net_change = path[-1] - path[0] if start else 0
         odd[start:stop] = np.abs(np.diff(path)).max() > peaks[run] / 2 > abs(net_change)
-    return odd
+    return Upsets(odd)

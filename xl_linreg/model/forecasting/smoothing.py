@@ -7,7 +7,6 @@ The filter is linear, so regressing y's errors on the columns' errors gives the 
 disturbance follows these equations (Harvey, 1989, section 3.4).
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,32 +42,32 @@ class Filters:
             doubt[period + 1] = rho**2 * (now * (1 - alpha) ** 2 / (1 + now) if known[period] else now + alpha**2)
         return 1 + doubt
 
-    def predict(self, values: Floats, known: Mask, variances: Floats) -> Iterator[tuple[slice, Floats]]:
-        """Each period's prediction from those before it, as (period, filter, column), a block of periods at a time.
+    def errors(self, values: Floats, known: Mask, variances: Floats) -> Floats:
+        """Each value less its prediction from the known periods before it, as (period, filter, column).
 
-        `values` has that shape too, with one filter where all see the same. The future is periods that are not known.
+        `values` is by period and column. `variances` may stop short of it, since the future is never known.
         """
-        shape = (self.parameters.shape[1], values.shape[2])
-        alpha, beta, gamma, rho, phi = np.repeat(self.parameters[..., None], shape[1], axis=2)
-        level, slope, seasons = np.zeros(shape), np.zeros(shape), np.zeros((self.cycle, *shape))
-        after_gap = variances.max(axis=1) > 1
-        for block in row_blocks(len(known), 128):
-            periods = range(len(known))[block]
-            predictions = np.empty((len(periods), *shape))
-            for period, prediction in zip(periods, predictions):
-                season = seasons[period % self.cycle]
-                slope *= phi
-                level *= rho
+        errors = np.repeat(values[:, None], self.parameters.shape[1], axis=1)
+        parameters = np.repeat(self.parameters[..., None], values.shape[1], axis=2)
+        gains, gamma, decays = parameters[:2], parameters[2], parameters[3:]
+        state, seasons = np.zeros_like(gains), np.zeros((self.cycle, *gamma.shape))
+        level, slope = state
+        # Of an error after a gap, only this share is news. The rest built up in the gap, and belongs to the level.
+        news = np.zeros((*errors.shape[:2], 1))
+        news[: len(variances), :, 0] = known[: len(variances), None] / variances
+        is_known, is_all_news = known.tolist(), (news == 1).all(axis=(1, 2)).tolist()
+        for turn in row_blocks(len(known), self.cycle if self.cycle > 1 else len(known)):
+            block = errors[turn]
+            block -= seasons[: len(block)]
+            for period, error in enumerate(block, turn.start):
+                error -= level
+                if is_all_news[period]:
+                    state += gains * error
+                elif is_known[period]:
+                    state += gains * error * news[period]
+                    level += error * (1 - news[period])
+                state *= decays
                 level += slope
-                np.add(level, season, out=prediction)
-                if not known[period]:
-                    continue
-                error = values[period] - prediction
-                if after_gap[period]:  # the part of the error that built up in the gap belongs to the level
-                    level += error
-                    error /= variances[period, :, None]
-                    level -= error
-                level += alpha * error
-                slope += beta * error
-                season += gamma * error
-            yield block, predictions
+            if len(block) == self.cycle:
+                seasons += gamma * block * news[turn]
+        return errors

@@ -125,7 +125,8 @@ class Outlooks:
         if fits * sum(map(cost, self._series)) > Budget().left:
             periods = counted(max(len(each.values) for each in self._series), self.calendar.period)
             raise InputError(
-                f"Forecasting {len(self._series):,} series of up to {periods} would take over half a minute.",
+                f"Forecasting {len(self._series):,} series of up to {periods} would take over half a minute, "
+                "or too much memory.",
                 "Give fewer groups or less history, or use longer periods with per=.",
                 NUM,
             )

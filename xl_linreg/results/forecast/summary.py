@@ -99,19 +99,20 @@ def summary_of_all(found: Outlooks) -> list[str]:
     if isinstance(total := found.total, Total):
         first = max(found.outlooks, key=lambda each: len(each.places))
         average = np.array([[total.value], [total.earlier]]) / len(first.places)
-        rows = [_average(found, first, *average), _sum(found, first, total)]
+        whose = f" for all {len(found.groups):,} groups together" * (len(found.groups) > 1)
+        rows = [_average(found, first, average[0], average[1], whose), _sum(found, first, total)]
     else:
         rows = [str(total).strip()]
     return [*rows, str(verdict_of_all(found)), *reading_remarks(found)]
 
 
-def _average(found: Outlooks, outlook: Outlook, mean: Floats, earlier: Floats) -> str:
+def _average(found: Outlooks, outlook: Outlook, mean: Floats, earlier: Floats, whose: str = "") -> str:
     """The change is measured on the periods that have an earlier figure, if most do."""
     period, y, is_known = found.calendar.period, short(found.table.sample.sheet.y.name), ~np.isnan(earlier)
     first, last = found.calendar.labels(outlook.places[[0, -1]])
     when = f"From {first} to {last}" if len(outlook.places) > 1 else _when(found, int(outlook.places[0]))
     each = f"{'an' if period == 'hour' else 'a'} {period}"
-    text = f"{when}, {y} should average about {amount(mean.mean())} {each}"
+    text = f"{when}, {y}{whose} should average about {amount(mean.mean())} {each}"
     if is_known.all():
         return f"{text}{_change(found, mean.mean(), earlier.mean(), outlook.turns)}."
     if is_known.mean() < 0.5:
