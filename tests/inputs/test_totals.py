@@ -125,7 +125,7 @@ def test_a_word_a_size_or_a_near_miss_is_only_a_doubt_and_both_ways_out_are_righ
 @pytest.mark.parametrize("row", [["Others (15)", 70, 7411.5], ["Eliminations", -2, -310.25]])
 def test_an_unusual_row_that_only_the_grand_total_counts_is_in_doubt(row):
     sheet = [HEADINGS, *JOBS, ["Subtotal", *TOTAL], row, summed("Total", [*JOBS, row])]
-    assert "row 15 of the range may be a total: it is labelled" in refusal("Cost", sheet, "terms=Hours")
+    assert "row 15 of the range may not be data: it is labelled" in refusal("Cost", sheet, "terms=Hours")
     assert fitted("Cost", sheet, "terms=Hours; totals=drop")["Coefficient"] == LINE
     assert statistic("n", "Cost", sheet, "terms=Hours; totals=proven") == 13
 
@@ -140,14 +140,14 @@ def test_a_target_under_an_average_that_is_a_formula_is_in_doubt():
     sheet = [HEADINGS[1:], *(job[1:] for job in JOBS), MEANS, [5, 550]]
     formulas = SheetFacts("Jobs", [(14, 2, "=AVERAGE(B2:B13)")])
     with origins_known({"known_x": Origin(Area.parse("", "A1:B15"), formulas)}):
-        assert "B15 may be a total" in refusal("Cost", sheet, "terms=Hours")
+        assert "B15 may not be data" in refusal("Cost", sheet, "terms=Hours")
 
 
 def test_a_row_that_a_total_formula_steps_over_is_in_doubt():
     sheet = [HEADINGS, *FIRST, ["Online", 2, 150], *SECOND, [None, *TOTAL]]
     formulas = SheetFacts("Jobs", [(15, 3, "=SUM(C2:C7,C9:C14)")])
     with origins_known({"known_x": Origin(Area.parse("", "A1:C15"), formulas)}):
-        assert "C8 may be a total: the sheet's own totals leave it out" in refusal("Cost", sheet, "terms=Hours")
+        assert "C8 may not be data: the sheet's own totals leave it out" in refusal("Cost", sheet, "terms=Hours")
         assert fitted("Cost", sheet, "terms=Hours; totals=drop")["Coefficient"] == LINE
 
 
@@ -229,10 +229,13 @@ def test_data_that_only_resembles_a_total_stays(rows):
     [
         (
             [*FIRST, ["Total", 99, 9999], *SECOND],
-            'Cost in row 8 of the range may be a total: it is labelled "Total", unlike the data',
+            'Cost in row 8 of the range may not be data: it is labelled "Total", unlike the data',
         ),
-        ([*JOBS, ["Grand total", 7, 1234]], 'Cost in row 14 of the range may be a total: it is labelled "Grand total"'),
-        ([*JOBS, [None, 3, 6000]], "Cost in row 14 of the range may be a total: it lacks a label."),
+        (
+            [*JOBS, ["Grand total", 7, 1234]],
+            'row 14 of the range may not be data: it is labelled "Grand total"',
+        ),
+        ([*JOBS, [None, 3, 6000]], "Cost in row 14 of the range may not be data: it has no label, unlike the data."),
     ],
 )
 def test_doubt_is_an_error_in_every_function_until_an_option_settles_it(rows, evidence):
@@ -309,7 +312,7 @@ def test_a_gap_in_y_does_not_make_a_large_last_row_a_total():
 
 def test_a_subtotal_that_does_not_add_up_is_in_doubt_though_its_namesake_does():
     rows = [["a", 1, 10], ["b", 2, 22], ["Subtotal", 3, 32], ["c", 3, 29], ["Subtotal", 7, 75], ["e", 5, 52]]
-    assert "Cost in row 6 of the range may be a total" in refusal("Cost", [HEADINGS, *rows], "terms=Hours")
+    assert "Cost in row 6 of the range may not be data" in refusal("Cost", [HEADINGS, *rows], "terms=Hours")
 
 
 def test_a_subtotal_is_seen_behind_a_category_that_holds_the_word():
@@ -329,7 +332,7 @@ def test_a_subtotal_of_zero_is_known_by_its_x():
 
 def test_a_zero_that_nothing_tells_from_a_subtotal_is_in_doubt():
     message = refusal([row[2:] for row in SPARSE], None)
-    assert "Y in row 7 of the range may be a total" in message and "totals=keep" not in message
+    assert "Y in row 7 of the range may not be data" in message and "totals=keep" not in message
 
 
 def test_a_count_under_two_words_is_a_total_but_a_stray_number_is_not():
@@ -342,7 +345,7 @@ def test_a_count_under_two_words_is_a_total_but_a_stray_number_is_not():
 def test_linscore_takes_the_option_that_it_advises():
     actual = [[cost] for cost in [*COSTS, 6000]]
     message = refusal(actual, [[cost + 1] for cost in [*COSTS, 70]], function="LINSCORE")
-    assert "may be a total" in message and "totals=drop" in message
+    assert "may not be data" in message and "totals=drop" in message
     assert call("LINSCORE", actual, [[cost + 1] for cost in [*COSTS, 70]], "totals=drop")[0] == ["Rows", len(COSTS)]
 
 
@@ -367,7 +370,7 @@ def test_a_first_row_that_the_total_counts_is_data():
 
 
 def test_a_total_that_is_repeated_among_zeros_is_not_fitted():
-    assert "may be a total" in refusal(
+    assert "may not be data" in refusal(
         [[each] for each in [0, 0, 0, 182.77, 0, 140.36, 323.13, 0, 0, 0, 323.13, 323.13]], None
     )
 
@@ -414,3 +417,36 @@ def test_counts_among_ones_and_zeros_are_found_by_x():
 def test_zeros_beside_unrounded_predictors_are_no_totals(seed):
     a, b = np.random.default_rng(seed).normal(size=(2, 200))
     assert statistic("n", "y", table(a=a, b=b, y=1.0 * (np.arange(200) % 40 == 0)), "method=logistic") == 200
+
+
+def test_a_labelled_line_is_in_doubt_in_the_middle_of_a_long_sheet():
+    rows = [[f"Job {at}", at % 7 + 1, 50 + at % 31] for at in range(900)]
+    rows.insert(450, ["of which rush", 2, 55])
+    assert 'row 452 of the range may not be data: it is labelled "of which rush"' in refusal(
+        "Cost", [HEADINGS, *rows], "terms=Hours"
+    )
+
+
+def test_budget_rows_are_data_where_the_model_tells_them_from_actuals():
+    sheet = [HEADINGS, *(["Budget" if at % 2 else "Actual", *job[1:]] for at, job in enumerate(JOBS))]
+    assert 'labelled "Budget"' in refusal("Cost", sheet, "terms=Hours")
+    assert statistic("n", "Cost", sheet, "terms=Hours + Who") == 12
+
+
+def test_new_cases_may_be_named_like_the_lines_of_a_report():
+    cases = [["Case", "Hours"], ["Plan A", 2], ["Plan B", 3], ["Plan C", 4], ["Plan D", 7], ["Budget", 5]]
+    predicted = call("LINPREDICT", "Cost", [HEADINGS, *JOBS], cases, "terms=Hours")
+    assert predicted[-1][0] == pytest.approx(np.polyval(np.polyfit(HOURS, COSTS, 1), 5))
+
+
+def test_a_column_of_numbers_as_text_does_not_hide_the_labels():
+    rows = [[f"Job {at}", f"{cost:.2f}", hours, cost] for at, (_, hours, cost) in enumerate(JOBS)]
+    sheet = [["Who", "Quote", *HEADINGS[1:]], *rows, *rows[:1], ["Raja", "7.25", 4, 410.5]]
+    assert "may not be data" in refusal("Cost", sheet, "terms=Hours")
+
+
+def test_the_end_of_a_growing_series_is_not_its_totals():
+    y = np.round(np.linspace(10_000, 30_000, 90) + np.random.default_rng(0).normal(0, 2000, 90))
+    y[-34:] += (y[:-34].sum() - y[-34:].sum()) // 34
+    y[0] += y[-34:].sum() - y[:-34].sum()  # so that the last 34 add up to the rest
+    assert statistic("n", y[:, None], None) == 90

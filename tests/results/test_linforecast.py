@@ -351,7 +351,8 @@ def test_the_summary_is_true_of_a_stock():
         (EXACT, "per=week", None, "cannot be added up into weeks"),
         (EXACT, "log=y", None, "chooses its own model"),
         (EXACT, "terms=lag(Sales)", None, "own history"),
-        (EXACT.assign(Month=[*MONTHS[:47], "soon"]), None, None, 'the text "soon"'),
+        (EXACT.assign(Month=[*MONTHS[:47], "Budget"]), None, None, 'it is labelled "Budget", unlike the data'),
+        (EXACT.assign(Month=[*MONTHS[:47], "soon"]), "totals=keep", None, 'the text "soon"'),
         (EXACT.assign(Month=[*MONTHS[:47], None]), None, None, "has no time"),
         (EXACT.assign(Month=[pd.Timestamp("1921-01-01"), *MONTHS[1:48]]), None, None, "is 1921-01-01 and"),
         (

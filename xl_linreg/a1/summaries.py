@@ -88,7 +88,7 @@ class SheetFacts:
                 first = {column: cells} if distinct != {""} else {}
             else:
                 break
-        return found or first
+        return dict(sorted((found | first).items()))
 
     def _judge(self, across: bool, column: int, span: range, steps: int) -> Judged:
         summaries: set[int] = set()

@@ -37,7 +37,7 @@ def refuse_doubtful_totals(totals: Totals, y_as_read: Floats, in_use: Sequence[N
         them, they_are = (y.name_rows(rows, 4), "they are") if rows[1:] else ("it", "it is")
         keep = "proven" if totals.rows else "keep"  # totals=keep would fit the sure totals as well
         raise InputError(
-            f"{y.place(rows[0])} may be a total: {totals.doubtful[rows[0]]}.",
+            f"{y.place(rows[0])} may not be data: {totals.doubtful[rows[0]]}.",
             f'Add "totals=drop" to leave {them} out, or "totals={keep}" if {they_are} data.',
         )
 

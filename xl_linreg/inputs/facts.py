@@ -19,6 +19,8 @@ class Facts(NamedTuple):
     """Each with the reason in words."""
     labels: list[Column]
     """Columns that stand beside the ranges."""
+    derived: set[int]
+    """The rows whose y is calculated from other rows, unlike the rest of its column."""
 
 
 class _Line(NamedTuple):
@@ -36,7 +38,7 @@ class _Line(NamedTuple):
 def workbook_facts(amounts: Sequence[Source], others: Sequence[Source]) -> Facts:
     """`amounts` are the columns of numbers in use, y first. `others` are any further columns of the arguments."""
     if not (lines := [line for source in amounts for line in _lines(source)]):
-        return Facts([], {}, [])
+        return Facts([], {}, [], set())
     judged = [(line, line.facts.judge(line.cells, line.across)) for line in lines]
     totals = set().union(*(line.data_rows(found.summaries) for line, found in judged))
     # One figure of its own makes a row an observation, in which some other figure was estimated.
@@ -45,7 +47,8 @@ def workbook_facts(amounts: Sequence[Source], others: Sequence[Source]) -> Facts
     first, found = judged[0]
     doubtful |= dict.fromkeys(sorted(first.data_rows(found.skipped)), "the sheet's own totals leave it out")
     labels = _labels(first, [*amounts, *others])
-    return Facts(sorted(totals), {row: why for row, why in doubtful.items() if row not in totals}, labels)
+    doubtful = {row: why for row, why in doubtful.items() if row not in totals}
+    return Facts(sorted(totals), doubtful, labels, first.data_rows(found.derived))
 
 
 def _lines(source: Source) -> list[_Line]:

@@ -230,7 +230,7 @@ def _find_totals(
         in_use[0],
         [each.source for each in in_use[1:] if each.source.complete or not np.isnan(each.values).all()],
     )
-    known, doubtful, labels = workbook_facts([y.source, *amounts], [*others, *filter(None, [sheet.groups])])
+    known, doubtful, labels, derived = workbook_facts([y.source, *amounts], [*others, *filter(None, [sheet.groups])])
     if options.method.family.is_chance and y.kinds is not None and (counts := find_outcome_counts(y)):
         return Totals(dict.fromkeys(known, Cause.TOTAL) | counts, {})
     columns = [source.column for source in others]
@@ -242,10 +242,13 @@ def _find_totals(
         return read(Source("", column, 0)).values
 
     columns += [*sheet.block.row_labels, *labels]
-    naming = naming_columns(columns, [*in_use, *modelled, *([read(sheet.groups)] if sheet.groups else [])])
+    in_model = [*(each.source for each in (*in_use, *modelled)), *filter(None, [sheet.groups])]
+    naming = naming_columns(columns, [source.column for source in in_model])
     found = find_totals(in_use, columns, values_of, known, naming)
-    doubtful = {row: why for row, why in doubtful.items() if row not in found.rows and not np.isnan(y.values[row])}
-    return Totals(found.rows, found.doubtful | doubtful)
+    # A row that is unlike the data, and is also calculated from it, is no observation.
+    rows = found.rows | dict.fromkeys(sorted(derived.intersection(found.doubtful)), Cause.SUMMARY)
+    doubtful = {row: why for row, why in doubtful.items() if not np.isnan(y.values[row])}
+    return Totals(rows, {row: why for row, why in sorted((found.doubtful | doubtful).items()) if row not in rows})
 
 
 def _set_aside(y: Reading, not_data: dict[int, Cause]) -> Mask | None:

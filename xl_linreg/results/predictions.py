@@ -6,10 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from xl_linreg.errors import NA, InputError
-from xl_linreg.inputs.layout.labels import find_labels
 from xl_linreg.inputs.layout.totals import find_totals
 from xl_linreg.inputs.new_cases import NewCases, empty_rows, named, read_new_cases, times_of
-from xl_linreg.inputs.reasons import Cause
 from xl_linreg.inputs.terms.series import order_of_new_cases
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.conversion import read_column
@@ -47,9 +45,7 @@ def _without_totals_rows(model: Model, cases: NewCases) -> NewCases:
         return cases
     others = [column for column in cases.block.columns if column is not first.source.column]
     # Cases may well be named Budget or Best case, so their labels count only where one of them says Total.
-    naming = [
-        each for each in others if Cause.TOTAL in {label.cause for label in find_labels([each], slice(None)).values()}
-    ]
+    naming = [each for each in others if any("total" in str(cell).lower() for cell in each.others)]
     found = find_totals([read_column(first.source, model.options)], others, lambda column: column.numbers, (), naming)
     rows = sorted({*found.rows, *(() if model.options.totals == "proven" else found.doubtful)})
     if rows and model.options.totals == "auto":

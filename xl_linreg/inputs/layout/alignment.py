@@ -71,14 +71,11 @@ def _beside_headed_y(y: Placed, other: Placed, row: int, names: tuple[str, str],
             if suspects and (extra or other.filled != y.filled):
                 raise misaligned(*names, line)
         # B1:B13 beside A2:A14 is as long, and only its first cell shows that it has no heading.
-        is_data = (kind_of(rows[row][at]) in VALUES or _ends_in_total(other, at) for at in ordinary)
+        last = rows[other.filled - 1]
+        is_data = (kind_of(rows[row][at]) in VALUES or "total" in label(last[at]).lower() for at in ordinary)
         if row == 0 and _fits(y, other, y.top) and any(is_data):
             raise misaligned(*names, line)
     return other if _fits(y, other, y.top) else None
-
-
-def _ends_in_total(placed: Placed, at: int) -> bool:
-    return "total" in label(placed.rows[placed.filled - 1][at]).lower()
 
 
 def misaligned(headed: str, bare: str, line: str) -> InputError:

@@ -8,19 +8,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from xl_linreg.inputs.layout.figures import IN_DOUBT, MEAN, SUM, SURE, Figures, Summary
+from xl_linreg.inputs.layout.figures import SUM, SURE, Figures, Summary
 from xl_linreg.inputs.layout.likeness import COUNTED, UNGROUPED, UNKNOWN
-from xl_linreg.inputs.reasons import Cause
-from xl_linreg.model.arrays import Floats, Ints, Mask
-from xl_linreg.wording import figure
+from xl_linreg.model.arrays import Floats, Ints
 
 Doubts = Iterator[tuple[int, str]]
 
-_MOST_ROWS_TRIED = 24
-_NEAR_MISS = 0.06
-_WORTH_A_DOUBT = 2.6
-_STANDS_OUT = 1.5
-"""The surprise of a cell's size alone."""
+_MOST_ROWS_TRIED, _WORTH_A_DOUBT = 24, 2.6
 
 
 def brought_forward(figures: Figures, found: Sequence[Summary]) -> Iterator[Summary]:
@@ -64,9 +58,8 @@ def _run_summed_by(figures: Figures, row: int, others: Ints) -> Ints | None:
         starts = np.flatnonzero(stops - np.arange(len(above)) > 1)
         runs.append(np.array([starts, stops[starts]]))
     first, last = np.hstack(runs)
-    columns = (figures.may_equal(row, above[last] - above[first], last - first) & (figures.amounts[row] != 0)).sum(
-        axis=1
-    )
+    agreeing = figures.may_equal(row, above[last] - above[first], last - first) & (figures.amounts[row] != 0)
+    columns = agreeing.sum(axis=1)
     best = (columns * len(above) + last - first).argmax()
     return others[first[best] : last[best]] if columns[best] else None
 
@@ -100,64 +93,24 @@ def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[
             yield rows.tolist()
 
 
-def near_sums_and_means(figures: Figures, kept: Ints, has_labels: bool) -> Doubts:
-    """An end row that is the mean of the rest, or dwarfs them and is nearly their sum, as an old pasted total is."""
-    for row, rest in ((kept[-1], kept[:-1]), (kept[0], kept[1:])) if len(kept) > 2 else ():
-        for at, (value, column) in enumerate(zip(figures.amounts[row].tolist(), figures.amounts[rest].T)):
-            total = float(column.sum())
-            is_near = abs(value - total) < _NEAR_MISS * abs(total) and abs(value) > 3 * np.abs(column).max()
-            if (
-                is_near
-                and not has_labels
-                and figures.chances[at].surprise(row, max(abs(value - total), 0.03 * abs(total))) >= _WORTH_A_DOUBT
-            ):
-                yield row, f"{figure(value, 8)} is close to the sum of the other rows, {figure(total, 8)}"
-        is_largest = (np.abs(figures.amounts[row]) > 3 * np.abs(figures.amounts[rest]).max(axis=0)).all()
-        if is_largest and len(rest) > 4 and figures.summary(row, SUM, rest[:-1]):
-            yield row, "it holds the sum of all the other rows but the last"
-        if (mean := figures.summary(row, MEAN, rest)) and mean.evidence >= IN_DOUBT:
-            yield row, "it holds the average of the other rows"
-    if ends_in_its_extremes(figures.amounts[kept, 0].tolist()):
-        yield from ((row, "it repeats the highest or lowest of the other rows") for row in kept[-2:])
-
-
-def ends_in_its_extremes(y: list[float]) -> bool:
-    """The last two values are copies of the largest and the smallest, and no other values tie."""
-    return (
-        len(y) > 6 and y[-1] in y[:-2] and {*y[-2:]} == {max(y), min(y)} and len({*y}) == len({*y[:-2]}) == len(y) - 2
-    )
-
-
-def _stands_out(figures: Figures, row: int, largest: Floats) -> bool:
-    sizes = np.abs(figures.amounts[row])
-    return any(
-        figures.chances[at].surprise(row, sizes[at] / 4) >= _STANDS_OUT for at in np.flatnonzero(sizes > 1.5 * largest)
-    )
-
-
 def outside_every_total(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:
     """Rows that the sheet's own totals do not count, such as Budget and Variance under the year's Total."""
-    is_counted = _are_counted(figures, found)
-    # A total may well leave zeros out. But under one that is labelled as such, they are a check or a variance.
-    labelled = [row for row, label in figures.labels.items() if label.is_bare and label.cause is Cause.TOTAL]
-    matters = (figures.values[kept, 0] != 0) | (kept > max(labelled, default=math.inf))
+    is_counted = np.zeros(len(figures.values), bool)
+    for each in found:  # with the rows between a total and its parts, which its SUM may have missed
+        is_counted[min(each.row, each.parts.min()) : max(each.row, each.parts.max()) + 1] = True
+    matters = figures.values[kept, 0] != 0  # a total may well leave zeros out
     outside, inside = kept[~is_counted[kept] & matters], kept[is_counted[kept]]
     if not len(outside) or not len(inside):
         return
 
-    def is_grand(total: Summary) -> bool:
-        label = figures.labels.get(total.row)
-        if len(total.parts) < len(inside) - 3 or (label and (label.is_subtotal or label.cells > 1)):
-            return False
-        return len(inside) >= 2 * len(outside) or bool(label and label.is_bare)
-
-    has_grand_total, largest = any(map(is_grand, found)), np.abs(figures.amounts[inside]).max(axis=0)
+    is_grand = (len(each.parts) >= len(inside) - 3 and figures.labels.get(each.row, True) for each in found)
+    has_grand_total = len(inside) >= 2 * len(outside) and any(is_grand)  # a label that recurs, as YTD does, is not
     # After subtotals, the last few rows may be a group that is not yet finished.
     is_first_skipped = len(found) > 1 and outside.tolist() == [0] and len(inside) > 5
     for row in outside.tolist():
         if has_grand_total or is_first_skipped:
             yield row, "the sheet's own totals leave it out"
-        elif abs(figures.amounts[row, 0]) > 1.5 * largest[0] and (found[1:] or _stands_out(figures, row, largest)):
+        elif abs(figures.amounts[row, 0]) > 1.5 * np.abs(figures.amounts[inside, 0]).max() and found[1:]:
             yield row, "it is as large as the sheet's other totals"
 
 
@@ -167,16 +120,8 @@ def standing(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Ints:
     has_grand_total = len(sums) > 1 and sums[0].parts[0] in sums[-1].parts
     counted = [row for each in sums[: len(sums) - has_grand_total] for row in each.parts.tolist()]
     is_inside = np.isin(np.arange(len(figures.values)), counted)
-    are_few = np.count_nonzero(~is_inside[kept]) <= min(3, len(kept) / 3)
+    are_few = len(sums) > 1 and np.count_nonzero(~is_inside[kept]) <= min(3, len(kept) / 3)
     return np.where(is_inside, COUNTED, UNGROUPED if are_few else UNKNOWN)
-
-
-def _are_counted(figures: Figures, found: Sequence[Summary]) -> Mask:
-    """With the rows between a total and its parts, which its SUM may have missed."""
-    is_counted = np.zeros(len(figures.values), bool)
-    for each in found:
-        is_counted[min(each.row, each.parts.min()) : max(each.row, each.parts.max()) + 1] = True
-    return is_counted
 
 
 def zeros_like_subtotals(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:

@@ -4,13 +4,12 @@ Evidence is counted in powers of ten (see chance.py). Independent signs add, and
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from xl_linreg.inputs.layout.chance import Chance
-from xl_linreg.inputs.layout.labels import Label
 from xl_linreg.inputs.layout.rounding import ROUNDING, agrees, is_sum, last_decimals
 from xl_linreg.inputs.reasons import Cause
 from xl_linreg.model.arrays import Floats, Ints, Mask
@@ -57,15 +56,11 @@ class Summary(NamedTuple):
     """If not, one column adds up while another is of a total's size and does not."""
 
 
-def have_support(totals: Sequence[Summary]) -> bool:
-    """Whether something besides y tells most of these rows from data."""
-    return bool(np.median([each.support for each in totals]) >= SUM.cost)
-
-
 class Figures:
     """The rows that hold a number. The first column is y, and the first `searched` columns are those in use."""
 
-    def __init__(self, values: Floats, searched: int, labels: dict[int, Label], is_odd: Mask) -> None:
+    def __init__(self, values: Floats, searched: int, labels: dict[int, bool], is_odd: Mask) -> None:
+        """`labels` has the rows with a report's words, and whether those are plain, as Total is, or may be a name."""
         self.values, self.searched, self.labels, self.is_odd = values, searched, labels, is_odd
         self.chances = [Chance(column) for column in values.T]
         self.amounts = np.nan_to_num(values[:, :searched])
@@ -105,11 +100,10 @@ class Figures:
         # The columns of a wide table move together, so each further one that agrees counts for less.
         ranked = sorted(signs[1:], reverse=True)
         support = sum(sign if sign < 0 else sign / max(rank, 1) for rank, sign in enumerate(ranked))
-        wording = self.of_wording(row, statistic.cause, signs[0] + support)
+        wording = self.of_wording(row, signs[0] + support)
         is_clear = not is_contradicted or len(matched) > 1 or wording >= _PLAIN_LABEL
-        return Summary(
-            row, statistic, parts, signs[0] + support + wording - statistic.cost, support + wording, matched, is_clear
-        )
+        support += wording
+        return Summary(row, statistic, parts, signs[0] + support - statistic.cost, support, matched, is_clear)
 
     def _most_for(self, at: int, known: Floats, block: Floats, matched: list[int]) -> float:
         """Some agreements are no coincidence: a copy of one row, or a column in proportion to one that agrees."""
@@ -131,11 +125,8 @@ class Figures:
         is_finer = chance.is_rounded and abs(math.remainder(value, chance.step)) > chance.step / 100
         return _MORE_DECIMALS if is_finer else _AMONG_THE_PARTS
 
-    def of_wording(self, row: int, cause: Cause, of_numbers: float = 0.0) -> float:
+    def of_wording(self, row: int, of_numbers: float = 0.0) -> float:
         """A label that may be a name or a category counts for no more than the row's numbers do."""
-        label, of_pattern = self.labels.get(row), _BREAK_IN_PATTERN * bool(self.is_odd[row])
-        if label is None or label.cause is not cause:
-            return of_pattern
-        if label.is_plain and not label.may_be_category:
-            return _PLAIN_LABEL
-        return max(min(_OTHER_LABEL, of_numbers), _BREAK_IN_PATTERN)
+        if row not in self.labels:
+            return _BREAK_IN_PATTERN * bool(self.is_odd[row])
+        return _PLAIN_LABEL if self.labels[row] else max(min(_OTHER_LABEL, of_numbers), _BREAK_IN_PATTERN)

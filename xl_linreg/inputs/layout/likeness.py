@@ -8,11 +8,11 @@ No one sign is trusted, since Target is also a shop, and a last row may be the l
 labels (patterns.py), for its place and for its numbers, and three points put it in doubt. Nothing here drops a row.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from xl_linreg.inputs.layout.patterns import Sign, are_free_names, read_labels
+from xl_linreg.inputs.layout.patterns import Labels, Sign
 from xl_linreg.inputs.layout.rounding import common_step, last_decimals
 from xl_linreg.inputs.ranges import Column
 from xl_linreg.inputs.values.cells import is_blank
@@ -25,46 +25,50 @@ SUMMARY, DOUBTED, UNGROUPED, UNKNOWN, COUNTED = range(5)
 """How a row stands to the sheet's own totals. An ungrouped row is one of a few that no subtotal counts."""
 
 
-def unlike_rows(amounts: Floats, rows: Ints, naming: Sequence[Column], standing: Ints) -> Iterator[tuple[int, str]]:
-    """The places among `rows` that are in doubt, each with the reason. `amounts` has the columns in use, y first."""
-    kept = np.flatnonzero(standing > DOUBTED)
-    if len(kept) < 3 or not naming:
-        return
-    main, signs, is_named_as_data = read_labels(naming, rows[kept], rows)
-    is_free, is_counted = are_free_names(main), standing[kept] == COUNTED
-    if not (signs or is_free or UNGROUPED in standing):
-        return
-    of_labels = np.zeros((2, len(kept)), int)
-    for _, sign in signs:
-        np.maximum.at(of_labels[int(sign.is_word)], sign.rows, sign.points)
-    is_cut_off = _are_cut_off(rows, naming, standing)[kept] & ~is_counted & (is_free | (of_labels[1] > 0))
-    of_place = np.maximum(2 * is_cut_off, standing[kept] == UNGROUPED)
-    is_marked, is_vouched = of_labels.any(axis=0) | (of_place > 0), is_counted | is_named_as_data
+@np.errstate(all="ignore")
+def unlike_rows(amounts: Floats, rows: Ints, labels: Labels, standing: Ints) -> dict[int, str]:
+    """The places among `rows` that are in doubt, each with the reason.
 
-    amounts, is_judged = amounts[kept], is_marked.copy()
-    is_judged[[0, -1]] |= is_free & ~is_vouched[[0, -1]]  # among free names, only its numbers can give a row away
-    of_numbers = np.maximum(_of_size(amounts, is_judged, is_marked), _of_the_whole(amounts) * (is_marked | is_free))
+    `amounts` has the columns in use, y first. `labels` are of the rows that are neither summaries nor in doubt yet.
+    """
+    kept = np.flatnonzero(standing > DOUBTED)
+    amounts, is_counted, of_labels = amounts[kept], standing[kept] == COUNTED, labels.points
+    is_cut_off = _are_cut_off(rows, labels.naming, standing)[kept] & ~is_counted
+    of_place = np.maximum(2 * (is_cut_off & (labels.are_free | (of_labels[1] > 0))), standing[kept] == UNGROUPED)
+    is_marked = of_labels.any(axis=0) | (of_place > 0)
+    # A row's place needs no explaining if a total counts it, a second label is ordinary, or the table is sorted.
+    rises = np.diff(amounts, axis=0)
+    is_sorted = bool(((rises <= 0).all(axis=0) | (rises >= 0).all(axis=0)).any())
+    is_explained = is_counted | labels.is_vouched | is_sorted
+
+    is_judged = is_marked.copy()
+    is_judged[[0, -1]] |= labels.are_free & ~is_explained[[0, -1]]  # only its numbers can give a free name away
+    of_numbers = np.maximum(_of_size(amounts, is_judged) // (1 + is_sorted), _of_the_whole(amounts, is_marked, labels))
     is_copy, is_mean = _echoes(np.nan_to_num(amounts), is_marked)
-    can_tell = is_free and amounts.shape[1] > 1
-    is_placed = _at_an_edge(is_marked | (of_numbers > 0) | ((is_copy | is_mean) & can_tell), kept, standing == SUMMARY)
-    is_central = (np.abs(amounts - amounts.mean(axis=0)) < amounts.std(axis=0) / 3).all(axis=1)
-    of_numbers += is_central & is_marked & is_placed & can_tell  # as a weighted average is
+    has_x = amounts.shape[1] > 1
+    is_placed = _at_an_edge(is_marked | (of_numbers > 0) | ((is_copy | is_mean) & has_x), kept, standing == SUMMARY)
+    is_central = (np.abs(amounts - amounts.mean(axis=0)) < amounts.std(axis=0) / 3).all(axis=1)  # as an average is
+    of_numbers += is_central & is_marked & is_placed & (labels.are_free and has_x)
     for at in np.flatnonzero(is_copy | is_mean).tolist():
-        of_numbers[at] += 3 if is_mean[at] and is_mean.sum() > 1 else 1 + (is_placed[at] or main[at] in main[:at])
+        is_repeat = bool(labels.main[at]) and labels.main[at] in labels.main[:at]
+        of_numbers[at] += 3 if is_mean[at] and is_mean.sum() > 1 else 1 + (is_placed[at] or is_repeat)
 
     for_place, texts = 1 * (is_placed & ((of_place > 0) | ~is_marked)), dict[int, str]()
-    for column, sign in sorted(signs, key=lambda each: each[1].points):
-        if _is_arranged(sign, amounts, is_placed if sign.is_word or sign.points > 1 else is_placed & ~is_vouched):
+    for column, sign in sorted(labels.signs, key=lambda each: each[1].points):
+        if _is_arranged(sign, amounts, is_placed if sign.is_word or sign.points > 1 else is_placed & ~is_explained):
             np.maximum.at(for_place, sign.rows, sign.if_arranged - sign.points)
         texts |= {at: column[at].strip() for at in sign.rows if column[at] or at not in texts}
     many = np.searchsorted(_MANY_ROWS, len(kept))  # among many rows, some have a few signs by chance
-    for_place -= np.where(for_place, is_free and many > 1, many)
-    for at in np.flatnonzero(of_labels.sum(axis=0) + of_place + for_place + of_numbers >= _IN_DOUBT).tolist():
-        if at in texts:
-            why = f"it is labelled {quoted(texts[at])}, unlike the data" if texts[at] else "it lacks a label"
-        else:
-            why = "it stands apart from the data" if of_place[at] else "its figures are like a summary's"
-        yield int(kept[at]), why
+    for_place -= np.where(for_place, labels.are_free and many > 1, many)
+    doubted = np.flatnonzero(of_labels.sum(axis=0) + of_place + for_place + of_numbers >= _IN_DOUBT).tolist()
+    return {int(kept[at]): _reason(texts.get(at), of_place[at] > 0, is_copy[at]) for at in doubted}
+
+
+def _reason(label: str | None, is_apart: bool, is_copy: bool) -> str:
+    if label is not None:
+        return f"it is labelled {quoted(label)}, unlike the data" if label else "it has no label, unlike the data"
+    of_figures = "it repeats the figures of other rows" if is_copy else "its figures look like a summary of other rows"
+    return "it stands apart from the data" if is_apart else of_figures
 
 
 def _are_cut_off(rows: Ints, naming: Sequence[Column], standing: Ints) -> Mask:
@@ -104,7 +108,7 @@ def _is_arranged(sign: Sign, amounts: Floats, is_placed: Mask) -> bool:
     return bool(np.mean(fits) > 0.7)
 
 
-def _of_size(amounts: Floats, is_judged: Mask, is_marked: Mask) -> Ints:
+def _of_size(amounts: Floats, is_judged: Mask) -> Ints:
     """Up to two points for lying outside the range of the other rows, and more for finer or much rounder figures."""
     is_usual = ~is_judged if np.count_nonzero(~is_judged) > 2 else np.ones(len(amounts), bool)
     points = []
@@ -116,41 +120,44 @@ def _of_size(amounts: Floats, is_judged: Mask, is_marked: Mask) -> Ints:
             is_far = (beyond > max(0.4, span / 3)) | ((cells <= 0) & (usual.min() > usual.max() / 50))
             points.append(1 * is_far + (beyond > max(1.2, span)))
     of_size = np.sort(points, axis=0)[-2:][0] if points else 0  # a report's line is unusual in two columns
-    is_sorted = ((rises := np.diff(amounts, axis=0)) <= 0).all(axis=0).any() or (rises >= 0).all(axis=0).any()
     decimals = last_decimals(np.nan_to_num(amounts[:, 0]))
     is_finer = (decimals < decimals[is_usual].min()) & (np.count_nonzero(is_usual) > 4)
     steps = np.array([common_step(np.nan_to_num(cells[is_usual])) for cells in amounts.T])
     zeros = np.sum([(amounts % np.maximum(steps * 10**power, 1) == 0) & (amounts != 0) for power in (1, 2, 3)], axis=0)
     of_digits = np.maximum(is_finer, zeros.all(axis=1) * np.clip(zeros.sum(axis=1) - 2, 0, 2))
-    if is_sorted:  # then the ends are unusual by design
-        return np.asarray((of_size // 2 + of_digits) * is_marked)
     return np.asarray((of_size + of_digits) * is_judged)
 
 
-def _of_the_whole(amounts: Floats) -> Ints:
+def _of_the_whole(amounts: Floats, is_marked: Mask, labels: Labels) -> Ints:
     """A total of rows that are not all shown is no less than the rest together, and a stale one is near to that."""
-    shares = amounts / (np.nansum(amounts, axis=0) - amounts)
-    dwarfs = (amounts > 2.2 * np.sort(np.nan_to_num(amounts), axis=0)[-2]) & (len(amounts) > 5)
-    is_whole, misses = (dwarfs & (shares > 0.95)).all(axis=1), np.where(dwarfs, np.abs(shares - 1), np.inf)
-    return np.where((misses < 0.06).all(axis=1) | (misses < 0.005).any(axis=1), 3, 2 * is_whole)
+    shares, ranked = amounts / (np.nansum(amounts, axis=0) - amounts), np.sort(np.nan_to_num(amounts), axis=0)
+    dwarfs = (amounts > np.maximum(2.2 * ranked[-2], [30 * common_step(each) for each in ranked.T])) & (len(ranked) > 5)
+    misses = np.where(dwarfs, np.abs(shares - 1), np.inf)
+    is_near = (misses < 0.06).all(axis=1) | (misses < 0.015).any(axis=1)
+    if not labels.naming:  # with no labels, only an end row is judged, and its size alone is no sign
+        return np.asarray(3 * is_near * np.isin(np.arange(len(ranked)), (0, len(ranked) - 1)))
+    return np.where(is_near, 3, 2 * (dwarfs & (shares > 0.95)).all(axis=1)) * (is_marked | labels.are_free)
 
 
 def _echoes(amounts: Floats, is_marked: Mask) -> tuple[Mask, Mask]:
     """Rows that repeat other rows' figures, as a maximum does, and rows that are the mean of those next to them."""
     count, y, steps = len(amounts), amounts[:, 0], [common_step(cells) for cells in amounts.T]
-    spans, is_copy, is_mean = np.ptp(amounts, axis=0) / steps, *np.zeros((2, count), bool)
+    spans = 3 * np.ptp(np.sort(amounts, axis=0)[count // 4 : -(count // 4) or None], axis=0) / steps
+    is_copy, is_mean = np.zeros((2, count), bool)
     if (distinct := len(set(y.tolist()))) < 0.75 * count or spans.prod() < 2000:  # too few digits to rule out chance
         return is_copy, is_mean
     if distinct < count:
-        is_copy = (np.abs(y) > 50 * steps[0]) & (spans.prod() > 20 * count**2)
+        is_copy[:] = spans[0] > 12 * count
         for cells in amounts.T:
             _, first, which, counts = np.unique(cells, return_index=True, return_inverse=True, return_counts=True)
-            is_copy &= (counts[which] > 1) & (is_marked | (first[which] < np.arange(count)))
+            first = first[which]
+            is_copy &= (counts[which] > 1) & (is_marked | ((first < np.arange(count)) & ~is_marked[first]))
     slack = 0.501 * last_decimals(amounts) + 1e-9 * np.abs(amounts)
     is_mean = (np.abs(amounts - amounts.mean(axis=0)) * count / (count - 1) <= slack).all(axis=1)
-    sums, places = np.cumsum(np.vstack([0 * amounts[0], amounts]), axis=0), np.arange(count)[:, None]
+    sums, places = np.cumsum([0 * amounts[0], *amounts, np.nan * amounts[0]], axis=0), np.arange(count)[:, None]
     for start, way in ((places + 1, 1), (places, -1)) if spans.prod() > 5000 * count and len(spans) > 1 else ():
         sizes = way * np.arange(2, _LONGEST_GROUP + 1)
-        means = (sums[np.clip(start + sizes, 0, count)] - sums[start]) / sizes[:, None]
+        means = (sums[np.clip(start + sizes, -1, count + 1)] - sums[start]) / sizes[:, None]
         is_mean |= (np.abs(means - amounts[:, None]) <= slack[:, None]).all(axis=2).any(axis=1)
-    return is_copy, is_mean
+    has_digits = np.abs(y) > 50 * steps[0]
+    return is_copy & has_digits, is_mean & has_digits

@@ -62,7 +62,8 @@ def evidence_of_headings(places: Sequence[tuple[Rows, int]], row: int) -> float:
     valued = [(rows, at) for rows, at in places if kind_of(rows[row][at]) in VALUES and not is_unit(rows[row][at])]
     cells = [rows[row][at] for rows, at in valued]
     values = list(map(value_of, cells))
-    is_periods, is_numbering = all(map(period_kind, values)), _are_column_numbers(values)
+    are_small = all(-_MOST_COLUMNS < value < 0 and value.is_integer() for value in values)
+    is_periods, is_numbering = all(map(period_kind, values)), are_small and len(set(values)) == len(values) > 1
     if not is_periods and not is_numbering and type(cells[0]) is float:
         return -math.inf
 
@@ -100,17 +101,13 @@ def are_far_years(places: Sequence[tuple[Rows, int]], row: int) -> bool:
     return is_repeated or any(((below < years[0] / 2) | (below > years[0] * 2)).all() for below in columns)
 
 
-def _are_column_numbers(values: list[float]) -> bool:
-    are_small = all(-_MOST_COLUMNS < value < 0 and value.is_integer() for value in values)
-    return are_small and len(set(values)) == len(values) > 1
-
-
 def _evidence_of_words(places: Sequence[tuple[Rows, int]], row: int) -> float:
     """Beside a year, a word over numbers is a heading, and a category that comes again is data."""
     words = [(rows, at) for rows, at in places if is_words(rows[row][at])]
     if any(next_kind(rows, row, at) in VALUES for rows, at in words):
         return 4.0
-    return -3.0 if any(at in data_like(rows, row) for rows, at in words) else 0.0
+    lacks_its_label = any(is_blank(rows[row][at]) and next_kind(rows, row, at) is Kind.TEXT for rows, at in places)
+    return -3.0 if any(at in data_like(rows, row) for rows, at in words) else 1.0 * lacks_its_label
 
 
 def _evidence_of_periods(values: Sequence[float], columns: Sequence[list[float]]) -> float:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.inputs.layout.figures import MEAN, STATISTICS, SUM, SURE, Figures, Summary, have_support
+from xl_linreg.inputs.layout.figures import MEAN, STATISTICS, SUM, SURE, Figures, Summary
 from xl_linreg.inputs.reasons import Cause
 from xl_linreg.model.arrays import Floats, Ints
 
@@ -83,7 +83,8 @@ def _written_alike(figures: Figures, found: list[Summary]) -> list[Summary]:
     telling = [each for each in found if each.evidence >= _TELLING and figures.amounts[each.row].any()]
     if not telling or sum(each.evidence for each in found) < _LEAST_PER_TOTAL * len(found):
         return []
-    weights, are_supported = [each.evidence for each in telling], have_support(telling)
+    are_supported = np.median([each.support for each in telling]) >= SUM.cost  # by something besides y
+    weights = [each.evidence for each in telling]
     are_odd = np.average(figures.is_odd[[each.row for each in telling]], weights=weights) > 0.55
 
     def looks_the_part(each: Summary) -> bool:
@@ -95,9 +96,8 @@ def _written_alike(figures: Figures, found: list[Summary]) -> list[Summary]:
         ):
             return True
         if are_odd:
-            is_first = each.row == 0 and (
-                figures.amounts[0, 0] != 0 or len(each.agreeing) > 1
-            )  # no empty row can stand before it
+            # No empty row can stand before the first.
+            is_first = each.row == 0 and (figures.amounts[0, 0] != 0 or len(each.agreeing) > 1)
             return bool(figures.is_odd[each.row] or is_first)
         return figures.amounts[each.row, 0] != 0 or (are_supported and len(telling) > 1 and each.evidence > 0)
 
@@ -168,11 +168,8 @@ class _Search:
         places = np.arange(max(path.end + 1, self.n - LONGEST_SUMMARY), min(self.data_end + 1, self.n))
         sums = self.above[places] - self.above[path.end] + path.sums
         follows = np.triu(self.figures.may_equal(self.order[places], sums[:, None], self.n).any(axis=2)).any(axis=1)
-        return [
-            at
-            for at, has_sum in zip(places.tolist(), np.ravel(follows))
-            if has_sum or self.order[at] in self.figures.labels
-        ]
+        is_labelled = np.isin(self.order[places], list(self.figures.labels))
+        return list(places[follows | is_labelled].tolist())
 
     def _extended(self, path: _Path, opening: _Path, place: int) -> Iterator[_Path]:
         row, is_closing = int(self.order[place]), place >= self.n - LONGEST_SUMMARY
@@ -194,27 +191,21 @@ class _Search:
             if found := self.figures.summary(row, statistic, parts):
                 earned = found.evidence + (_STATISTIC_AT_THE_END if follows_total and statistic is not SUM else 0.0)
                 if statistic in repeats:
-                    earned = min(earned, self.figures.of_wording(row, statistic.cause) - statistic.cost)
+                    earned = min(earned, self.figures.of_wording(row) - statistic.cost)
                 yield _Path(place + 1, evidence + earned, sums, count, found, path, opening)
 
     def _judged_whole(self, path: _Path) -> Outline:
         """Totals go on to the end of the sheet. With rows left over, any row might have been the last total."""
-        found = path.summaries()
-        labels = [self.figures.labels.get(each.row) for each in found]
+        found, labels = path.summaries(), self.figures.labels
         has_sum = any(each.statistic is SUM and self.figures.amounts[each.row].any() for each in found)
-        if not has_sum and not any(
-            label and label.cause is each.statistic.cause is Cause.MEANS for label, each in zip(labels, found)
-        ):
+        if not has_sum and not any(each.statistic is MEAN and each.row in labels for each in found):
             return Outline([], 0.0)
         if path.end == self.n:
-            return Outline(
-                found,
-                path.evidence
-                + (_ONE_CLOSING_TOTAL if len(found) == 1 and self.n * len(found[0].agreeing) > 6 else 0.0),
-            )
+            is_lone = len(found) == 1 and self.n * len(found[0].agreeing) > 6
+            return Outline(found, path.evidence + is_lone * _ONE_CLOSING_TOTAL)
         # Of two readings of one total, the one that leaves fewer rows over is the likelier.
         against = _ROWS_LEFT_OVER - 0.5 * (self.n - path.end) / self.n
-        if not (labels[0] and labels[0].is_plain and not labels[0].may_be_category):
+        if not labels.get(found[0].row):
             left, totals = self.order[path.end :], [each.row for each in found]
             sizes = np.abs(self.figures.amounts)
             is_outgrown = (sizes[left].max(axis=0) >= sizes[totals].max(axis=0)).mean() > 0.5

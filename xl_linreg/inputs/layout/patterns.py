@@ -11,13 +11,14 @@ import numpy as np
 
 from xl_linreg.errors import CellError
 from xl_linreg.inputs.layout import words
-from xl_linreg.inputs.layout.number_headings import period_kind
+from xl_linreg.inputs.layout.number_headings import period_kind, value_of
 from xl_linreg.inputs.ranges import Column
 from xl_linreg.inputs.values.cells import label
-from xl_linreg.inputs.values.conversion import Reading
-from xl_linreg.model.arrays import Ints, Mask
+from xl_linreg.model.arrays import Floats, Ints
 
-_FEWEST_ALIKE, _USUAL_SHARE = 4, 0.6
+_USUAL_SHARE = 0.6
+_PART = re.compile(r" [-–:/>(]|[:,/>]|\.\d")
+"""What follows the label above, in "Leeds - online" under Leeds or in 4.1 under 4."""
 
 
 class Sign(NamedTuple):
@@ -36,7 +37,7 @@ class _Traits(NamedTuple):
     style: tuple[bool, ...]
     indent: int
     points: int
-    """For its words alone."""
+    """For its words: 1 for a hint, 2 for a report's word, 3 if it has no others, and 5 if no name is like it."""
     is_name: bool
 
 
@@ -47,9 +48,9 @@ def _traits(text: str, among_phrases: bool = False) -> _Traits:
     # Total Care is a name. So is "Total hip replacement", where the other labels are written like that.
     is_phrase = len(spelt) > 1 and not re.search(r"[\d%(:]", text) and not known[-1]
     is_name = text in ("Max", "Min") or (is_phrase and (text.istitle() or (among_phrases and sum(known) < 2)))
-    is_name |= 3 * sum(known) < len(known) > 4  # a title, or a comment
+    is_name |= 3 * sum(known) < len(known) > 4 or (is_phrase and len(spelt) > 3 and spelt[-1][0].isupper())  # a title
     if words.NEVER_A_NAME.search(text):
-        points = 4
+        points = 5
     elif words.LINES.intersection(parts) or words.IN_LINES.search(text):
         points = 1 if is_name else 2 + all(known)
     else:
@@ -68,50 +69,71 @@ def _traits(text: str, among_phrases: bool = False) -> _Traits:
     return _Traits(tuple(form), style, (len(text) - len(text.lstrip(" \t\xa0\u3000-–•>"))) // 2, points, is_name)
 
 
-def naming_columns(columns: Sequence[Column], modelled: Sequence[Reading]) -> list[Column]:
+def naming_columns(columns: Sequence[Column], modelled: Sequence[Column]) -> list[Column]:
     """The first few columns of texts, and before them one of dates, years or serial numbers.
 
-    Not those that the model uses as numbers, or as categories that all recur: it tells Budget from Actual itself.
+    Other numbers count only for a word such as Total among them. A category in the model does not count, if all its
+    values recur, since the model itself then tells Budget from Actual.
     """
     found: list[Column] = []
     for column in columns:
-        if (reading := next((each for each in modelled if each.source.column is column), None)) is not None:
-            if column.codes is None or np.isfinite(reading.values[-9:]).any():
-                continue
-            all_recur = np.bincount(column.codes + 1)[1:].min() > 1
-            if all_recur and all(_traits(label(each)).points < 4 for each in column.others):
-                continue
-        numbers = column.numbers[:200][np.isfinite(column.numbers[:200])]
-        if 2 * len(numbers) > len(column.numbers[:200]):
-            steps, are_periods = np.diff(numbers), period_kind(numbers.min()) and period_kind(numbers.max())
-            are_serial = (steps > 0 if column.others else steps == 1).mean() > 0.7
-            if not found and not (numbers % 1).any() and (are_periods or are_serial):
+        is_modelled, first = any(column is each for each in modelled), column.numbers[:40]
+        if column.codes is not None:
+            first = np.array([value_of(column.cell(row)) for row in range(len(first))])
+        if 2 * len(numbers := first[np.isfinite(first)]) > len(first):
+            if not (is_modelled or found) and _are_serial(numbers, bool(column.others)):
                 found.append(column)
+            elif any(plain := [each if _traits(label(each)).points > 2 else None for each in column.others[-9:]]):
+                found.append(Column(np.nan * column.numbers, column.codes, [None] * len(column.others[:-9]) + plain))
         elif column.codes is not None:
-            found.append(column)
+            all_recur = is_modelled and np.bincount(column.codes + 1)[1:].min() > 1
+            if not all_recur or any(_traits(label(each)).points > 3 for each in column.others):
+                found.append(column)
     return found[:4]
 
 
-def read_labels(
-    naming: Sequence[Column], rows: Ints, with_figures: Ints
-) -> tuple[list[str], list[tuple[list[str], Sign]], Mask]:
-    """The labels that best tell `rows` apart; each sign, with its column; and which rows a second label vouches for."""
-    columns = list(_labels_of(naming, rows, with_figures))
-    main = max(columns, key=lambda column: len(set(column)))
-    signs, ordinary = [], np.zeros(len(rows), int)
-    for column in columns:
-        found = [sign for sign in _find_signs(column, column is main, column is columns[0]) if sign.rows]
-        signs += [(column, sign) for sign in found]
-        odd = {row for sign in found for row in sign.rows}
-        ordinary += [bool(text) and row not in odd for row, text in enumerate(column)]
-    ordinary[[row for _, sign in signs for row in sign.rows]] += 1  # a row with no sign needs two ordinary labels
-    return main, signs, ordinary > 1
+def _are_serial(numbers: Floats, has_texts: bool) -> bool:
+    rises = np.count_nonzero(np.diff(numbers) > 0 if has_texts else np.diff(numbers) == 1)
+    are_periods = period_kind(numbers.min()) and period_kind(numbers.max())
+    return bool(are_periods or rises > 0.7 * (len(numbers) - 1)) and not (numbers % 1).any()
+
+
+class Labels:
+    """What the columns in `naming` say of `rows`. `with_figures` are all the rows that are no section's heading."""
+
+    def __init__(self, naming: Sequence[Column], rows: Ints, with_figures: Ints) -> None:
+        columns = list(_labels_of(naming, rows, with_figures)) or [[""] * len(rows)]
+        self.naming, self.main = naming, max(columns, key=lambda column: len(set(column)))  # best tells the rows apart
+        self.signs: list[tuple[list[str], Sign]] = []
+        self.points, ordinary = np.zeros((2, len(rows)), int), np.zeros(len(rows), int)  # for patterns, and for words
+        for column in columns:
+            is_ordinary = np.array(column, object) != ""
+            for sign in _find_signs(column, column is self.main, column is columns[0]):
+                self.signs.append((column, sign))
+                np.maximum.at(self.points[int(sign.is_word)], sign.rows, sign.points)
+                is_ordinary[sign.rows] = False
+            ordinary += is_ordinary
+        self.is_vouched = ordinary + self.points.any(axis=0) > 1  # by an ordinary label, besides the one in question
+        # Towns are free names, and dates, codes and categories are not.
+        starts = Counter(_traits(text).form[:1] for text in self.main)
+        self.are_free = len(starts) > 0.4 * len(rows) and max(starts.values()) < _USUAL_SHARE * len(rows)
+
+    def worded(self) -> dict[int, bool]:
+        """The rows with a report's words, and whether those are plain, as Total is, or may be a name."""
+        found: dict[int, bool] = {}
+        for column, sign in self.signs:
+            for at, each in ((at, _traits(column[at])) for at in sign.rows):
+                if each.points and (sign.is_word or each.is_name):
+                    is_alone = len(sign.rows) == 1 and column[at].lower() not in words.ALSO_NAMES - {"total"}
+                    found[at] = found.get(at, False) or each.points + is_alone > 3
+        return found
 
 
 def _labels_of(naming: Sequence[Column], rows: Ints, with_figures: Ints) -> Iterator[list[str]]:
     """Each column's labels in `rows`. Where a heading such as Budget opens a section, that is a further label."""
     for column in naming:
-        texts = [_as_text(column.cell(row)) for row in rows.tolist()]
+        cells = (None if isinstance(cell, CellError) else cell for cell in map(column.cell, rows.tolist()))
+        texts = [cell.rstrip() if isinstance(cell, str) else label(cell)[:10] for cell in cells]  # dates lose the time
         is_merged = column is naming[0] and texts[0] and texts.count("") > _USUAL_SHARE * len(texts)
         filled_down: Iterator[str] = accumulate(texts, lambda above, text: text or above)
         yield list(filled_down) if is_merged else texts
@@ -124,20 +146,8 @@ def _labels_of(naming: Sequence[Column], rows: Ints, with_figures: Ints) -> Iter
                 yield [headings.get(row, "data") for row in above]
 
 
-def _as_text(cell: object) -> str:
-    if isinstance(cell, str):
-        return cell.rstrip()
-    return "" if isinstance(cell, CellError) else label(cell)[:10]  # a date, without its time
-
-
 def _names_lines(text: str) -> bool:
     return _traits(text).points > 1 and "actual" not in text.lower()
-
-
-def are_free_names(labels: Sequence[str]) -> bool:
-    """As towns are, and dates, codes and categories are not."""
-    starts = Counter(_traits(text).form[:1] for text in labels)
-    return len(starts) > 0.4 * len(labels) and max(starts.values()) < _USUAL_SHARE * len(labels)
 
 
 def _find_signs(labels: Sequence[str], is_main: bool, is_first: bool) -> Iterator[Sign]:
@@ -151,8 +161,8 @@ def _find_signs(labels: Sequence[str], is_main: bool, is_first: bool) -> Iterato
     is_sparse = len(blanks) > 0.4 * len(labels)
     for sign in _of_words(traits, places, len(labels), is_main):
         # A column of comments is full of such words, and only a bare one, such as Forecast, says what a row is.
-        text = labels[sign.rows[0]]
-        if is_main or 5 * len(blanks) < len(labels) or (traits[text].points == 3 and " " not in text):
+        is_bare = traits[text := labels[sign.rows[0]]].points > 2 and text.split()[-1] in (text, "Total")
+        if is_main or is_bare or 5 * len(blanks) < len(labels):
             yield sign
     if not is_sparse:
         yield from _of_patterns(traits, places, is_main)
@@ -162,14 +172,9 @@ def _find_signs(labels: Sequence[str], is_main: bool, is_first: bool) -> Iterato
     elif is_main and places:
         filled = sorted(row for rows in places.values() for row in rows)
         yield Sign(filled, 1, 3) if 3 * len(filled) < len(labels) else Sign(blanks, 1, 1)
-    if is_main:
-        extended = [row + 1 for row, pair in enumerate(pairwise(labels)) if _extends(*pair)]
-        yield Sign(extended, min(len(extended) + 1, 3), 3)
-
-
-def _extends(above: str, text: str) -> bool:
-    """As "Leeds - online" does Leeds, and 4.1 does 4."""
-    return bool(above and text.startswith(above) and re.match(r" [-–:/>(]|[:,/>]|\.\d", text[len(above) :]))
+    pairs = enumerate(pairwise(labels if is_main else ()), 1)
+    if parts := [at for at, (top, text) in pairs if top and text.startswith(top) and _PART.match(text, len(top))]:
+        yield Sign(parts, min(len(parts) + 1, 3), 3)
 
 
 def _of_words(traits: dict[str, _Traits], places: dict[str, list[int]], count: int, is_main: bool) -> Iterator[Sign]:
@@ -193,22 +198,23 @@ def _of_words(traits: dict[str, _Traits], places: dict[str, list[int]], count: i
 
 def _of_patterns(traits: dict[str, _Traits], places: dict[str, list[int]], is_main: bool) -> Iterator[Sign]:
     voters = [text for text, each in traits.items() if each.points < 2] or list(traits)
+    in_runs = {text for text, rows in places.items() if len(rows) > 2 and rows[-1] - rows[0] < len(rows)}  # a category
 
     def breaking(values: Sequence[Hashable]) -> tuple[Hashable, list[str]]:
         """The usual value of a trait, if there is one, and the labels that have another."""
-        value_of = dict(zip(traits, values))
-        if len(set(values)) > 1:
-            by_label = Counter(value_of[text] for text in voters)
-            for tally in (Counter(value_of[text] for text in voters for _ in places[text]), by_label):
-                usual, votes = tally.most_common(1)[0]
-                if votes > _USUAL_SHARE * tally.total() and by_label[usual] >= _FEWEST_ALIKE:
-                    return usual, [text for text in traits if value_of[text] != usual]
+        trait = dict(zip(traits, values))
+        by_label = Counter(trait[text] for text in voters)
+        by_row = Counter(trait[text] for text in voters for _ in places[text])
+        for tally in (by_row, by_label):
+            usual, votes = tally.most_common(1)[0]
+            if votes > _USUAL_SHARE * tally.total() and 3 * by_row[usual] >= by_row.total() and by_label[usual] > 3:
+                return usual, [text for text in traits if trait[text] != usual and text not in in_runs]
         return None, []
 
     def signs(texts: list[str], points: int, if_arranged: int) -> Iterator[Sign]:
         names = {text for text in texts if traits[text].is_name and points < 4}
         for some, worth in ((names, (1, 1)), ({*texts} - names, (points, if_arranged))):
-            if some and (points > 1 or len(some) <= max(3, len(traits) / 3)):
+            if some and (points > 1 or texts is single or len(some) <= max(4, len(traits) / 3)):
                 yield Sign(sorted(row for text in some for row in places[text]), *worth)
 
     forms, styles, indents, *_ = zip(*traits.values())
@@ -224,12 +230,12 @@ def _of_patterns(traits: dict[str, _Traits], places: dict[str, list[int]], is_ma
     yield from signs(others, 3 if start == "#" else 2 if len(others) <= max(2, len(traits) / 10) else 1, 3)
     yield from signs(breaking(forms)[1], 1, 3)
     yield from signs(breaking(indents)[1], 4, 4)
-    for style in zip(*styles):
+    for style in filter(any, zip(*styles)):
         usual, others = breaking(style)
         yield from signs(others, 1, 2 if usual else 3)
     if len(single) > 0.7 * len(traits):
         endings = defaultdict[Hashable, list[int]](list)  # as in Leeds LY and York LY
-        for text, rows in places.items():
-            endings[traits[text].form[-1:] if traits[text].points > 1 else text] += rows
-        for rows in map(sorted, endings.values()):
-            yield Sign(rows, 1, 3) if len(rows) > 2 else Sign(rows[1:], 1, 1)
+        for text in traits.keys() - in_runs:
+            endings[traits[text].form[-1:] if traits[text].points > 1 else text] += places[text]
+        repeated = (sorted(rows) for rows in endings.values() if len(rows) > 1)
+        yield from (Sign(rows, 1, 3) if len(rows) > 2 else Sign(rows[1:], 1, 1) for rows in sorted(repeated))

@@ -7,8 +7,6 @@ from itertools import accumulate
 
 import numpy as np
 
-from xl_linreg.inputs.layout.audit import ends_in_its_extremes
-from xl_linreg.inputs.layout.labels import find_labels
 from xl_linreg.inputs.layout.outline import LONGEST_SUMMARY
 from xl_linreg.inputs.layout.rounding import ROUNDING, agrees, common_step
 from xl_linreg.inputs.ranges import Column
@@ -28,14 +26,10 @@ _FEWEST_STEPS = 2.5
 def may_hold_total(in_use: Sequence[Reading], texts: Sequence[Column]) -> bool:
     """`in_use` starts with y, and `texts` are the sheet's columns that hold any text."""
     for reading in in_use:
-        values, is_y = reading.values, reading is in_use[0]
-        if _may_add_up(values if reading.source.complete else values[np.isfinite(values)], is_y):
-            return True
-        if sums_differently(reading):
-            values = reading.source.column.numbers
-            if _may_add_up(values[np.isfinite(values)], is_y):
+        for values in (reading.values, reading.source.column.numbers)[: 1 + sums_differently(reading)]:
+            if _may_add_up(values if reading.source.complete else values[np.isfinite(values)], reading is in_use[0]):
                 return True
-    return bool(texts and (find_labels(texts, slice(None)) or _category_sums_the_rest(in_use[0].values, texts)))
+    return _category_sums_the_rest(in_use[0].values, texts)
 
 
 def sums_differently(reading: Reading) -> bool:
@@ -59,7 +53,7 @@ def _may_add_up(column: Floats, is_y: bool) -> bool:
     if not is_y and (high * len(top) < _TOTAL_TO_MEAN * whole or high in _SMALL_COUNTS or min(top) < 0):
         return False
     low = min(ends)
-    if is_y and is_short and (_ends_in_its_mean(top, whole) or ends_in_its_extremes(top)):
+    if is_y and is_short and _ends_in_a_statistic(top, whole, {low, high}):
         return True
     if is_short and _sums_far_rows(top, whole, high, low):
         return True
@@ -73,12 +67,12 @@ def _may_add_up(column: Floats, is_y: bool) -> bool:
     return False
 
 
-def _ends_in_its_mean(rows: list[float], whole: float) -> bool:
+def _ends_in_a_statistic(rows: list[float], whole: float, extremes: set[float]) -> bool:
     mean = whole / len(rows)
     for end in (rows[0], rows[-1]):
         if abs(end - mean) < ROUNDING * abs(mean) and agrees(end, mean, 2) and rows.count(end) == 1:
             return True
-    return False
+    return {*rows[-2:]} == extremes and extremes <= {*rows[:-2]} and len({*rows}) > 4
 
 
 def _sums_from(rows: list[float], start: int, limit: float) -> list[int]:

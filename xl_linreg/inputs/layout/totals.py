@@ -22,10 +22,11 @@ import numpy as np
 
 from xl_linreg.inputs.layout import audit
 from xl_linreg.inputs.layout.figures import IN_DOUBT, MEAN, SURE, Figures, Summary
-from xl_linreg.inputs.layout.labels import TOTAL_BY_FACT, breaks_in_pattern, find_labels
 from xl_linreg.inputs.layout.likeness import DOUBTED, SUMMARY, UNKNOWN, unlike_rows
 from xl_linreg.inputs.layout.outline import best_outline
+from xl_linreg.inputs.layout.patterns import Labels
 from xl_linreg.inputs.layout.screen import may_hold_total, sums_differently
+from xl_linreg.inputs.layout.words import PLAINEST
 from xl_linreg.inputs.ranges import Column
 from xl_linreg.inputs.reasons import Cause
 from xl_linreg.inputs.values.conversion import Reading
@@ -39,7 +40,7 @@ _SURE_OF_A_STRAY_SUM = 4.5
 class Totals(NamedTuple):
     rows: dict[int, Cause]
     doubtful: dict[int, str]
-    """The rows that may be totals, each with the reason in words."""
+    """The rows that may not be data, each with the reason in words."""
 
 
 def find_totals(
@@ -54,8 +55,7 @@ def find_totals(
     `known` are the rows that the workbook shows to be totals. The labels in `naming` should be alike in every row.
     """
     y, texts = in_use[0], [column for column in columns if column.codes is not None]
-    may_add_up = bool(known) or may_hold_total(in_use, texts)
-    if not (may_add_up or (naming and _may_hold_unlike_rows(in_use, naming))):
+    if not (known or may_hold_total(in_use, texts) or (naming and _may_hold_unlike_rows(in_use, naming))):
         return Totals({}, {})
 
     by_fact, has_y = dict.fromkeys(known, Cause.TOTAL), np.isfinite(y.values)
@@ -66,45 +66,56 @@ def find_totals(
     if any(map(sums_differently, searched)):
         versions.append([each.source.column.numbers if sums_differently(each) else each.values for each in searched])
     rows = np.flatnonzero(np.isfinite(versions).any(axis=(0, 1)))
-    found, standing = Totals({}, {}), np.full(len(rows), UNKNOWN)
-    if may_add_up:
-        labels = find_labels(texts, rows) | dict.fromkeys(np.flatnonzero(np.isin(rows, known)).tolist(), TOTAL_BY_FACT)
-        converted = [values_of(column) for column in columns]
-        is_odd = breaks_in_pattern(columns, converted, rows)
-        is_odd[[at for at, label in labels.items() if not label.may_be_category]] = True
-        unused = [
-            values
-            for column, values in zip(columns, converted)
-            if _holds_amounts(values[rows]) and not any(column is each.source.column for each in searched)
-        ]
-        tables = (np.transpose([*version, *unused])[rows] for version in versions)
-        sheets = [Figures(np.where(np.isinf(table), 0, table), len(searched), labels, is_odd) for table in tables]
-        categories = [column.codes[rows] for column in texts if column.codes is not None]
-        found, standing = _judge(sheets, categories, bool(naming))
+    labels, facts = Labels(naming, rows, rows), np.flatnonzero(np.isin(rows, known)).tolist()
+    # A row also breaks the pattern if it follows an empty row, or has a gap in a column of numbers.
+    converted = [values_of(column)[rows] for column in columns]
+    breaks = [np.append(False, np.diff(rows) > 1), *map(np.isnan, converted)]
+    is_odd = np.any([each & (2 * each.sum() < len(rows)) for each in breaks], axis=0) | labels.points.any(axis=0)
+    is_odd[facts] = True
+    unused = [
+        values
+        for column, values in zip(columns, converted)
+        if _holds_amounts(values) and not any(column is each.source.column for each in searched)
+    ]
+    tables = [np.transpose([*(values[rows] for values in version), *unused]) for version in versions]
+    worded = dict.fromkeys(facts, True) | labels.worded()
+    sheets = [Figures(np.where(np.isinf(table), 0, table), len(searched), worded, is_odd) for table in tables]
+    categories = [column.codes[rows] for column in texts if column.codes is not None]
+    found, standing = _judge(sheets, facts, categories)
     standing[[*found.rows, *found.doubtful]] = SUMMARY
-    amounts = np.transpose(versions[0])[rows]
-    if unlike := dict(unlike_rows(amounts, rows, naming, standing)):
-        standing[list(unlike)] = DOUBTED  # without these, any others stand out more
-        found.doubtful.update([*unlike.items(), *unlike_rows(amounts, rows, naming, standing)])
+    amounts, unlike = sheets[0].values[:, : len(searched)], dict[int, str]()
+    for _ in range(1 + bool(naming)):  # without the plainest strangers, any others stand out more
+        if len(kept := rows[standing > DOUBTED]) > 2:
+            unlike |= unlike_rows(amounts, rows, Labels(naming, kept, rows), standing)
+            standing[list(unlike)] = DOUBTED
+    # Such rows spoil the arithmetic, which may then blame an ordinary row that does not even follow a total.
+    is_ordinary = ~is_odd & (amounts[:, 0] <= np.nanmax(amounts[standing > DOUBTED, 0], initial=-np.inf) * 1.5)
+    is_cleared = is_ordinary & np.append(True, standing[:-1] != SUMMARY) & is_odd[[*unlike, *found.doubtful]].any()
+    unlike |= {at: why for at, why in found.doubtful.items() if not is_cleared[at]}
     sure = by_fact | {int(rows[at]): cause for at, cause in found.rows.items()}
-    doubtful = sorted((int(rows[at]), why) for at, why in found.doubtful.items() if at not in found.rows)
+    doubtful = sorted((int(rows[at]), why) for at, why in unlike.items() if at not in found.rows)
     return Totals(sure, {row: why for row, why in doubtful if has_y[row]})
 
 
 def _may_hold_unlike_rows(in_use: Sequence[Reading], naming: Sequence[Column]) -> bool:
-    """By the rows near the two ends, where a long table shows its form."""
-    rows = np.delete(np.flatnonzero(np.isfinite(in_use[0].values)), slice(_NEAR_AN_END, -_NEAR_AN_END))
+    """By the rows near the two ends, where a long table shows its form, and by the plainest words further in."""
+    rows = np.flatnonzero(np.isfinite(in_use[0].values))
+    if len(rows) > 2 * _NEAR_AN_END and any(PLAINEST.search("\n".join(map(str, each.others))) for each in naming):
+        return True
+    rows = np.delete(rows, slice(_NEAR_AN_END, -_NEAR_AN_END))
+    if len(rows) < 3 or not ((labels := Labels(naming, rows, rows)).signs or labels.are_free):
+        return False
     amounts = np.transpose([each.values[rows] for each in in_use if each is in_use[0] or _holds_amounts(each.values)])
-    return any(unlike_rows(amounts, rows, naming, np.full(len(rows), UNKNOWN)))
+    return bool(unlike_rows(amounts, rows, labels, np.full(len(rows), UNKNOWN)))
 
 
 def _holds_amounts(values: Floats) -> bool:
     return bool(2 * np.count_nonzero(np.isfinite(values)) > len(values))
 
 
-def _judge(versions: list[Figures], categories: list[Ints], has_labels: bool) -> tuple[Totals, Ints]:
+def _judge(versions: list[Figures], facts: list[int], categories: list[Ints]) -> tuple[Totals, Ints]:
     figures, outline = max(((each, best_outline(each)) for each in versions), key=lambda pair: pair[1].evidence)
-    totals = Totals({row: Cause.TOTAL for row, label in figures.labels.items() if label is TOTAL_BY_FACT}, {})
+    totals = Totals(dict.fromkeys(facts, Cause.TOTAL), {})
     found: list[Summary] = []
 
     def record(summary: Summary, is_sure: bool) -> None:
@@ -146,6 +157,5 @@ def _judge(versions: list[Figures], categories: list[Ints], has_labels: bool) ->
             totals.doubtful.update(dict.fromkeys(group, why))
     if not groups:  # which count the rest, though no one row does
         totals.doubtful.update(audit.outside_every_total(figures, kept(), found))
-    totals.doubtful.update(audit.near_sums_and_means(figures, kept(), has_labels))
     totals.doubtful.update(audit.zeros_like_subtotals(figures, kept(), found))
     return totals, audit.standing(figures, kept(), found)

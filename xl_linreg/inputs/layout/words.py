@@ -9,6 +9,7 @@ NEVER_A_NAME = re.compile(
     r"|\b(?:carried|brought) (?:forward|fwd|over|down)|\w total\W*$|うち|其中",
     re.IGNORECASE,
 )
+PLAINEST = re.compile(r"otal\W*$|OTAL\W*$|f which|umme\b", re.MULTILINE)  # quick to find among many labels
 
 _LINES = """
     total totals subtotal sum aggregate consolidated combined overall cumulative cum cumul running rolling trailing
@@ -36,9 +37,9 @@ _LINES = """
 """
 LINES = frozenset(_LINES.split())
 IN_LINES = re.compile(
-    r"[%Σ∑Δ∆⌀±]|^[Ø=](?!\w)|:$|^\W*all\b|\bvs\b|\w py\b|\b(?:fy ?|20)\d\d ?[efb]\b|\([ef]\)|summe\b|gesamt|ergebnis"
-    r"|saldo|bestand|schnitt\b|vorjahr|totaal|abweich|[合小総总累][計计]|計$|平均|予算|预算|目[標标]|前年|同比|差[異异]"
-    r"|全[国國]|합계|소계|평균|목표",
+    r"[Σ∑Δ∆⌀±]|%(?! (?-i:[A-Z]))|^%|^[Ø=](?!\w)|:$|^\W*all\b|\bv(?-i:s)\b|\w py\b|\b(?:fy ?|20)\d\d ?[efb]\b|\([ef]\)"
+    r"|summe\b|gesamt|ergebnis|saldo|bestand|schnitt\b|vorjahr|totaal|abweich|[合小総总累][計计]|計$|平均"
+    r"|予算|预算|目[標标]|前年|同比|差[異异]|全[国國]|합계|소계|평균|목표",
     re.IGNORECASE,
 )
 """Symbols, forecast years such as 2026F, and the words of languages that join theirs together."""
@@ -47,7 +48,7 @@ ALSO_NAMES = frozenset("total target budget delta gap best index meta media bud 
 _WHOLES = """
     other others rest misc miscellaneous unknown blank net gross group company chain network estate portfolio fleet
     firm market industry sector class team cohort range peak standard reference baseline base nominal ideal optimum
-    design permit required typical weights weighting summary result actual actuals sample test n slope intercept report
+    permit required typical weights weighting summary result actual actuals sample test n slope intercept report
     autres otros outros overig
 """
 WHOLES = frozenset(_WHOLES.split())

@@ -187,7 +187,7 @@ class Options:
         "auto",
         readers.one_of("auto", "keep", "drop", "proven"),
         "`auto`, `keep`, `drop`, `proven`",
-        "With `keep` every row is data. A row that may be a total is left out by `drop`, and fitted by `proven`.",
+        "With `keep` every row is data. A row in doubt is left out by `drop`, and fitted by `proven`.",
     )
     doubts: str = _option(
         "auto",
