@@ -19,7 +19,7 @@ _ROBUST_SHARE = 0.3  # of the threshold, which the same test must pass with Whit
 _TO_KEEP_PLAIN, _TO_KEEP_ADDED = 1.0, 4.0
 _MOST_ADDED, _ROWS_FOR_EACH = 20, 15
 _MOST_FACTORS = 28
-_TWINS = 0.99  # a correlation
+_TWINS = 0.9995  # a correlation. Below it a second column can still help, as a credit rating does beside the limit
 
 
 class Found(NamedTuple):
