@@ -38,6 +38,9 @@ class Origin(NamedTuple):
         return self.area, self.facts and self.facts.key, *[each.key for each in self.inputs]
 
 
+TYPED = Origin(Area("", 0, 0, 0, 0))
+"""Of a constant in the formula itself, such as {"TV";5}."""
+
 _origins = ContextVar[Mapping[str, Origin]]("origins")
 
 
@@ -48,8 +51,13 @@ def origins_known(origins: Mapping[str, Origin]) -> AbstractContextManager[None]
 
 def origin_of(argument: str) -> Origin | None:
     """None unless it is a range. With no name, the first range of the data."""
-    ranges = {name: origin for name, origin in _origins.get({}).items() if not origin.inputs}
+    ranges = {name: origin for name, origin in _origins.get({}).items() if not origin.inputs and origin != TYPED}
     return ranges.get(argument or next((name for name in _DATA if name in ranges), ""))
+
+
+def is_calculated(argument: str) -> bool:
+    """It is neither a range nor a constant. False where the host says nothing of the data either."""
+    return bool(origin_of("") and not origin_of(argument) and _origins.get().get(argument) != TYPED)
 
 
 def ranges_behind(argument: str) -> tuple[Origin, ...]:

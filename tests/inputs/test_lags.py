@@ -132,14 +132,38 @@ WORKING_DAYS = pd.bdate_range("2021-01-04", periods=48)
 SKIPPABLE = {
     "weeks": {"Date": WEEKS},
     "days": {"Date": pd.date_range("2021-01-04", periods=48)},
-    "working days": {"Date": WORKING_DAYS},
-    "three days a week": {"Date": pd.date_range("2021-01-04", periods=48, freq=pd.offsets.CDay(weekmask="1010100"))},
     "numbered weeks": {"Week": np.arange(1, 49)},
     "weeks that start again": {"Week": np.arange(44, 92) % 52 + 1},
     "ISO weeks": {"Year": WEEKS.isocalendar().year.to_numpy(int), "Week": WEEKS.isocalendar().week.to_numpy(int)},
     "years of 52 weeks": {"Year": 2020 + np.arange(30, 78) // 52, "Week": np.arange(30, 78) % 52 + 1},
-    "day of the month": {"Year": WORKING_DAYS.year, "Month": WORKING_DAYS.month, "Day": WORKING_DAYS.day},
 }
+THRICE_WEEKLY = pd.date_range("2021-01-04", periods=48, freq=pd.offsets.CDay(weekmask="1010100"))
+CLOSING = {
+    "working days": ({"Date": WORKING_DAYS}, [7, 30, 31], 5),
+    "three days a week": ({"Date": THRICE_WEEKLY}, [7, 30, 31], 3),
+    "day of the month": ({"Year": WORKING_DAYS.year, "Month": WORKING_DAYS.month, "Day": WORKING_DAYS.day}, [7], 5),
+}
+
+
+@pytest.mark.parametrize(("times", "holidays", "week"), CLOSING.values(), ids=CLOSING)
+def test_working_days_pass_over_holidays_but_not_over_a_missing_week(times, holidays, week):
+    whole, carried = SERIES.drop(columns="Month").assign(**times), "terms=carryover(Spend, 0.5)"
+    trading, skipping = cells_of(whole.drop(holidays)), whole.drop(range(10, 10 + week))
+    assert coefficients("Sales", trading, LAGS) == by_shifting(whole.drop(holidays))
+    assert "as holidays" in fitted("Sales", trading, LAGS)["Note"][0]
+    assert coefficients("Sales", trading, carried) == coefficients("Sales", trading, f"{carried}; time=rows")
+    assert coefficients("Sales", cells_of(skipping), LAGS) == by_shifting(skipping.reindex(whole.index))
+    assert "is missing and lags would slip" in refusal("Sales", cells_of(skipping), carried)
+
+
+def test_new_cases_may_follow_a_holiday_unless_they_could_be_filled_down():
+    frame, terms = SERIES.assign(Month=WORKING_DAYS)[["Month", "Spend", "Sales"]], "terms=lag(Spend)"
+    intercept, slope = coefficients("Sales", cells_of(frame[:46]), terms)
+    later = cells_of(frame[47:])
+    assert call("LINPREDICT", "Sales", cells_of(frame[:46]), later, terms)[1][0] == pytest.approx(
+        intercept + slope * frame.Spend[45]
+    )
+    assert "cannot be filled down" in refusal("Sales", cells_of(frame[:46]), later[1:], terms, function="LINPREDICT")
 
 
 @pytest.mark.parametrize("times", SKIPPABLE.values(), ids=SKIPPABLE)

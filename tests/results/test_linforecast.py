@@ -419,3 +419,16 @@ def test_a_flag_ahead_may_mix_true_and_1_as_new_cases_may():
     promo = (T[:48] % 5 == 0) * 1.0
     frame = monthly(TRUTH[:48] + 80 * promo, Promo=promo)
     assert forecast(frame, "terms=Promo", [[True], [1], [False]]) == forecast(frame, "terms=Promo", column(1, 1, 0))
+
+
+def test_a_week_skipped_in_a_count_that_starts_again_is_a_gap():
+    frame = pd.DataFrame({"Week": np.arange(40, 70) % 52 + 1, "Sales": LINE[:30]}).drop([5, 20])
+    assert forecast(frame, ahead=2)["Forecast"] == exactly(LINE[30:32])
+    assert forecast(frame, "view=history")["Note"].count("Missing.") == 2
+
+
+def test_years_that_all_have_52_weeks_lack_no_week_53():
+    weeks = np.arange(40, 70)  # 2020 has 53 by the ISO rule
+    frame = pd.DataFrame({"Year": 2020 + weeks // 52, "Week": weeks % 52 + 1, "Sales": LINE[:30]})
+    assert forecast(frame, ahead=2)["Forecast"] == exactly(LINE[30:32])
+    assert forecast(frame, "view=history")["Actual"] == list(LINE[:30])

@@ -66,6 +66,13 @@ def input_ranges(function: str, formula: str, sheet: str, position: int) -> list
     return list(choices.pop()) if len(choices) == 1 else []
 
 
+def with_constants(addresses: Sequence[str | None], function: str, formula: str) -> list[str | None]:
+    """The arguments' addresses, with {} for each that is a constant in every call that the formula makes."""
+    found = [padded(call, len(addresses)) for call in calls(function, read(formula))] if "{" in formula else []
+    typed = {at for at, nodes in enumerate(zip(*found)) if all(isinstance(node, Constant) for node in nodes)}
+    return ["{}" if at in typed else address for at, address in enumerate(addresses)]
+
+
 def cannot_hold_blanks(formula: str, function: str, position: int) -> bool:
     """Whether that argument is a constant or an operator's result, in every call that the formula makes.
 

@@ -8,16 +8,16 @@ from functools import lru_cache
 
 from xl_linreg.a1.addresses import Area
 from xl_linreg.a1.summaries import SheetFacts
-from xl_linreg.places import Origin
+from xl_linreg.places import TYPED, Origin
 
 _GROUP, _RECORD, _UNIT = "\x1d\x1e\x1f"
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:[Ee][-+]?[0-9]+)?")
 
 
 def origin_from(address: str | None, facts: str, calling_sheet: str = "") -> Origin | None:
-    """A calculated argument has no address. Its `facts` are groups: the address and facts of each input in turn."""
+    """A constant's address is {}. A calculated argument has none: its `facts` are each input's address and facts."""
     if address:
-        return range_origin(address, facts, calling_sheet)
+        return TYPED if address == "{}" else range_origin(address, facts, calling_sheet)
     return Origin.calculated_from([range_origin(*pair) for pair in pairs(facts, _GROUP)])
 
 

@@ -14,7 +14,7 @@ from xl_linreg.presentation.regions import Region
 from xl_linreg.presentation.styles import DATE, FINE_PERCENT, NUMBER, SENTENCE, TEXT, WHOLE, Style
 from xl_linreg.results.forecast.outlook import Outlook, Outlooks, Total
 from xl_linreg.results.forecast.summary import summary_of, summary_of_all
-from xl_linreg.wording import capitalised, joined, short
+from xl_linreg.wording import capitalised, counted, joined, short
 
 FORECAST_OPTIONS = "ForecastOptions"
 _PAGE_WIDTHS, _WIDTHS_WITH_GROUPS = (15, *[17] * 5), (22, *[12] * 7)
@@ -79,7 +79,8 @@ class Forecast:
     def plan_page(self, page: SheetPlan, workings: SheetPlan, notice: FormulaText | None = None) -> None:
         page.widths = _WIDTHS_WITH_GROUPS if self._by else _PAGE_WIDTHS
         page.title(FormulaText(f'={self._y}&": the forecast"'))
-        page.paragraph("It follows the trend and the season of the past, and knows nothing of new events.", "remark")
+        season = " and the season" if self._found.calendar.cycles else ""
+        page.paragraph(f"It follows the trend{season} of the past, and knows nothing of new events.", "remark")
         if notice:
             page.notice(notice)
         words = [sentence_in(self._words.cell(row)) for row in range(6 + _REMARKS)]
@@ -108,8 +109,9 @@ class Forecast:
         change = f'IF(COUNT(B{line},E{line})=2,IF(E{line}>0,B{line}/E{line}-1,""),"")'
         return [FormulaText(f"={each}") for each in (*cells, change)]
 
-    def _headings(self, first: str) -> list[tuple[str, Style]]:
-        earlier = f"{capitalised(self._found.comparison.name)} earlier"
+    def _headings(self, first: str, turns: int = 1) -> list[tuple[str, Style]]:
+        cycle = self._found.comparison.name
+        earlier = f"{capitalised(cycle) if turns == 1 else counted(turns, cycle)} earlier"
         amounts = [(name, self._amount) for name in ("Forecast", "Low", "High", earlier)]
         return [(first, TEXT), *amounts, ("Change", _CHANGE)]
 
@@ -139,8 +141,9 @@ class Forecast:
             checked = [f'=IFERROR(IF(EXACT({name},{tested}),{cell}+0,""),"")' for cell in misses]
             label = FormulaText(f'=IFERROR({name}&"","")') if at < len(sizes) else "All"
             rows.append([label, *self._figures(self._totals, at, line), *map(FormulaText, checked)])
-        rival = f"Miss of last {found.comparison.name}'s figure"
-        headings = [*self._headings(", ".join(self._by)), ("Miss of this method", FINE_PERCENT), (rival, FINE_PERCENT)]
+        rival = f"last {found.comparison.name}'s figure" if found.comparison.periods > 1 else "the last value"
+        headings = self._headings(", ".join(self._by), max(each.turns for each in self._outlooks))
+        headings += [(f"Miss of {method}", FINE_PERCENT) for method in ("this method", rival)]
         page.row_heights[page.row] = 32
         page.table(headings, rows)
 

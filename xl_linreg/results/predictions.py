@@ -11,7 +11,7 @@ from xl_linreg.inputs.new_cases import NewCases, empty_rows, named, read_new_cas
 from xl_linreg.inputs.terms.series import order_of_new_cases
 from xl_linreg.inputs.values.columns import Numbers
 from xl_linreg.inputs.values.conversion import read_column
-from xl_linreg.places import name_rows, origin_of
+from xl_linreg.places import is_calculated, name_rows
 from xl_linreg.problem import Model
 from xl_linreg.results.case_notes import CaseNotes
 from xl_linreg.results.case_totals import bounds_of_total, means_to_add, total_remark
@@ -75,16 +75,19 @@ def prediction_table(model: Model, cases: NewCases) -> Table:
 
 
 def _refuse_a_formula_filled_down(model: Model, cases: NewCases) -> None:
-    """Each of its cells would be a lone case with no time, and so be taken for the next period.
+    """Each of its cells would be a lone case, and be taken for the next period unless its time showed otherwise.
 
-    Cells with their heading above them cannot be filled down, but an array such as VSTACK(headings, row) can.
+    Cells or a constant with a heading cannot be filled down, but an array such as VSTACK(headings, row) can.
     """
-    timeline, is_array = model.sample.timeline, origin_of("") is not None and origin_of(cases.argument) is None
-    if timeline is None or (cases.headed and not is_array) or len(cases.blank) > 1 or cases.blank[0]:
+    timeline, stays_put = model.sample.timeline, cases.headed and not is_calculated(cases.argument)
+    if timeline is None or stays_put or len(cases.blank) > 1 or cases.blank[0]:
         return
     times = times_of(cases, model.sample, model.options)
     is_first_period = not cases.places and cases.block.columns[0].cell(0) == 1  # as {1;2;3} counts periods
-    if not is_first_period and (times is None or np.isnan(times.values[0])):
+    is_timed = times is not None and not np.isnan(times.values[0])
+    if times and is_timed and timeline.times is not None:  # a few days later may be after a holiday, or may not
+        is_timed = not timeline.passes_holidays(timeline.times[-1:], times.values)[0]
+    if not is_first_period and not is_timed:
         raise InputError(
             "With a lag or carry-over each period builds on the one before, so LINPREDICT cannot be filled down.",
             f"Give all the periods in one new_x. For {timeline.next_period} alone, include its time, or give a range "

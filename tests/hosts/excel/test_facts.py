@@ -81,3 +81,11 @@ def test_a_summary_is_seen_through_a_calculated_argument(excel):
     excel.put("C11", [*LINE, [3, 0]])
     excel.range("D17").vba_set("Formula", "=MAX(D12:D16)*1.1")
     assert excel.enter('=LINSTAT(D12:D17/2,C12:C17,"slope")', "H1") == [[approx(1)]]
+
+
+def test_a_typed_case_may_follow_a_lag_but_a_calculated_one_could_be_filled_down(excel):
+    excel.put("C11", LINE)
+    excel.put("F1", [["Hours"], [9]])
+    formula = '=INDEX(LINPREDICT(D11:D16,C11:C16,{},"terms=lag(Hours)"),2,1)'
+    assert excel.enter(formula.format('{"Hours";9}'), "K1") == [[approx(22)]]
+    assert excel.enter(formula.format('F1:F2&""'), "K2") != [[approx(22)]]

@@ -279,3 +279,9 @@ def test_labels_beside_the_ranges_and_formulas_behind_a_calculated_one_are_read(
     book.enter("B5", "=MAX(B1:B4)-1")
     book.enter_array("E3", '=LINSTAT(2*B1:B5;2*C1:C5;"slope")')
     assert book.value("E3") == close(2)
+
+
+def test_a_typed_case_may_follow_a_lag(book):
+    book.write("A1", [["Hours", "Cost"], [1, 12], [2, 14], [3, 16], [4, 18], [5, 20]])
+    book.enter_array("E1", '=SUM(LINPREDICT(B1:B6;A1:A6;{"Hours"|9};"terms=lag(Hours); show=Prediction"))')
+    assert book.value("E1") == close(22)

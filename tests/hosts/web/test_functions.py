@@ -202,3 +202,8 @@ def test_labels_beside_the_ranges_and_formulas_behind_a_calculated_one_are_read(
     excel.sheet.formulas[5, 2] = "=MAX(B1:B4)-1"
     y, x = [[6.0], [10.0], [14.0], [18.0], [16.0]], [[2.0], [4.0], [6.0], [8.0], [4.0]]
     assert call_from(excel, "=RSQUARED(2*B1:B5,2*C1:C5)", "RSQUARED", y, x) == pytest.approx(1)
+
+
+def test_a_typed_case_may_follow_a_lag(excel):
+    excel.put("A1", [["Hours", "Cost"], [1, 12], [2, 14], [3, 16], [4, 18], [5, 20]])
+    assert excel.enter("E1", '=LINPREDICT(B1:B6,A1:A6,{"Hours";9},"terms=lag(Hours)")') == "Prediction"

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.results.checks.reading import alarms, all_advice, findings
-from tests.sheets import table
+from tests.sheets import refusal, table
 from xl_linreg import call
 from xl_linreg.inputs.spec import AddTerms, ModelSpec
 from xl_linreg.model.ordering import largest_first
@@ -122,6 +122,7 @@ def test_runs_are_found_within_each_of_several_series():
     found = findings("y", sheet)["Autocorrelation"]
     assert (found["Status"], "se=cluster(Store)" in found["What to do"]) == ("Warning", True)
     assert findings("y", sheet, "terms=On + Store; se=cluster(Store)")["Autocorrelation"]["Status"] == "Note"
+    assert "Each Store has its own series" in refusal("y", sheet, "terms=On; se=hac")
 
 
 def test_the_rows_of_a_lag_are_no_fault_and_another_order_is_named():

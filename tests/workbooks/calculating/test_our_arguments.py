@@ -113,6 +113,11 @@ def test_a_lag_cannot_be_filled_down_under_a_stacked_heading(tmp_path):
     assert filled_down(formula.replace(" + lag(X1)", ""), tmp_path) == approx(line)
 
 
+def test_a_lag_takes_a_typed_case(tmp_path):
+    formula = 'INDEX(LINPREDICT($A$1:$A$24,$B$1:$B$24,{{"X1";5}},"terms=lag(X1)"),2,1)'
+    assert filled_down(formula, tmp_path)[0] == approx(np.polyval(np.polyfit(Y[:-1], X[1:], 1), Y[-1]))
+
+
 def test_filled_down_cases_are_each_read_alone(tmp_path):
     book = jobs_book()
     cases = ["1,5", "2.500", 3.0, None, "x", True, "4.5 h", date(1900, 3, 1).isoformat(), 3.0]

@@ -206,3 +206,11 @@ def test_a_searched_curve_is_split_only_where_it_clearly_bends(curve, stretches)
     assert len(spans) == stretches
     for start, end, size, way in spans:
         assert float(size) * (1 if way == "higher" else -1) == approx(curve(float(end)) - curve(float(start)), rel=0.1)
+
+
+def test_totals_of_several_years_say_how_far_back_they_are_compared(tmp_path):
+    years = {"Year": np.tile(np.arange(2005, 2025), 2), "Firm": np.repeat(["Ash", "Elm"], 20)}
+    sales = np.tile(100 + 10.0 * np.arange(20), 2) * np.repeat([1, 2], 20) + np.random.default_rng(0).normal(size=40)
+    path, summary = page(tmp_path, years | {"Sales": sales})
+    outlook = text_of(sheets(path).get("Outlook", summary))
+    assert "5 years earlier" in outlook and "Miss of the last value" in outlook and "the season" not in outlook

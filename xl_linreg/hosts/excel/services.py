@@ -27,26 +27,28 @@ _calls = RepeatedCalls()
 
 
 @xw.func
-def calculate(function: Raw, arguments: Raw, date1904: Raw, ranges: Raw = (), sheet: Raw = "") -> Raw:
+def calculate(
+    function: Raw, arguments: Raw, date1904: Raw, ranges: Raw = (), sheet: Raw = "", formula: Raw = ""
+) -> Raw:
     """`date1904` is the date system of the formula's workbook, and of each range's. `sheet` is the formula's.
 
     `ranges` has each argument's address and facts in turn, as `origin_from` takes them.
     """
-    return to_excel(_reply(function, arguments, date1904, ranges, sheet)[0])
+    return to_excel(_reply(function, arguments, date1904, ranges, sheet, formula)[0])
 
 
 @xw.func
-def reason(function: Raw, arguments: Raw, date1904: Raw, ranges: Raw, sheet: Raw) -> Raw:
+def reason(function: Raw, arguments: Raw, date1904: Raw, ranges: Raw, sheet: Raw, formula: Raw) -> Raw:
     """Why this call gives an error, or empty text."""
-    return [[_reply(function, arguments, date1904, ranges, sheet)[1] or ""]]
+    return [[_reply(function, arguments, date1904, ranges, sheet, formula)[1] or ""]]
 
 
 def _reply(
-    function: str, arguments: tuple[Any, ...], date1904: tuple[bool, ...], ranges: tuple[str, ...], sheet: str
+    function: str, arguments: Raw, date1904: tuple[bool, ...], ranges: tuple[str, ...], sheet: str, formula: str
 ) -> CellsAndReason:
     """A refusal if the workbooks differ in their date systems, and that matters."""
-    received = from_excel(arguments)
-    origins = [origin_from(at, facts, sheet) for at, facts in zip(ranges[::2], ranges[1::2])]
+    received, addresses = from_excel(arguments), calling_formula.with_constants(ranges[::2], function, formula)
+    origins = [origin_from(at, facts, sheet) for at, facts in zip(addresses, ranges[1::2])]
     first, *others = (_calls.call(function, received, each, origins) for each in dict.fromkeys(date1904))
     if all(cells == first[0] for cells, _ in others):
         return first

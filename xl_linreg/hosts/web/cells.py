@@ -9,7 +9,7 @@ from typing import Any
 from xl_linreg.a1.addresses import Area
 from xl_linreg.errors import CellError, InputError
 from xl_linreg.functions import FUNCTIONS
-from xl_linreg.hosts.calling_formula import CallingFormula, cannot_hold_blanks, input_ranges
+from xl_linreg.hosts.calling_formula import CallingFormula, cannot_hold_blanks, input_ranges, with_constants
 from xl_linreg.hosts.origins import origin_from
 from xl_linreg.hosts.repeats import Received, RepeatedCalls
 
@@ -43,7 +43,7 @@ def calculate(
     positions of the `calculated` arrays. `facts` are each range's, as `origin_from` takes them.
     """
     hidden_totals, sheet = {}, Area.of(caller).sheet
-    origins = [origin_from(address, known, sheet) for address, known in zip(addresses, facts)]
+    origins = [origin_from(at, known, sheet) for at, known in zip(with_constants(addresses, name, formula), facts)]
     if review:
         calling = CallingFormula(name, formula, sheet, review["names"], totals)
         calling.refuse_cut_ranges()

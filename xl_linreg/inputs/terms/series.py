@@ -42,6 +42,9 @@ def on_a_timeline(sample: Sample, allows_skips: bool = True) -> Sample:
     if is_skip.any():
         where = sample.name_rows(np.sort(later[is_skip]), 3)
         remarks.append(f"{name} skips ahead at {where}, so a lag that falls in between has no value.")
+    if (is_after_holiday := timeline.passes_holidays(column.values[earlier], column.values[later])).any():
+        where = sample.name_rows(np.sort(later[is_after_holiday]), 3)
+        remarks.append(f"Lags pass over the days that are missing before {where}, as holidays.")
     if timeline.opening is None:
         remarks.append(f"{name} is not evenly spaced, so lags count {line}s and not time.")
     return sample._replace(timeline=timeline, term_remarks=(*sample.term_remarks, *remarks))
@@ -74,6 +77,7 @@ def _one_row_a_period(sample: Sample, index: TimeIndex, is_data: Mask) -> tuple[
     places = np.unique(np.round(step.between(times[-1:], times)).clip(-1e12, 1e12).astype(np.intp))
     timeline, moves = Timeline(rows, firsts, column.at, times, step, step.opening(places)), np.ones(len(rows), np.intp)
     moves[follows] = np.minimum(timeline.periods_between(earlier, later), len(rows))  # no lag is longer
+    moves[follows[timeline.passes_holidays(earlier, later)]] = 1
     if np.median(moves) > 1 and not step.is_whole_months:
         timeline, moves = timeline._replace(opening=None), np.ones_like(moves)
     if column is not index.column and not column.dates and (column.at is None or index.count):

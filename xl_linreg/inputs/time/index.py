@@ -12,6 +12,7 @@ import numpy as np
 
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import Options, bracketed, unbracketed
+from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.time.columns import TimeColumn, of_data, read_times, time_columns
 from xl_linreg.inputs.time.period_counts import PeriodCount, shortest_period
@@ -115,6 +116,31 @@ class TimeIndex:
             return ""
         return f"The {self.sheet.y.line}s are taken in order of {short(self.name)}, earliest first."
 
+    @cached_property
+    def series_names(self) -> Source | None:
+        """The column, such as Store, that tells apart the rows of each period in a table of several series."""
+        times = [each.values for each in (*self.candidates[:1], self.count) if each]
+        if not times:
+            return None
+        rows, periods = slice(None) if self.used is None else self.used, np.zeros(1, np.intp)
+        for values in times if self.groups is None else [*times, self.groups]:
+            periods = _codes(periods * self.sheet.block.height + _codes(values[rows]))
+        sizes = np.bincount(periods)
+        others = [each for at, each in enumerate(self.sheet.x) if at != self.sheet.y_column and sizes.mean() > 1.5]
+        for source in sorted(others, key=lambda each: each.column.codes is None):
+            names = _codes((source.column.numbers if source.column.codes is None else source.column.codes)[rows])
+            recurs = names.max() < min(2 * sizes.max(), len(names) / 2)
+            if recurs and len(np.unique(names * len(sizes) + periods)) == len(names):
+                return source
+        return None
+
+    def require_one_series(self) -> None:
+        if source := self.series_names:
+            raise InputError(
+                f"Each {short(source.name)} has its own series, so se=hac would mix their {source.line}s.",
+                f'Use "se=cluster({short(bracketed(source.name))})", or LINFITBY. For one series, add "time=rows".',
+            )
+
     def require_order(self, either_way: bool = False) -> None:
         """For a result that learns only from earlier rows or, `either_way`, needs only to know which are neighbours."""
         if self._order.unsorted:
@@ -212,6 +238,10 @@ class TimeIndex:
         return _Order()
 
 
+def _codes(values: Floats | Ints) -> Ints:
+    return np.unique(values, return_inverse=True)[1]
+
+
 def not_in_order(column: TimeColumn) -> InputError:
     name = short(bracketed(column.source.name))
     return InputError(
@@ -253,12 +283,22 @@ class Timeline(NamedTuple):
         first, last = cycles * self.opening.sum() + np.append(0, self.opening.cumsum())[places]
         return np.asarray(1 + np.maximum(last - first, 0))
 
+    def passes_holidays(self, earlier: Floats, later: Floats) -> Mask:
+        """A series that closes on some weekdays closes on holidays too: for whole days, but for less than a week."""
+        skipped = self.periods_between(earlier, later) - 1
+        if self.times is None or self.opening is None or round(len(self.opening) * self.step.size) != 7:
+            return np.zeros(len(later), bool)
+        times = self.step.after(self.times[-1], np.flatnonzero(self.opening))
+        days = len(np.unique((times + self.step.size / 100) // 1 % 7))
+        return np.asarray((days < 7) & (skipped > 0) & (skipped < len(times)) & (skipped * days % len(times) == 0))
+
     def is_next_period(self, earlier: Floats, later: Floats) -> Mask:
         """An uneven series may pause for longer than it has before, but not by much."""
         assert self.times is not None
         if self.opening is None:
             return np.asarray((later > earlier) & (later - earlier < 2 * np.diff(self.times).max(initial=0.0)))
-        return np.asarray((self.step.between(earlier, later) > 0.5) & (self.periods_between(earlier, later) == 1))
+        skips = (self.periods_between(earlier, later) > 1) & ~self.passes_holidays(earlier, later)
+        return np.asarray((self.step.between(earlier, later) > 0.5) & ~skips)
 
     @property
     def next_period(self) -> str:

@@ -49,7 +49,7 @@ def jump(advisor: Advisor, scores: Scores) -> Finding | None:
 
 def autocorrelation(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Finding]:
     model, check, time = advisor.model, Check.AUTOCORRELATION, advisor.model.sample.time_index
-    if time.candidates and (finding := _within_series(advisor, scores, model.sample.take(time.candidates[0].values))):
+    if finding := _within_series(advisor, scores, has_groups):
         yield finding
         return
     if time.times is None:
@@ -85,28 +85,26 @@ def autocorrelation(advisor: Advisor, scores: Scores, has_groups: bool) -> Itera
     yield tested(model, status, check, f"{found}, so they are not independent", advice, test)
 
 
-def _within_series(advisor: Advisor, scores: Scores, times: Floats) -> Finding | None:
+def _within_series(advisor: Advisor, scores: Scores, has_groups: bool) -> Finding | None:
     """With a row for each store and month, the row before by date is another store's, which hides each one's runs."""
-    model, periods = advisor.model, np.unique(times, return_inverse=True)[1]
-    for category in model.encoding.categorical if periods.max() + 1 < len(times) else ():
-        codes = category.codes_in(model.sample)
-        if len(np.unique(codes * len(times) + periods)) < len(times):
-            continue
-        test, name = diagnostics.autocorrelation(scores, np.lexsort((times, codes))), category.heading
-        by_row = diagnostics.autocorrelation(scores, model.time_order)  # the stronger for seasons within a Year
-        if matters(scores, test) and test.statistic > 0.95 * abs(by_row.statistic):
-            found = f"The errors come in runs within each {short(name)}, so they are not independent"
-            if model.options.se.covariance.uses_clusters:
-                return tested(model, "Note", Check.AUTOCORRELATION, found, "The standard errors allow for it.", test)
-            cluster = advisor.standard_errors(f"cluster({bracketed(name)})") if codes.max() >= 4 else ""
-            advice = sentence(cluster, "fit each on its own with LINFITBY and se=hac")
-            return tested(model, "Warning", Check.AUTOCORRELATION, found, advice, test)
-    return None
+    model, source = advisor.model, advisor.model.sample.time_index.series_names
+    if source is None or has_groups or (codes := _codes(advisor, source)) is None:
+        return None
+    by_row, by_series = model.time_order, model.time_order[np.argsort(codes[model.time_order], kind="stable")]
+    test, rival = (diagnostics.autocorrelation(scores, order) for order in (by_series, by_row))
+    if not (matters(scores, test) and test.statistic > 0.95 * abs(rival.statistic)):  # as for seasons within a Year
+        return None
+    found = f"The errors come in runs within each {short(source.name)}, so they are not independent"
+    if model.options.se.covariance.uses_clusters:
+        return tested(model, "Note", Check.AUTOCORRELATION, found, "The standard errors allow for it.", test)
+    cluster = advisor.standard_errors(f"cluster({bracketed(source.name)})") if codes.max() >= 4 else ""
+    advice = sentence(cluster, "fit each on its own with LINFITBY and se=hac")
+    return tested(model, "Warning", Check.AUTOCORRELATION, found, advice, test)
 
 
 def _advice_on_order(advisor: Advisor, time: TimeIndex, drifts_most: bool, drifts: bool) -> Advice:
     uses_hac = advisor.model.options.se.covariance.uses_time
-    hac = "" if uses_hac or drifts_most else advisor.standard_errors("hac")
+    hac = "" if uses_hac or drifts_most or time.series_names else advisor.standard_errors("hac")
     if time.times is None:
         step = "add a column for the time" if drifts_most else advisor.lag_of_y()
         in_time = sentence(step, hac, lead="If the rows are in time order,")

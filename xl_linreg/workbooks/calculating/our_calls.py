@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from xl_linreg import dispatch
 from xl_linreg.a1.addresses import Area
-from xl_linreg.a1.syntax import Call, Node
+from xl_linreg.a1.syntax import Call, Constant, Node
 from xl_linreg.cache import BoundedCache, FitCache
 from xl_linreg.catalog import Role
 from xl_linreg.errors import NA
 from xl_linreg.functions import FUNCTIONS
 from xl_linreg.inputs.ranges import KeyedRange
 from xl_linreg.pipeline import fitting_with
-from xl_linreg.places import Origin, origins_known
+from xl_linreg.places import TYPED, Origin, origins_known
 from xl_linreg.workbooks.calculating.evaluator import Evaluator, Operand, shape
 from xl_linreg.workbooks.calculating.our_arguments import Argument, argument_key, build_argument
 from xl_linreg.workbooks.formulas.values import CellGrid, Value, as_grid
@@ -70,7 +70,7 @@ class OurCaller:
             is_data = at < len(parameters) and parameters[at].role is Role.DATA
             keys.append(key)
             operands.append(argument.operand)
-            known.append(self._origin(argument, evaluator.cell.sheet))
+            known.append(TYPED if isinstance(node, Constant) else self._origin(argument, evaluator.cell.sheet))
             values.append(argument.value)
             keyed.append(with_key if is_data else argument.value)
         while values and values[-1] is None:

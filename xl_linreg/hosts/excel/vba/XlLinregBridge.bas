@@ -16,7 +16,7 @@ Public Function Answer(ByVal functionName As String, ByRef arguments As Variant,
     ReviewFormula functionName, arguments, values
     AddFactsOfInputs functionName, arguments, parameters, ranges
     PackLargeRanges values
-    request = Array(functionName, values, DateSystems(arguments), ranges, CallingSheet())
+    request = Array(functionName, values, DateSystems(arguments), ranges, CallingSheet(), CallingFormula())
     AskPython "calculate", request, reply
     If wantsReason And firstReason = "" Then AskPython "reason", request, firstReason
     Answer = ForSheet(reply, padded)

@@ -151,7 +151,7 @@ Private Sub BlankRow(ByRef values As Variant, ByVal position As Long, ByVal offs
 End Sub
 
 ' Empty if a macro is calling, or if the sheet's protection hides its formulas.
-Private Function CallingFormula() As String
+Public Function CallingFormula() As String
     If TypeName(Application.Caller) <> "Range" Then Exit Function
     On Error Resume Next
     CallingFormula = Application.Caller.Cells(1, 1).Formula

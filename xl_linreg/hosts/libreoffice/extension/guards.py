@@ -26,8 +26,8 @@ _NUMERIC = frozenset("ABS AVERAGE COUNT INT LN MAX MEDIAN MIN MOD N ROUND SQRT S
 
 
 _Cells = frozenset[tuple[int, int]]
-_Source = tuple[Optional[Area], tuple[Area, ...]]  # noqa: UP045
-"""An argument's address, or else those of the ranges that it is calculated from, row by row."""
+_Source = tuple[Optional[Area], tuple[Area, ...], bool]  # noqa: UP045
+"""An argument's address, or else those of the ranges that it is calculated from; and whether it is a constant."""
 
 
 class RefusalError(Exception):
@@ -110,10 +110,10 @@ class IncomingCall(NamedTuple):
         """For `hosts/origins.py`: each range that is the same in every formula that could have made the call."""
         found, facts = {}, self.analyser.workbook.facts
         for position, choices in self.ambiguities().ranges.items():
-            ((area, inputs), (sheet, *other_sheets)), *others = choices.items()
+            ((area, inputs, is_typed), (sheet, *other_sheets)), *others = choices.items()
             if not others:
                 known = facts(area) if area else "".join(f"{each}\x1d{facts(each)}\x1d" for each in inputs)
-                found[position] = str(area or ""), known, "" if other_sheets else sheet
+                found[position] = "{}" if is_typed else str(area or ""), known, "" if other_sheets else sheet
         return found
 
     def check(self) -> None:
@@ -182,7 +182,11 @@ class CallAnalyser:
                     continue
                 area = self.workbook.area(caller, expression)
                 inputs = (self.workbook.area(caller, node) for node in inputs_in_place(expression))
-                source = area, tuple(each for each in inputs if each and not each.is_cell)
+                source = (
+                    area,
+                    tuple(each for each in inputs if each and not each.is_cell),
+                    isinstance(expression, Constant),
+                )
                 ranges.setdefault(position, {}).setdefault(source, set()).add(caller.sheet)
                 in_totals = (
                     self.workbook.cells_in_totals_rows(area)
