@@ -432,3 +432,8 @@ def test_years_that_all_have_52_weeks_lack_no_week_53():
     frame = pd.DataFrame({"Year": 2020 + weeks // 52, "Week": weeks % 52 + 1, "Sales": LINE[:30]})
     assert forecast(frame, ahead=2)["Forecast"] == exactly(LINE[30:32])
     assert forecast(frame, "view=history")["Actual"] == list(LINE[:30])
+
+
+@pytest.mark.parametrize(("months", "seen"), [(11, "cannot be seen"), (12, "is only a rough guess")])
+def test_a_short_history_says_whether_its_forecast_has_a_season(months, seen):
+    assert f"the season {seen}." in forecast(NOISY[:months])["Note"][0]

@@ -65,7 +65,7 @@ def series_remarks(found: Outlooks, outlook: Outlook) -> list[str]:
             remarks.append(f"{named(found, gaps)} missing.{zero}")
     known = len(group.actual) - start
     if calendar.cycles and known < 2 * (cycle := calendar.cycles[0]):
-        seen = "cannot be seen" if known < cycle + 2 else "is only a rough guess"
+        seen = "cannot be seen" if known < cycle else "is only a rough guess"
         remarks.append(f"With {counted(known, period)} of data, the season {seen}.")
     return remarks
 

@@ -99,7 +99,8 @@ def summary_of_all(found: Outlooks) -> list[str]:
     if isinstance(total := found.total, Total):
         first = max(found.outlooks, key=lambda each: len(each.places))
         average = np.array([[total.value], [total.earlier]]) / len(first.places)
-        whose = f" for all {len(found.groups):,} groups together" * (len(found.groups) > 1)
+        count = len(found.groups)
+        whose = f" for {'both' if count == 2 else f'all {count:,}'} groups together" * (count > 1)
         rows = [_average(found, first, average[0], average[1], whose), _sum(found, first, total)]
     else:
         rows = [str(total).strip()]
@@ -162,7 +163,7 @@ def _range(level: float, lower: float, upper: float) -> str:
 
 def _peak(found: Outlooks, places: Ints, mean: Floats) -> str:
     if np.ptp(mean) <= 0.01 * np.abs(mean).max():
-        return f"The forecast is much the same in each {found.calendar.period}."
+        return f"The forecast is much the same from one {found.calendar.period} to the next."
     ends = [mean.argmax(), mean.argmin()]
     highest, lowest = map("{} ({})".format, found.calendar.labels(places[ends]), map(amount, mean[ends]))
     return f"The highest {found.calendar.period} should be {highest}, and the lowest {lowest}."
