@@ -36,7 +36,8 @@ class Forecast:
         self._longest = max(len(each.places) for each in self._outlooks)
         peaks = [float(np.nanmax(np.abs(each.group.actual))) for each in self._outlooks]
         self._largest = max(peaks)
-        self._amount = WHOLE if 100 <= min(peaks) <= self._largest < 1e14 else styles.style_for_amounts(self._largest)
+        is_large = 100 <= min(peaks) <= self._largest < 1e14
+        self._amount = WHOLE if is_large else styles.style_for_estimates([self._largest])
         self._time = DATE if found.calendar.step.dates else NUMBER
         sheet.title("The forecast in figures")
         sheet.rows([TEXT.playing("remark")], [[remark]])
