@@ -105,6 +105,14 @@ def test_an_odd_month_or_a_lockdown_is_set_aside(months, periods, factors):
     assert miss(result.mean, truth) < 0.05
 
 
+def test_an_odd_month_is_no_lasting_shift_because_the_next_is_a_little_high():
+    values, truth = monthly(48)
+    values[-2:] *= [3, 1.1]
+    result = forecast(values)
+    assert np.flatnonzero(result.set_aside).tolist() == [46]
+    assert miss(result.mean, truth) < 0.1
+
+
 @pytest.mark.parametrize("months", [2, 3, 8])
 def test_a_lasting_fall_is_followed(months):
     values, truth = monthly(60)

@@ -151,7 +151,13 @@ def test_columns_that_are_tied_share_a_step():
 
 @pytest.mark.parametrize(
     ("pick", "rows"),
-    [("Year=2017", range(12, 24)), ("Date=2017 Q2", [15, 16, 17]), ("Date=2017-02-01", [13]), ("Year=2016; TV=5", [0])],
+    [
+        ("Year=2017", range(12, 24)),
+        ("Date=2017 Q2", [15, 16, 17]),
+        ("Date=2017-02-01", [13]),
+        ("Date=2017-W05", [13]),
+        ("Year=2016; TV=5", [0]),
+    ],
 )
 def test_a_period_picks_rows_by_their_dates(pick, rows):
     table = ROWS.drop(columns="Year").assign(TV=[5, *ROWS.TV[1:]])

@@ -19,7 +19,7 @@ T = np.arange(60)
 LINE = 1000.0 + 20 * T
 TRUTH = LINE + SEASON[T % 12]
 MONTHS = pd.date_range("2021-01-01", periods=60, freq="MS")
-NOISE = np.random.default_rng(3).normal(0, 15, 1200)
+NOISE = np.random.default_rng(3).normal(0, 15, 1300)
 
 
 def monthly(values, **others):
@@ -379,6 +379,22 @@ def test_too_many_series_are_refused_before_any_is_fitted(monkeypatch):
     frame = pd.DataFrame({"Item": np.repeat(range(9000), 4), "Year": [*range(2020, 2024)] * 9000, "Sales": 1.0})
     with pytest.raises(xl.InputError, match="over half a minute"):
         xl.linforecast("Sales", frame, by="Item", view="accuracy", totals="keep")
+
+
+@pytest.mark.parametrize("spelling", ["%G-W%V", "%G W%V", "Wk %V %G", "KW%V/%G"])
+def test_weeks_written_with_their_year_are_dates_in_any_order(spelling):
+    days = pd.date_range("2019-01-07", periods=160, freq="7D")
+    frame = pd.DataFrame({"Week": days, "Sales": 500 + 200 * np.sin(np.arange(160) / 52.18 * 2 * np.pi) + NOISE[:160]})
+    found, dated = forecast(frame.assign(Week=days.strftime(spelling))[::-1]), forecast(frame)
+    assert found["Period"][0] == "2022-01-31" and found["Forecast"] == approx(dated["Forecast"])
+
+
+def test_a_holiday_takes_nothing_from_a_day_that_is_free_anyway():
+    frame = daily(NOISE[:1270], "2017-07-01")
+    is_christmas = (frame.Date.dt.month == 12) & frame.Date.dt.day.between(25, 26)
+    frame["Sales"] += np.where((frame.Date.dt.day_of_week > 4) | is_christmas, 300, 1000)
+    found = forecast(frame, "holidays=US", ahead=column("2020-12-25", "2020-12-26"))
+    assert found["Forecast"] == approx([300, 300], abs=60)
 
 
 def test_a_series_too_long_for_memory_is_refused(monkeypatch):

@@ -56,9 +56,11 @@ def _rows_with(value: str, at: int, sample: Sample, options: Options) -> Mask:
 
 
 def _in_period(period: str, days: Floats) -> Mask:
-    """A year, a quarter, a month or a day."""
+    """A year, a quarter, a month, a week or a day."""
     if not period.isdigit() and np.isnan(named_period(period)):
         return np.asarray(np.floor(days) == typed_date(period))
+    if "w" in period.lower():
+        return np.asarray((days >= named_period(period)) & (days < named_period(period) + 7))
     if period.isdigit():
         first, length = 12 * (int(period) - 1970), 12
     else:

@@ -27,9 +27,12 @@ def holiday_columns(code: str, calendar: Calendar, periods: int) -> Floats:
     years = edges[[0, -1]].astype("datetime64[Y]").astype(int) + 1970
     named = _days_by_name(code, range(years[0] - 1, years[1] + 2))
     if step.unit == "day":
-        reach = max(step.size, 1)
-        named = [
-            days + shift for days in [np.unique(np.concatenate([[], *named])), *named] for shift in (0, -reach, reach)
+        shifts, every = np.array([0, -1, 1]) * max(step.size, 1), np.unique(np.concatenate([[], *named]))
+        named = [days + shift for days in [every, *named] for shift in shifts]
+    if step.unit == "day" and step.size <= 1:  # a day that is free anyway has less to lose
+        at_weekend = [~np.is_busday(calendar_days(days)) for days in named]
+        named = [days[~at] for days, at in zip(named, at_weekend)] + [
+            days[at] for days, at in zip(named[:3], at_weekend)
         ]
     columns = [np.searchsorted(days, ends) > np.searchsorted(days, starts[:-1]) for days in named]
     year = max(round(12 / step.size), 1)

@@ -60,8 +60,8 @@ class DateFormula(NamedTuple):
         spellings = next((each for each in _spellings(min(rests), year_first) if rests <= set(each)), None)
         if spellings is None:
             raise InputError(
-                "The periods are written in more than one way, which a plain formula cannot follow.",
-                "Write them all alike, or enter real dates, or use LINPREDICT.",
+                "The periods are weeks, or are written in more than one way, which a plain formula cannot follow.",
+                "Write months all alike, or enter real dates, or use LINPREDICT.",
             )
         year, rest = (
             (f"LEFT({text},4)", f"MID({text},5,99)")

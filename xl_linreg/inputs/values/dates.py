@@ -22,12 +22,15 @@ _calendar_uses = 0
 _MONTH_NAMES = "january february march april may june july august september october november december".split()  # noqa: SIM905
 MONTHS = {spelling: at for at, name in enumerate(_MONTH_NAMES, 1) for spelling in (name, name[:3])} | {"sept": 9}
 _YEAR = r"(?P<year>[12][0-9]{3})"
+_WEEK = r"(?:[ck]?w|wk|week) ?(?P<week>[0-9]{1,2})"
 _PERIODS = [
     re.compile(pattern)
     for pattern in (
         rf"{_YEAR}[-/:. ]*q(?P<quarter>[1-4])",
         rf"q(?P<quarter>[1-4])[-/:., ]*{_YEAR}",
         rf"(?P<quarter>[1-4])q[-/ ]?{_YEAR}",
+        rf"{_YEAR}[-/., ]*{_WEEK}",
+        rf"{_WEEK}[-/., ]+{_YEAR}",
         rf"{_YEAR}[-/ ]?m(?P<month>[0-9]{{1,2}})",
         rf"{_YEAR}[-/](?P<month>[0-9]{{1,2}})",
         rf"(?P<month>[0-9]{{1,2}})[-/]{_YEAR}",
@@ -108,14 +111,23 @@ def numbered_periods(numbers: Floats) -> Floats:
 
 
 def named_period(text: str) -> float:
-    """The serial day on which a period such as "2024 Q1", "2024M01" or "Jan 2026" starts. NaN for any other text."""
+    """The serial day on which a period such as "2024 Q1", "2024-W05" or "Jan 2026" starts. NaN for other text."""
     text = text.strip().lower()
     for pattern in _PERIODS:
         if found := pattern.fullmatch(text):
             parts = found.groupdict()
+            if "week" in parts:
+                return _iso_monday(int(parts["year"]), int(parts["week"]))
             if "quarter" in parts:
                 month = 3 * int(parts["quarter"]) - 2
             else:
                 month = int(parts["month"]) if "month" in parts else MONTHS.get(parts["name"], 0)
             return serial_day(date(int(parts["year"]), month, 1)) if 1 <= month <= 12 else math.nan
     return math.nan
+
+
+def _iso_monday(year: int, week: int) -> float:
+    try:
+        return serial_day(date.fromisocalendar(year, week, 1))
+    except ValueError:
+        return math.nan

@@ -93,6 +93,8 @@ def upsets(values: Floats, cycle: float) -> Upsets:
     third = np.sort(np.append(peaks, [0, 0]))[-3]
     for run in np.flatnonzero(peaks > max(least, 2 * third)):
         start, stop = np.append(starts, len(values))[run : run + 2]
+        if stop == len(values) and abs(distances[-1]) < peaks[run] / 2:  # the last period is back near the rest
+            stop -= 1
         around = slice(max(start - 1, 0), stop + 1)
         path = distances[around] + middle[around] / noise
         if stop == len(values):  # it has not passed
