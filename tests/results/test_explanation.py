@@ -266,3 +266,10 @@ def test_a_narrow_interval_has_the_digits_to_show_its_width():
     rows = ROWS.assign(y=ROWS.a * 5000 + ROWS.y / 100)
     lower, upper = smf.ols("y ~ a", rows).fit().conf_int().loc["a"]
     assert about("terms=a", rows)[0].endswith(f"(95% interval {lower:.3f} to {upper:.3f}).")
+
+
+def test_a_step_is_named_apart_from_the_season_of_the_same_dates():
+    months = pd.date_range("2020-01-01", periods=48, freq="MS")
+    rows = ROWS[:48].assign(Month=months, y=ROWS.y[:48] + 30 * (months.year >= 2022))
+    text = " ".join(about("terms=a + month(Month) + step(Month, 2022-01-01)", rows))
+    assert "the step in Month" in text and "Where Month is 2022-01-01 or later" in text

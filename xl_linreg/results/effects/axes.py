@@ -23,6 +23,10 @@ def names_in_words(encoding: Encoding) -> dict[str, str]:
     for each in calendar:
         is_alone = all(other.driver == each.driver for other in calendar if other.keyword == each.keyword)
         names[each.driver] = f"the {each.keyword}" if is_alone else f"the {each.keyword} of {short(each.heading, 24)}"
+    for each in encoding.predictors:  # beside "the month", a bare "Month" would not say that it means step(Month)
+        is_step = all(other.keyword == "step" for other in encoding.predictors if other.driver == each.driver)
+        if is_step and any(other.column == each.column for other in calendar):
+            names[each.driver] = f"the step in {short(each.heading, 24)}"
     return names
 
 

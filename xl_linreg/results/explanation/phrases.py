@@ -28,10 +28,9 @@ def opening(axis: Axis, contrast: Contrast) -> str:
 
 def new_value(axis: Axis, contrast: Contrast) -> str:
     """For a driver of two values, or a step: as in "Gender is M"."""
-    value = short(str(contrast.end), LONGEST_NAME)
     if isinstance(axis, NumberAxis) and contrast.kind is Kind.JUMP:
-        value = f"{axis.write(float(contrast.end))} or {'later' if axis.are_dates else 'more'}"
-    return f"{axis.name} is {value}"
+        return f"{short(axis.driver)} is {axis.write(float(contrast.end))} or {'later' if axis.are_dates else 'more'}"
+    return f"{axis.name} is {short(str(contrast.end), LONGEST_NAME)}"
 
 
 def _of_a_number(axis: NumberAxis, contrast: Contrast) -> str:
