@@ -80,7 +80,7 @@ def fit_paths(values: Floats, layout: Layout) -> Paths:
     means = responses[..., known].mean(axis=-1, keepdims=True)
     centred = np.where(known, responses - means, 0)
     predictors, spreads = _standardised(layout.predictors, known)
-    design = np.hstack([time_columns(length + layout.steps.max(), layout.cycles)[layout.periods], predictors])
+    design = np.hstack([time_columns(layout.periods, layout.cycles), predictors])
     models = fit_models(centred, has_logs, design, layout)
     centres = means[:, :, None] - models.errors
     centres[..., :length] += centred[:, :, None]
@@ -166,6 +166,8 @@ def _responses(values: Floats, known: Mask) -> tuple[Floats, Floats, Mask]:
 
 def _standardised(predictors: Floats, known: Mask) -> tuple[Floats, Floats]:
     """A predictor is measured from its mean, or from 0 where that is its lowest value, as for an event or a spend."""
+    if not predictors.size:
+        return predictors, np.empty(0)
     past = predictors[: len(known)][known]
     ranges = np.ptp(past, axis=0)
     spreads = np.where(ranges > 0, (past / np.where(ranges > 0, ranges, 1)).std(axis=0) * ranges, np.inf)

@@ -60,7 +60,12 @@ def harmonics(cycles: tuple[float, ...]) -> list[tuple[int, int, float]]:
     ]
 
 
-def time_columns(length: int, cycles: tuple[float, ...]) -> Floats:
+def time_columns(periods: Ints, cycles: tuple[float, ...]) -> Floats:
+    return _time_columns(1 << int(periods.max()).bit_length(), cycles)[periods]
+
+
+@lru_cache(maxsize=4)
+def _time_columns(length: int, cycles: tuple[float, ...]) -> Floats:
     time = np.arange(length)[:, None]
     waves = [(multiple / cycles[place], phase) for place, multiple, phase in harmonics(cycles)]
     frequencies, phases = np.reshape(waves, (-1, 2)).T

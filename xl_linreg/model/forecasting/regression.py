@@ -135,10 +135,9 @@ def _filtered(responses: Floats, design: Floats, filters: Filters, variances: Fl
     table[layout.periods, :width] = design
     table[:length, width:] = responses.reshape(-1, length).T
     errors = filters.errors(table, known, variances)[layout.periods].swapaxes(0, 1)
-    filtered = np.empty((len(responses), *errors.shape[:2], width + 2))
-    filtered[..., :width] = errors[..., :width]
-    filtered[..., width:] = np.moveaxis(errors[..., width:].reshape(*errors.shape[:2], -1, 2), 2, 0)
-    return filtered
+    if len(responses) == 1:
+        return errors[None]
+    return np.array([errors[..., [*range(width), own, own + 1]] for own in range(width, table.shape[1], 2)])
 
 
 def _age_weights(layout: Layout) -> Floats:
