@@ -254,3 +254,14 @@ def test_the_range_for_a_new_category_holds_new_stores():
     rows = pd.DataFrame({"Store": [f"S{each}" for each in stores], "y": effects[stores] + random.normal(size=2000)})
     found = xl.linpredict("y", rows[:1000], rows[1000:], model="auto", interval="prediction")
     assert 0.9 < rows.y[1000:].between(found.Lower, found.Upper).mean() < 0.99
+
+
+def test_a_wider_range_for_a_new_category_leaves_a_total_of_logs_alone():
+    sheet = table(Size=["Large", "Small"] * 200, Cost=np.tile([27, 1], 200) * np.exp(NOISE / 3))
+    options, ratios = "model=auto; log=y; method=huber", []
+    for case in ([["Size"], ["Large"]], [["Size"], ["Medium"]]):
+        alone, total = (
+            call("LINPREDICT", "Cost", sheet, case, each)[-1][0] for each in (options, f"{options}; total=yes")
+        )
+        ratios.append(total / alone)
+    assert ratios == pytest.approx([np.exp(1 / 18)] * 2, rel=0.02)

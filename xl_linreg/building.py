@@ -60,7 +60,7 @@ def build_problem(
             NUM,
         )
     if options.se.covariance.uses_time:
-        sample.time_index.require_one_series()
+        sample.time_index.refuse_mixed_series(sample.sheet_rows(sample.in_time_order()))
         sample.time_index.require_order(either_way=True)
     data = Data(
         encoding.design(sample),

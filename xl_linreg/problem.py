@@ -293,6 +293,10 @@ class Model(Problem):
             problem = f"{short(self.response_name)} is the same in every row, so there is no variation to explain."
             raise InputError(problem, "Check that y is the right column.", NA)
 
+    @property
+    def has_tests(self) -> bool:
+        return self.gives_p_values and not (self.fit.is_exact or math.isnan(self.fit.sigma))
+
     def why_untested(self, statistic: str = "t") -> str:
         """Why no coefficient has a t or a p-value, or "" if they have."""
         if not self.estimator.has_inference:
@@ -303,11 +307,7 @@ class Model(Problem):
             return "There are only as many rows as coefficients, so the uncertainty cannot be measured."
         if self.fit.is_exact:
             return f"The fit is exact, so {statistic} and p are undefined."
-        return (
-            "Too many of the rows lie exactly on the fit for the uncertainty to be measured."
-            if math.isnan(self.fit.sigma)
-            else ""
-        )
+        return "" if self.has_tests else "Too many rows lie exactly on the fit for the uncertainty to be measured."
 
 
 def beyond_float() -> InputError:

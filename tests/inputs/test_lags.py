@@ -141,6 +141,7 @@ THRICE_WEEKLY = pd.date_range("2021-01-04", periods=48, freq=pd.offsets.CDay(wee
 CLOSING = {
     "working days": ({"Date": WORKING_DAYS}, [7, 30, 31], 5),
     "three days a week": ({"Date": THRICE_WEEKLY}, [7, 30, 31], 3),
+    "numbered days": ({"Day": (WORKING_DAYS - WORKING_DAYS[0]).days + 1}, [], 5),
     "day of the month": ({"Year": WORKING_DAYS.year, "Month": WORKING_DAYS.month, "Day": WORKING_DAYS.day}, [7], 5),
 }
 
@@ -150,10 +151,15 @@ def test_working_days_pass_over_holidays_but_not_over_a_missing_week(times, holi
     whole, carried = SERIES.drop(columns="Month").assign(**times), "terms=carryover(Spend, 0.5)"
     trading, skipping = cells_of(whole.drop(holidays)), whole.drop(range(10, 10 + week))
     assert coefficients("Sales", trading, LAGS) == by_shifting(whole.drop(holidays))
-    assert "as holidays" in fitted("Sales", trading, LAGS)["Note"][0]
+    assert ("as holidays" in fitted("Sales", trading, LAGS)["Note"][0]) == bool(holidays)
     assert coefficients("Sales", trading, carried) == coefficients("Sales", trading, f"{carried}; time=rows")
     assert coefficients("Sales", cells_of(skipping), LAGS) == by_shifting(skipping.reindex(whole.index))
     assert "is missing and lags would slip" in refusal("Sales", cells_of(skipping), carried)
+
+
+def test_one_weekend_is_enough_to_show_working_days():
+    frame = SERIES.assign(Month=WORKING_DAYS)[:9]
+    assert coefficients("Sales", cells_of(frame), LAGS) == by_shifting(frame)
 
 
 def test_new_cases_may_follow_a_holiday_unless_they_could_be_filled_down():

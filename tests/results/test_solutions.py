@@ -254,3 +254,9 @@ def test_a_peak_needs_only_the_others_that_can_move_it():
     assert xl.linsolve("y", rows, "max", {"z": 0.5}, terms="x^2 + x*z + g").item() == pytest.approx(7)
     with pytest.raises(xl.InputError, match="x and z have no value"):
         xl.linsolve("y", rows, "max", terms="x^2 + x*z + g")
+
+
+def test_a_peak_is_not_guessed_among_two_curved_columns():
+    price, ads = np.random.default_rng(0).uniform(1, 20, (2, 50))
+    sheet = table(Price=price, Ads=ads, y=6 * np.sqrt(ads) - ads - (price - 9) ** 2)
+    assert "others" in refusal("y", sheet, "max", None, "terms=Price^2 + Ads + sqrt(Ads)", function="LINSOLVE")

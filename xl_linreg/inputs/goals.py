@@ -172,6 +172,8 @@ def _unable_to_move_the_turn(left_out: list[int], encoding: Encoding) -> set[int
     """Where just one of these columns is curved: those that are not crossed with it, and so only lift its curve."""
     terms = [term.factors for term in encoding.terms]
     curved = {each.column for factors in terms for each, power in factors if power > 1 or each.breakpoints}
+    forms = [each.column for each in encoding.numbers if not (each.delay or each.marks_gaps or each.is_nuisance)]
+    curved |= {column for column in forms if forms.count(column) > 1}  # as in Ads + sqrt(Ads)
     if len(curved := curved & set(left_out)) != 1:
         return set()
     products = ({each.column for each, _ in factors} for factors in terms)

@@ -75,10 +75,8 @@ def _remedies(model: Model) -> Iterator[tuple[Finding, Edit]]:
     """Standard errors for groups or runs come first, as they cover uneven spread too."""
     for finding in sorted(findings_of(model), key=lambda each: each.check not in (Check.GROUPS, Check.AUTOCORRELATION)):
         for edit in finding.remedies:
-            is_lag = (
-                isinstance(edit, AddTerms) and finding.check is Check.AUTOCORRELATION
-            )  # it changes what effects mean
-            if not (is_lag or isinstance(edit, LeaveOut)):
+            is_lag = isinstance(edit, AddTerms) and finding.check is Check.AUTOCORRELATION
+            if not (is_lag or isinstance(edit, LeaveOut)):  # either changes what effects mean
                 yield finding, edit
 
 

@@ -17,8 +17,12 @@ from xl_linreg.results.predicted import Predicted, new_weight
 def means_to_add(model: Model, cases: Predicted, counted: Mask) -> Floats:
     """0 for a case that is not counted. Every other must have a prediction."""
     refuse_a_sum_of_shares(model)
-    # k periods' errors have passed into a case whose scatter is k.
-    return np.where(counted, cases.values * (smearing(model)[0] ** cases.scatter if model.is_lognormal else 1.0), 0.0)
+    return np.where(counted, cases.values * (mean_factor(model, cases) if model.is_lognormal else 1.0), 0.0)
+
+
+def mean_factor(model: Model, cases: Predicted | None) -> Floats | float:
+    """From a median to a mean. Through a lag of y, k periods' errors have passed into a case whose scatter is k."""
+    return smearing(model)[0] ** (cases.scatter if cases and model.encoding.lags_of_y else np.ones(1))
 
 
 def total_remark(model: Model) -> str:

@@ -95,7 +95,7 @@ class Estimate:
 
     def bounded(self, model: Model) -> Bounded:
         """Of a single figure."""
-        bounds = () if model.why_untested() else self.bounds(model)
+        bounds = self.bounds(model) if model.has_tests else ()
         return Bounded(self.value.item(), *(each.item() for each in bounds))
 
 

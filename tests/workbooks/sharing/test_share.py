@@ -410,3 +410,8 @@ def test_a_case_that_borrows_the_category_above_it_follows_that_cell(shared):
     formula = '=LINPREDICT("Cost",A1:C13,E1:F3,"gaps=fill down")'
     cases = {"E1": "Hours", "F1": "Type", "E2": 2, "F2": "N", "E3": 3, "G1": formula}
     assert after_typing(shared(jobs_book(types | cases))[0], "F2", "S", "G3") == [[NA]]
+
+
+def test_a_prediction_for_a_filter_is_frozen_since_it_may_grow(shared):
+    cells = {"D1": 4.5, "D2": 3, "D3": 0, "F1": f"=SUM(LINPREDICT({DATA},_xlfn._xlws.FILTER(D1:D3,D1:D3>1)))"}
+    assert after_typing(shared(jobs_book(cells))[0], "D1", 6, "F1") == [[approx(quote(4.5) + quote(3))]]

@@ -47,7 +47,5 @@ def habit_error(text: str, names: Names) -> InputError | None:
             ours = spelling.format(x=found["x"], n=found.groupdict().get("n") or usual_number)
             return InputError(f"{names.option} cannot read {quoted(text)}.", f"Write {ours}.")
     if "~" in text:
-        return InputError(
-            f"{names.option} cannot read {quoted(text)}.", "List only the predictors, since y is given already."
-        )
+        return InputError(f"{names.option} cannot read {quoted(text)}.", "List only the predictors, without y.")
     return None

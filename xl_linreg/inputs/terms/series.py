@@ -72,10 +72,14 @@ def _one_row_a_period(sample: Sample, index: TimeIndex, is_data: Mask) -> tuple[
     times, firsts = column.values[rows], np.searchsorted(groups[rows], groups[rows])
     follows = np.flatnonzero(np.arange(len(rows)) > firsts)
     earlier, later = times[follows - 1], times[follows]
-    step = Step.of(earlier, later, column.dates).with_closed_days(times)
+    count = index.count if column is not index.column else None  # numbered days may skip weekends, as dates do
+    counts_days = count is not None and count.unit.name == "day" and count.source is column.source
+    usual = Step.of(earlier, later, column.dates or counts_days)
+    step = usual.with_closed_days(times)
     _refuse_repeats(column.source, rows[follows], earlier, later, step, f" Or name another column with time=.{several}")
     places = np.unique(np.round(step.between(times[-1:], times)).clip(-1e12, 1e12).astype(np.intp))
-    timeline, moves = Timeline(rows, firsts, column.at, times, step, step.opening(places)), np.ones(len(rows), np.intp)
+    opening = step.opening(places, least_turns=1) if usual.working_days else step.opening(places)
+    timeline, moves = Timeline(rows, firsts, column.at, times, step, opening), np.ones(len(rows), np.intp)
     moves[follows] = np.minimum(timeline.periods_between(earlier, later), len(rows))  # no lag is longer
     moves[follows[timeline.passes_holidays(earlier, later)]] = 1
     if np.median(moves) > 1 and not step.is_whole_months:
@@ -102,14 +106,8 @@ def _time_column(index: TimeIndex, rows_in_use: int) -> TimeColumn | None:
 
 def _is_year_of_shorter_periods(index: TimeIndex, years: TimeColumn, moves: Floats) -> bool:
     """A year repeats down its months. It also does beside several stores, each of which is named once a year."""
-    if years.dates or moves.all() or (moves < 0).any():
-        return False
-    rows = np.flatnonzero(~np.isnan(years.values))
-    texts = (source.column.codes[rows] for source in index.sheet.x if source.column.codes is not None)
-    return not any(
-        np.unique(np.stack([years.values[rows], codes]), axis=1).shape[1] == len(rows) > 2 * len(set(codes))
-        for codes in texts
-    )
+    repeats = not (years.dates or moves.all() or (moves < 0).any())
+    return repeats and (index.series_names is None or index.series_names.column.codes is None)
 
 
 def _refuse_stacked_series(sample: Sample, is_data: Mask) -> None:

@@ -15,7 +15,7 @@ from xl_linreg.inputs.options import Options, bracketed, unbracketed
 from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.time.columns import TimeColumn, of_data, read_times, time_columns
-from xl_linreg.inputs.time.period_counts import PeriodCount, shortest_period
+from xl_linreg.inputs.time.period_counts import PeriodCount, is_period, shortest_period
 from xl_linreg.inputs.time.step import Step
 from xl_linreg.model.arrays import Floats, Ints, Mask
 from xl_linreg.wording import match_key, short
@@ -126,16 +126,17 @@ class TimeIndex:
         for values in times if self.groups is None else [*times, self.groups]:
             periods = _codes(periods * self.sheet.block.height + _codes(values[rows]))
         sizes = np.bincount(periods)
-        others = [each for at, each in enumerate(self.sheet.x) if at != self.sheet.y_column and sizes.mean() > 1.5]
-        for source in sorted(others, key=lambda each: each.column.codes is None):
-            names = _codes((source.column.numbers if source.column.codes is None else source.column.codes)[rows])
+        others = [each for at, each in enumerate(self.sheet.x) if at != self.sheet.y_column and not is_period(each)]
+        for source in sorted(others, key=lambda each: each.column.codes is None) if sizes.mean() > 1.5 else ():
+            names = _codes(_labels(source)[rows])
             recurs = names.max() < min(2 * sizes.max(), len(names) / 2)
             if recurs and len(np.unique(names * len(sizes) + periods)) == len(names):
                 return source
         return None
 
-    def require_one_series(self) -> None:
-        if source := self.series_names:
+    def refuse_mixed_series(self, rows: Ints) -> None:
+        """`rows` are in time order. Series that stand one above another, with no dates to sort them, stay apart."""
+        if (source := self.series_names) and np.count_nonzero(np.diff(_labels(source)[rows])) > len(rows) / 2:
             raise InputError(
                 f"Each {short(source.name)} has its own series, so se=hac would mix their {source.line}s.",
                 f'Use "se=cluster({short(bracketed(source.name))})", or LINFITBY. For one series, add "time=rows".',
@@ -236,6 +237,10 @@ class TimeIndex:
             if (moves > 0).all() and self.step_of(column).unit != "day":
                 return _Order(column)
         return _Order()
+
+
+def _labels(source: Source) -> Floats | Ints:
+    return source.column.numbers if source.column.codes is None else source.column.codes
 
 
 def _codes(values: Floats | Ints) -> Ints:

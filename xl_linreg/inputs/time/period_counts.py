@@ -86,6 +86,10 @@ def shortest_period(sheet: Sheet) -> PeriodCount | None:
     return None if is_calendar_year or is_time_taken else count
 
 
+def is_period(source: Source) -> bool:
+    return any(re.fullmatch(_HEADING.format(unit.headings), source.name, re.IGNORECASE) for unit in _UNITS)
+
+
 def months_or_quarters(sheet: Sheet) -> PeriodCount | None:
     return _first_count(sheet, [unit for unit in _UNITS if unit.name in ("month", "quarter")])
 

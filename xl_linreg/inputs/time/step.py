@@ -97,10 +97,10 @@ class Step(NamedTuple):
         is_daily = self.unit == "day" and 1 <= self.size < 7 and (self.size == 1 or len(np.unique(times // 1 % 7)) < 7)
         return Step("day") if is_daily else self
 
-    def opening(self, known: Ints) -> Mask:
+    def opening(self, known: Ints, least_turns: float = 1.5) -> Mask:
         """For each day or hour of a cycle, from place 0: whether it has had rows lately. `known` places have rows."""
         may_close = self.unit == "day" and self.size * _SECONDS_IN_A_DAY >= 1 and len(known)
-        cycles = [each for each in self.cycles if may_close and each % 1 == 0 and 1.5 * each <= np.ptp(known)]
+        cycles = [each for each in self.cycles if may_close and each % 1 == 0 and least_turns * each <= np.ptp(known)]
         if not cycles:
             return np.ones(1, bool)
         cycle = int(cycles[-1])

@@ -88,7 +88,7 @@ class Bridge:
     def _step(self, name: str, amount: Estimate, side: int = 1) -> Step:
         model, value = self.model, amount.value.item()
         also = value * smearing(model)[1] if model.options.total and model.is_lognormal else 0.0
-        margin = math.nan if model.why_untested() else amount.margins(model, also=also).item()
+        margin = amount.margins(model, also=also).item() if model.has_tests else math.nan
         value, margin = (0.0 if abs(each) <= self.rounding else each * self.multiples[side] for each in (value, margin))
         return Step(name, value, value - margin, value + margin)
 
@@ -144,7 +144,7 @@ class Bridge:
         notes.append(f"The model leaves out {side.left_out:,} more." if side.left_out else "")
         if not at:
             notes.append(model.scale.remark(model.sample) if model.family.is_chance else "")
-            notes.append(method_of(model).why_no_interval() if model.why_untested() and not model.fit.is_exact else "")
+            notes.append("" if model.has_tests or model.fit.is_exact else method_of(model).why_no_interval())
         return joined(*notes)
 
 

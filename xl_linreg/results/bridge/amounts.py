@@ -16,7 +16,7 @@ from xl_linreg.model.work import Budget
 from xl_linreg.problem import Model
 from xl_linreg.results.bridge.parts import Parts, Product, group_places, products_of
 from xl_linreg.results.bridge.sides import Side
-from xl_linreg.results.case_totals import smearing
+from xl_linreg.results.case_totals import mean_factor
 from xl_linreg.results.effects.feedback import Feedback
 from xl_linreg.results.estimate import Estimate, predict
 from xl_linreg.wording import short
@@ -61,9 +61,8 @@ def bridge_amounts(model: Model, start: Side, end: Side) -> Amounts:
         parts = Parts(model, places, (means[0] / 2 + means[1] / 2)[None])
         found = _of_two_sets(model, parts, moving, (start, end), shares)
     steps = {each: found.steps.get(each, found.start * 0.0) for each in every}
-    for earlier_y in [
-        each for each in moving if len(each) == 1 and set(places[each[0]]) & model.encoding.lags_of_y.keys()
-    ]:
+    lags = model.encoding.lags_of_y.keys()
+    for earlier_y in [each for each in moving if len(each) == 1 and set(places[each[0]]) & lags]:
         # Where those values are themselves predictions, only the remainder carries their uncertainty.
         others = [amount for each, amount in steps.items() if each != earlier_y]
         steps[earlier_y] = found.end - sum(others, found.start)
@@ -75,7 +74,7 @@ def _eta(model: Model, side: Side) -> Estimate:
     found = side.predicted
     eta = predict(model, side.variables) if found is None else found.estimate
     if model.options.total and model.is_lognormal:
-        eta = replace(eta, value=eta.value + np.log(smearing(model)[0]) * (1.0 if found is None else found.scatter))
+        eta = replace(eta, value=eta.value + np.log(mean_factor(model, found)))
     return eta if found is None else replace(eta, value=np.where(side.counted, eta.value, 0.0))
 
 

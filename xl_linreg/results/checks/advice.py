@@ -105,7 +105,7 @@ class Advisor:
     def standard_errors(self, kind: str) -> Advice | None:
         verb = "add" if self.model.options.se.covariance.is_classic else "use"
         clause = f"{verb} se={kind} for sound standard errors"
-        return None if self.model.why_untested() else self.remedy(SetOption("se", kind), clause)
+        return self.remedy(SetOption("se", kind), clause) if self.model.has_tests else None
 
     def _is_listed(self, predictor: Predictor) -> bool:
         return any(each.text and predictor.column in each.columns for each in self.spec.expressions)

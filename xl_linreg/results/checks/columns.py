@@ -131,7 +131,7 @@ def _overlap(advisor: Advisor) -> Iterator[Finding]:
     if advisor.under_overlap:
         effect, advice = advisor.under_overlap
         yield Finding("Note", check, f"{found}, so {effect}.", advice, worst)
-    elif not model.why_untested() and (model.estimates().p[columns] < SIGNIFICANT).all():
+    elif model.has_tests and (model.estimates().p[columns] < SIGNIFICANT).all():
         yield Finding("Note", check, f"{found}, but there are enough rows to tell their effects apart.", "", worst)
     else:
         can_shrink = advisor.is_plain and not advisor.is_line_through_two_values
@@ -179,9 +179,8 @@ def _code(advisor: Advisor, at: int, values: Floats) -> Iterator[Finding]:
     step = advisor.as_category(heading, levels[1], predictor)
     found = f"{name} is used as a quantity, but its values' effects jump up and down"
     if step and _CALENDAR_WORD.search(words):
-        yield tested(
-            model, "Warning", Check.SEASON, found, sentence(step, lead="To give each value its own effect,"), test
-        )
+        advice = sentence(step, lead="To give each value its own effect,")
+        yield tested(model, "Warning", Check.SEASON, found, advice, test)
     elif step and not _QUANTITY_WORD.search(words) and not _PLURAL.search(words) and _run_in_sequence(levels[0]):
         yield tested(model, "Warning", Check.CODE, found, sentence(step, lead=_IF_LABELS), test)
 

@@ -55,9 +55,8 @@ def curvature(advisor: Advisor, scores: Scores) -> Iterator[Finding]:
         return
     term = _best_bend(advisor, scores, numeric[best], tests[best]) if best < len(numeric) else _product(advisor, scores)
     advice = advised(sentence(advisor.rescale, term) or "Look for a predictor that is missing.", _COMPARE)
-    yield tested(
-        model, "Warning", Check.CURVATURE, f"{subject} along {where} in a way that the model misses", advice, test
-    )
+    found = f"{subject} along {where} in a way that the model misses"
+    yield tested(model, "Warning", Check.CURVATURE, found, advice, test)
 
 
 def _next_power(model: Model, variable: int) -> int:

@@ -71,9 +71,8 @@ def outliers(advisor: Advisor) -> Finding:
     # Large tables always have some. What counts is how much of the error they hold, or how far they pull the fit.
     pull = float(np.fmax(fit.cooks_distances[rows], 0).max())
     if _share_of_squared_error(model, rows) < 0.1 and largest < 10 and pull < 0.5:
-        return Finding(
-            "Note", Check.OUTLIERS, finding, f"{_LOOK} Among so many rows, the fit hardly moves.", statistic, p
-        )
+        slight = f"{_LOOK} Among so many rows, the fit hardly moves."
+        return Finding("Note", Check.OUTLIERS, finding, slight, statistic, p)
     is_gross = p < _GROSS_OUTLIER and (_share_of_squared_error(model, rows[:5]) >= 0.3 or pull > _ABOVE_ONE)
     if is_gross and advisor.rescale and not model.scale.is_relative:
         in_logs = least_squares(fit.data._replace(y=np.log(fit.y)))

@@ -56,7 +56,7 @@ class Drivers:
 
     def hidden_by_overlap(self) -> list[str]:
         """The paragraph on the leading drivers whose effects their overlap hides, if there are any."""
-        if self.model.why_untested() and self._repeating:
+        if not self.model.has_tests and self._repeating:
             name, partners = next(iter(self._repeating.items()))
             names = listing([short(self._written(each), 30) for each in (name, *partners[:2])])
             return [f"{names} largely go together, so read their shares as one."]
@@ -74,7 +74,7 @@ class Drivers:
         described, paragraphs = self._described, []
         if in_brief and self.model.options.validate == "time":
             described = described[:1] + [name for name in described[1:] if not _SEASON.match(name)]
-        if in_brief and self.model.why_untested():  # no interval would show that these figures are mostly noise
+        if in_brief and not self.model.has_tests:  # no interval would show that these figures are mostly noise
             slight = {name for name, share in zip(self.names, self.shares) if share < _SLIGHT_SHARE}
             described = described[:1] + [name for name in described[1:] if name not in {*slight, *self._repeating}]
         for name in described:
@@ -146,7 +146,7 @@ class Drivers:
     def _test(self, names: list[str]) -> WaldTest:
         """Of dropping these drivers together."""
         columns = tuple(sorted({column for name in names for column in self.columns[name]}))
-        if self.model.why_untested():
+        if not self.model.has_tests:
             return WaldTest(math.nan, len(columns), math.nan)
         return self.model.once(f"test of {columns}", lambda: self.model.test(columns))
 

@@ -97,7 +97,7 @@ class EffectSentences:
 
     def _is_doubtful(self, terms: list[Term]) -> bool:
         columns = [column for term in terms for column in term.columns]
-        if not columns or self.model.why_untested():
+        if not columns or not self.model.has_tests:
             return False
         return self.model.test(columns).p > 1 - self.model.options.level
 

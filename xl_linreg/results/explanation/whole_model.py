@@ -25,7 +25,7 @@ def share_explained(model: Model, wording: Method) -> list[str]:
     if not model.encoding.fitted_variables:
         return []
     sentences = [wording.explained()]
-    p = math.nan if model.why_untested() else model.test().p
+    p = model.test().p if model.has_tests else math.nan
     if p > 1 - model.options.level:
         sentences.append(f"Chance alone could do as well ({p_value(p)}).")
     elif fit.r_squared - fit.adjusted_r_squared > _FLATTERY:
@@ -70,9 +70,9 @@ def remarks(model: Model, wording: Method) -> list[list[str]]:
 
 
 def _about_intervals(model: Model) -> list[str]:
-    if why := model.why_untested():
+    if not model.has_tests:
         said_already = model.fit.is_exact or not (model.fit.residual_df or model.fit.is_constrained)
-        return [] if said_already else [why]
+        return [] if said_already else [model.why_untested()]
     se, count = model.options.se, model.data.cluster_count
     if not se.covariance.description:
         return []

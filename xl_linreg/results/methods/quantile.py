@@ -60,7 +60,7 @@ class QuantileMethod(Method):
         return ["" if self.fit.is_unique else _NOT_UNIQUE, rough]
 
     def term_remarks(self) -> dict[int, str]:
-        if self.model.why_untested() or self.fit.unmeasured is None:
+        if not self.model.has_tests or self.fit.unmeasured is None:
             return {}
         why = "It rests on too few rows, or too many equal values, for a standard error at this quantile."
         return dict.fromkeys(np.flatnonzero(np.isnan(self.model.covariance.standard_errors())).tolist(), why)

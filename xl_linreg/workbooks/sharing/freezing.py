@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from xl_linreg.a1.addresses import Area
+from xl_linreg.a1.row_by_row import inputs_in_place
 from xl_linreg.a1.syntax import (
     Call,
     Constant,
@@ -122,8 +123,8 @@ class Freezer:
         if isinstance(node, Constant):
             return [[literal([[cell]]) for cell in row] for row in as_grid(operand)]
         if not (isinstance(node, Call) and (joined := _joined_arguments(node))):
-            if not _reads_cells(self, node):  # such as SEQUENCE(12), which cannot change
-                return []
+            if not _reads_cells(self, node) or any(isinstance(each, Call) for each in inputs_in_place(node)):
+                return []  # SEQUENCE(12) cannot change, and FILTER() may grow beyond the cells that are written
             self.needs_arrays = True
             array, (height, width) = self.text(call.argument_spans[index]).strip(), shape(operand)
             return [[f"INDEX({array},{row + 1},{column + 1})" for column in range(width)] for row in range(height)]
