@@ -124,7 +124,7 @@ class TimeIndex:
             return None
         rows, periods = slice(None) if self.used is None else self.used, np.zeros(1, np.intp)
         for values in times if self.groups is None else [*times, self.groups]:
-            periods = _codes(periods * self.sheet.block.height + _codes(values[rows]))
+            periods = _codes(periods * self.sheet.block.height + _codes(np.asarray(values[rows], float)))
         sizes = np.bincount(periods)
         others = [each for at, each in enumerate(self.sheet.x) if at != self.sheet.y_column and not is_period(each)]
         for source in sorted(others, key=lambda each: each.column.codes is None) if sizes.mean() > 1.5 else ():

@@ -49,7 +49,7 @@ def jump(advisor: Advisor, scores: Scores) -> Finding | None:
 
 def autocorrelation(advisor: Advisor, scores: Scores, has_groups: bool) -> Iterator[Finding]:
     model, check, time = advisor.model, Check.AUTOCORRELATION, advisor.model.sample.time_index
-    if finding := _within_series(advisor, scores, has_groups):
+    if finding := _within_series(advisor, scores):
         yield finding
         return
     if time.times is None:
@@ -85,10 +85,10 @@ def autocorrelation(advisor: Advisor, scores: Scores, has_groups: bool) -> Itera
     yield tested(model, status, check, f"{found}, so they are not independent", advice, test)
 
 
-def _within_series(advisor: Advisor, scores: Scores, has_groups: bool) -> Finding | None:
+def _within_series(advisor: Advisor, scores: Scores) -> Finding | None:
     """With a row for each store and month, the row before by date is another store's, which hides each one's runs."""
     model, source = advisor.model, advisor.model.sample.time_index.series_names
-    if source is None or has_groups or (codes := _codes(advisor, source)) is None:
+    if source is None or (codes := _codes(advisor, source)) is None:
         return None
     by_row, by_series = model.time_order, model.time_order[np.argsort(codes[model.time_order], kind="stable")]
     test, rival = (diagnostics.autocorrelation(scores, order) for order in (by_series, by_row))
