@@ -76,8 +76,9 @@ def naming_columns(columns: Sequence[Column], modelled: Sequence[Column]) -> lis
     values recur, since the model itself then tells Budget from Actual.
     """
     found: list[Column] = []
-    for column in columns:
-        is_modelled, first = any(column is each for each in modelled), column.numbers[:40]
+    in_model = set(map(id, modelled))
+    for column in (each for each in columns if each.codes is not None or id(each) not in in_model):
+        is_modelled, first = id(column) in in_model, column.numbers[:40]
         if column.codes is not None:
             first = np.array([value_of(column.cell(row)) for row in range(len(first))])
         if 2 * len(numbers := first[np.isfinite(first)]) > len(first):

@@ -48,7 +48,7 @@ ALSO_NAMES = frozenset("total target budget delta gap best index meta media bud 
 _WHOLES = """
     other others rest misc miscellaneous unknown blank net gross group company chain network estate portfolio fleet
     firm market industry sector class team cohort range peak standard reference baseline base nominal ideal optimum
-    permit required typical weights weighting summary result actual actuals sample test n slope intercept report
+    permit required typical weights weighting summary result actual actuals sample test slope intercept report
     autres otros outros overig
 """
 WHOLES = frozenset(_WHOLES.split())
@@ -59,7 +59,7 @@ _HINTS = """
     year years yr fy cy py quarter qtr half month months week period day daily weekly monthly yearly season date
     all grand last this next same like full whole top bottom first run per of to for and the on in at by from end start
     not sales revenue cost costs income tax returns refunds discount stores branches sites items units head office hq
-    central corporate case high low upper lower error max min sd break even needed number value figure stated weight
+    central corporate case high low upper lower error max min n sd break even number value figure stated weight
     england wales uk unitedkingdom greatbritain usa unitedstates canada australia newzealand ireland india japan
     deutschland osterreich schweiz france espana italia nederland belgie sverige norge danmark polska brasil россия
 """
