@@ -18,6 +18,7 @@ from xl_linreg.errors import InputError
 from xl_linreg.inputs.options.parser import read_options
 from xl_linreg.inputs.sample import ColumnRequest, read_sample
 from xl_linreg.inputs.sheet import read_sheet
+from xl_linreg.inputs.values.cells import label as shown
 
 MONTHS = list(calendar.month_abbr)[1:]
 TOWNS = ["Ayr", "Bath", "Bury", "Corby", "Crewe", "Deal", "Derby", "Diss", "Dover", "Ely", "Hove", "Hull", "Leeds"]
@@ -101,7 +102,9 @@ MESSY = {
         r, rows, typical(r, pick(r, ["Target", "Soll", "Industry Benchmark", "Service level", "Same week 2023"]), rows)
     ),
     "a round limit": lambda r, rows: at_an_end(
-        r, rows, Row("Raja", *(float(f"{each:.1g}") for each in of("", rows, np.max)[1:3]))
+        r,
+        rows,
+        Row(pick(r, ["Limit", "Permit", "Upper bound"]), *(float(f"{each:.1g}") for each in of("", rows, np.max)[1:3])),
     ),
     "last year's total": lambda r, rows: at_an_end(
         r, rows, about(r, pick(r, ["Last year", "FY23", "Edellinen", None]), of("", rows))
@@ -119,10 +122,12 @@ MESSY = {
     "scenarios": scenarios,
     "a ranked benchmark": ranked_with_a_benchmark,
     "growth lines": lambda r, rows: each_followed(r, rows, lambda _: Row("Kasvu", *r.normal(0, 0.1, 2).tolist())),
-    "last year's lines": lambda r, rows: each_followed(r, rows, lambda row: about(r, f"{row.label} LY", row)),
+    "last year's lines": lambda r, rows: each_followed(r, rows, lambda row: about(r, f"{shown(row.label)} LY", row)),
     "of which": lambda r, rows: each_followed(r, rows, lambda row: about(r, "of which web", row, 0.4), 0.2),
     "indented parts": lambda r, rows: each_followed(r, rows, lambda row: about(r, "   Web", row, 0.4), 0.2),
-    "named parts": lambda r, rows: each_followed(r, rows, lambda row: about(r, f"{row.label} - web", row, 0.4), 0.3),
+    "named parts": lambda r, rows: each_followed(
+        r, rows, lambda row: about(r, f"{shown(row.label)} - web", row, 0.4), 0.3
+    ),
     "parents in capitals": lambda r, rows: grouped(
         r, rows, lambda name, each: of(f"{name.upper()}N", each, np.median, 1.02)
     ),
@@ -130,6 +135,7 @@ MESSY = {
         r, rows, lambda name, each: about(r, name, of("", each), 1.4), lambda row: row._replace(label=f"  {row.label}")
     ),
     "parents that are means": lambda r, rows: grouped(r, rows, lambda name, each: of(name, each, np.mean)),
+    "parents of hidden parts": lambda r, rows: grouped(r, rows, lambda name, each: of(name, each, scale=1.07)),
     "rows pasted twice": pasted_twice,
 }
 

@@ -450,3 +450,13 @@ def test_the_end_of_a_growing_series_is_not_its_totals():
     y[-34:] += (y[:-34].sum() - y[-34:].sum()) // 34
     y[0] += y[-34:].sum() - y[:-34].sum()  # so that the last 34 add up to the rest
     assert statistic("n", y[:, None], None) == 90
+
+
+@pytest.mark.parametrize("codes", ["{}", "UK{}", "{}."])
+def test_a_code_that_starts_the_next_ones_is_their_parent(codes):
+    rows = []
+    for parent, half in enumerate((FIRST, SECOND), 1):
+        rows.append([codes.format(parent).rstrip("."), 4.4 + parent, 470.5 + 30 * parent])
+        rows += [[f"{codes.format(parent)}{at}", *job[1:]] for at, job in enumerate(half, 1)]
+    assert "rows 2 and 9" in refusal("Cost", [HEADINGS, *rows], "terms=Hours")
+    assert fitted("Cost", [HEADINGS, *rows], "terms=Hours; totals=drop")["Coefficient"] == LINE

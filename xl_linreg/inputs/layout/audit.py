@@ -1,7 +1,4 @@
-"""A second look at the rows that the outline keeps, for the totals of layouts that it does not know.
-
-Each rule takes the rows that are still kept. Most give the rows that they doubt, with the reason in words.
-"""
+"""A second look at the rows that the outline keeps, for the totals of layouts that it does not know."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -86,10 +83,8 @@ def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[
         signs = [
             figures.chances[at].surprise(largest, 2 * abs(halves[at] - sums[at])) for at in np.flatnonzero(agreeing)
         ]
-        # In a growing series, some closing block nearly always comes close. But totals are larger than their parts.
-        sizes, is_in = np.abs(amounts[:, 0]), np.isin(kept, rows)
-        is_growth = len(signs) < 2 and len(rows) > 6 and sizes[is_in].min() < sizes[~is_in].max()
-        if sum(signs) - math.log10(len(kept)) >= SURE + 2 * is_growth:
+        is_long = len(signs) < 2 and len(rows) > 12  # in a series, some long closing block nearly always comes close
+        if sum(signs) - math.log10(len(kept)) >= SURE + 2 * is_long:
             yield rows.tolist()
 
 

@@ -32,55 +32,50 @@ def unlike_rows(amounts: Floats, rows: Ints, labels: Labels, standing: Ints) -> 
     `amounts` has the columns in use, y first. `labels` are of the rows that are neither summaries nor in doubt yet.
     """
     kept = np.flatnonzero(standing > DOUBTED)
-    amounts, is_counted, of_labels = amounts[kept], standing[kept] == COUNTED, labels.points
-    is_cut_off = _are_cut_off(rows, labels.naming, standing)[kept] & ~is_counted
-    of_place = np.maximum(2 * (is_cut_off & (labels.are_free | (of_labels[1] > 0))), standing[kept] == UNGROUPED)
-    is_marked = of_labels.any(axis=0) | (of_place > 0)
+    parents, amounts = _parents(amounts[:, :2]) if labels.are_free and len(rows) > 8 else [], amounts[kept]
+    is_counted, has_words = standing[kept] == COUNTED, labels.points[1] > 0
+    is_cut_off = _are_cut_off(rows, labels.naming, standing)[kept] & ~is_counted & (labels.are_free | has_words)
+    for_standing = np.maximum(2 * is_cut_off, standing[kept] == UNGROUPED)
+    is_marked = labels.points.any(axis=0) | (for_standing > 0)
     # A row's place needs no explaining if a total counts it, a second label is ordinary, or the table is sorted.
-    rises = np.diff(amounts, axis=0)
+    rises, has_x = np.diff(amounts, axis=0), amounts.shape[1] > 1
     is_sorted = bool(((rises <= 0).all(axis=0) | (rises >= 0).all(axis=0)).any())
     is_explained = is_counted | labels.is_vouched | is_sorted
 
+    # Numbers count in a row that is marked already. Among free names, they alone can give an end row away.
     is_judged = is_marked.copy()
-    is_judged[[0, -1]] |= labels.are_free & ~is_explained[[0, -1]]  # only its numbers can give a free name away
-    of_numbers = np.maximum(_of_size(amounts, is_judged) // (1 + is_sorted), _of_the_whole(amounts, is_marked, labels))
+    is_judged[[0, -1]] |= labels.are_free & ~is_explained[[0, -1]]
+    for_numbers = np.maximum(_of_size(amounts, is_judged) // (1 + is_sorted), _of_the_whole(amounts, is_marked, labels))
+    for_numbers[np.isin(kept, parents) & (not is_sorted)] = _IN_DOUBT
     is_copy, is_mean = _echoes(np.nan_to_num(amounts), is_marked)
-    has_x = amounts.shape[1] > 1
-    is_placed = _at_an_edge(is_marked | (of_numbers > 0) | ((is_copy | is_mean) & has_x), kept, standing == SUMMARY)
+    is_placed = _at_an_edge(is_marked | (for_numbers > 0) | ((is_copy | is_mean) & has_x), kept, standing == SUMMARY)
     is_central = (np.abs(amounts - amounts.mean(axis=0)) < amounts.std(axis=0) / 3).all(axis=1)  # as an average is
-    of_numbers += is_central & is_marked & is_placed & (labels.are_free and has_x)
+    for_numbers += is_central & is_marked & is_placed & (labels.are_free and has_x)
     for at in np.flatnonzero(is_copy | is_mean).tolist():
         is_repeat = bool(labels.main[at]) and labels.main[at] in labels.main[:at]
-        of_numbers[at] += 3 if is_mean[at] and is_mean.sum() > 1 else 1 + (is_placed[at] or is_repeat)
+        for_numbers[at] += 3 if is_mean[at] and is_mean.sum() > 1 else 1 + (is_placed[at] or is_repeat)
 
-    for_place, texts = 1 * (is_placed & ((of_place > 0) | ~is_marked)), dict[int, str]()
-    for column, sign in sorted(labels.signs, key=lambda each: each[1].points):
+    # A label's place counts only if all the rows with that sign are so placed.
+    for_place = 1 * (is_placed & ((for_standing > 0) | ~is_marked))
+    why = dict.fromkeys(np.flatnonzero(for_standing).tolist(), "it stands apart from the data")
+    for column, sign in sorted(labels.signs, key=lambda each: (bool(each[0][each[1].rows[0]]), each[1].points)):
         if _is_arranged(sign, amounts, is_placed if sign.is_word or sign.points > 1 else is_placed & ~is_explained):
             np.maximum.at(for_place, sign.rows, sign.if_arranged - sign.points)
-        texts |= {at: column[at].strip() for at in sign.rows if column[at] or at not in texts}
+        for at, text in ((at, column[at].strip()) for at in sign.rows):
+            why[at] = f"it is labelled {quoted(text)}, unlike the data" if text else "it has no label, unlike the data"
     many = np.searchsorted(_MANY_ROWS, len(kept))  # among many rows, some have a few signs by chance
     for_place -= np.where(for_place, labels.are_free and many > 1, many)
-    doubted = np.flatnonzero(of_labels.sum(axis=0) + of_place + for_place + of_numbers >= _IN_DOUBT).tolist()
-    return {int(kept[at]): _reason(texts.get(at), of_place[at] > 0, is_copy[at]) for at in doubted}
-
-
-def _reason(label: str | None, is_apart: bool, is_copy: bool) -> str:
-    if label is not None:
-        return f"it is labelled {quoted(label)}, unlike the data" if label else "it has no label, unlike the data"
-    of_figures = "it repeats the figures of other rows" if is_copy else "its figures look like a summary of other rows"
-    return "it stands apart from the data" if is_apart else of_figures
+    doubted = np.flatnonzero(labels.points.sum(axis=0) + for_standing + for_numbers + for_place >= _IN_DOUBT).tolist()
+    return {int(kept[at]): why.get(at, "its figures look like a summary or a copy of other rows") for at in doubted}
 
 
 def _are_cut_off(rows: Ints, naming: Sequence[Column], standing: Ints) -> Mask:
     """A few rows at an end, beyond an empty row, in a table that has no others."""
-    count, found = len(rows), np.zeros(len(rows), bool)
-    most = min(_LONGEST_BLOCK, count // 4)
-    for at in (np.flatnonzero((np.diff(rows) > 1) & (standing[1:] > DOUBTED)) + 1).tolist():
-        if any(all(is_blank(each.cell(row)) for each in naming) for row in range(rows[at - 1] + 1, rows[at])[:3]):
-            if most < at < count - most:
-                return np.zeros(count, bool)
-            found[slice(at) if at <= most else slice(at, None)] = True
-    return found
+    gaps = (np.flatnonzero((np.diff(rows) > 1) & (standing[1:] > DOUBTED)) + 1).tolist()
+    gaps = [at for at in gaps if any(all(is_blank(each.cell(rows[at] - up)) for each in naming) for up in (1, 2))]
+    blocks = np.searchsorted(gaps, np.arange(len(rows)), "right")
+    sizes = np.bincount(blocks)
+    return np.asarray((blocks != sizes.argmax()) & (len(rows) - sizes.max() <= min(_LONGEST_BLOCK, len(rows) // 4)))
 
 
 def _at_an_edge(is_odd: Mask, kept: Ints, is_summary: Mask) -> Mask:
@@ -109,7 +104,7 @@ def _is_arranged(sign: Sign, amounts: Floats, is_placed: Mask) -> bool:
 
 
 def _of_size(amounts: Floats, is_judged: Mask) -> Ints:
-    """Up to two points for lying outside the range of the other rows, and more for finer or much rounder figures."""
+    """Up to two points for lying outside the range of the other rows, and one for a y with more decimals."""
     is_usual = ~is_judged if np.count_nonzero(~is_judged) > 2 else np.ones(len(amounts), bool)
     points = []
     for cells in (*amounts.T, *(amounts[:, 0] / x for x in amounts.T[1:2])):
@@ -122,10 +117,7 @@ def _of_size(amounts: Floats, is_judged: Mask) -> Ints:
     of_size = np.sort(points, axis=0)[-2:][0] if points else 0  # a report's line is unusual in two columns
     decimals = last_decimals(np.nan_to_num(amounts[:, 0]))
     is_finer = (decimals < decimals[is_usual].min()) & (np.count_nonzero(is_usual) > 4)
-    steps = np.array([common_step(np.nan_to_num(cells[is_usual])) for cells in amounts.T])
-    zeros = np.sum([(amounts % np.maximum(steps * 10**power, 1) == 0) & (amounts != 0) for power in (1, 2, 3)], axis=0)
-    of_digits = np.maximum(is_finer, zeros.all(axis=1) * np.clip(zeros.sum(axis=1) - 2, 0, 2))
-    return np.asarray((of_size + of_digits) * is_judged)
+    return np.asarray((of_size + is_finer) * is_judged)
 
 
 def _of_the_whole(amounts: Floats, is_marked: Mask, labels: Labels) -> Ints:
@@ -137,6 +129,24 @@ def _of_the_whole(amounts: Floats, is_marked: Mask, labels: Labels) -> Ints:
     if not labels.naming:  # with no labels, only an end row is judged, and its size alone is no sign
         return np.asarray(3 * is_near * np.isin(np.arange(len(ranked)), (0, len(ranked) - 1)))
     return np.where(is_near, 3, 2 * (dwarfs & (shares > 0.95)).all(axis=1)) * (is_marked | labels.are_free)
+
+
+def _parents(amounts: Floats) -> list[int]:
+    """Rows that each hold somewhat more than the group beside them, from end to end, as if small parts are hidden."""
+    cells, count = np.nan_to_num(amounts).tolist(), len(amounts)
+    for order in (range(count), range(1, count), range(count)[::-1], range(count - 1)[::-1]):  # less a grand total
+        found, left, size = [order[0]], cells[order[0]], 0
+        for at in order[1:]:
+            if all(0 < part <= rest + whole / 20 for part, rest, whole in zip(cells[at], left, cells[found[-1]])):
+                left, size = [rest - part for part, rest in zip(cells[at], left)], size + 1
+            elif size < 2 or 3 * left[0] > cells[found[-1]][0]:
+                break
+            else:
+                found, left, size = [*found, at], cells[at], 0
+        else:
+            if len(found) > 1 + (not size) and size != 1 and (not size or 3 * left[0] <= cells[found[-1]][0]):
+                return found
+    return []
 
 
 def _echoes(amounts: Floats, is_marked: Mask) -> tuple[Mask, Mask]:

@@ -71,9 +71,6 @@ def evidence_of_headings(places: Sequence[tuple[Rows, int]], row: int) -> float:
         """Every value in the row passes the test, and none of y's below it does."""
         return all(map(test, cells)) and not any(map(test, _cells_below(places[0][0], row, places[0][1])))
 
-    def is_bracketed(cell: object) -> bool:
-        return bool(_COLUMN_NUMBER.fullmatch(label(cell)))
-
     if is_periods:
         columns = [_values_below(rows, row, at) for rows, at in valued]
         if only_here(lambda cell: kind_of(cell) is Kind.DATE) and all(
@@ -83,7 +80,8 @@ def evidence_of_headings(places: Sequence[tuple[Rows, int]], row: int) -> float:
         return _evidence_of_periods(values, columns) + _evidence_of_words(places, row)
     if set(values) <= {1e3, 1e6} and only_here(lambda cell: isinstance(cell, str)):  # a unit, such as "$1,000"
         return math.inf
-    if only_here(is_bracketed) or (is_numbering and all(map(is_bracketed, cells))):
+    are_bracketed = all(_COLUMN_NUMBER.fullmatch(label(cell)) for cell in cells)
+    if are_bracketed and (is_numbering or only_here(lambda cell: _COLUMN_NUMBER.fullmatch(label(cell)))):
         return math.inf
     if is_numbering and all(min(_values_below(rows, row, at), default=0) > 0 for rows, at in valued):
         return _UNCLEAR + 1  # typed into a sheet, (1) and (2) become -1 and -2
@@ -96,9 +94,8 @@ def are_far_years(places: Sequence[tuple[Rows, int]], row: int) -> bool:
     years = [value_of(rows[row][at]) for rows, at in filled]
     if not all(year in _RECENT_YEARS for year in years) or np.ptp(years) >= len(years):
         return False
-    columns = [np.abs(_values_below(rows, row, at)) for rows, at in filled]
-    is_repeated = len(years) > 1 and not np.ptp(years)
-    return is_repeated or any(((below < years[0] / 2) | (below > years[0] * 2)).all() for below in columns)
+    ratios = (np.abs(_values_below(rows, row, at)) / years[0] for rows, at in filled)
+    return len(years) > len(set(years)) == 1 or any(((each < 0.5) | (each > 2)).all() for each in ratios)
 
 
 def _evidence_of_words(places: Sequence[tuple[Rows, int]], row: int) -> float:

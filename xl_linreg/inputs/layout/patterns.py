@@ -17,8 +17,7 @@ from xl_linreg.inputs.values.cells import label
 from xl_linreg.model.arrays import Floats, Ints
 
 _USUAL_SHARE = 0.6
-_PART = re.compile(r" [-–:/>(]|[:,/>]|\.\d")
-"""What follows the label above, in "Leeds - online" under Leeds or in 4.1 under 4."""
+_PART = re.compile(r" [-–:/>(]|[:,/>]")  # what follows Leeds in "Leeds - online"
 
 
 class Sign(NamedTuple):
@@ -96,7 +95,8 @@ def naming_columns(columns: Sequence[Column], modelled: Sequence[Column]) -> lis
 def _are_serial(numbers: Floats, has_texts: bool) -> bool:
     rises = np.count_nonzero(np.diff(numbers) > 0 if has_texts else np.diff(numbers) == 1)
     are_periods = period_kind(numbers.min()) and period_kind(numbers.max())
-    return bool(are_periods or rises > 0.7 * (len(numbers) - 1)) and not (numbers % 1).any()
+    are_codes = not (numbers % 1).any() or (has_texts and numbers[0] == 1)  # as 1, 1.1 and 1.2 are
+    return bool(are_codes and (are_periods or rises > (0.7 if has_texts else 0.4) * len(numbers)))
 
 
 class Labels:
@@ -109,7 +109,7 @@ class Labels:
         self.points, ordinary = np.zeros((2, len(rows)), int), np.zeros(len(rows), int)  # for patterns, and for words
         for column in columns:
             is_ordinary = np.array(column, object) != ""
-            for sign in _find_signs(column, column is self.main, column is columns[0]):
+            for sign in _find_signs(column, column is self.main, columns[0]):
                 self.signs.append((column, sign))
                 np.maximum.at(self.points[int(sign.is_word)], sign.rows, sign.points)
                 is_ordinary[sign.rows] = False
@@ -142,16 +142,14 @@ def _labels_of(naming: Sequence[Column], rows: Ints, with_figures: Ints) -> Iter
             is_heading = column.codes >= 0
             is_heading[with_figures] = False
             above = np.maximum.accumulate(np.where(is_heading, np.arange(len(is_heading)), -1))[rows].tolist()
-            headings = {row: label(column.cell(row)) for row in set(above) - {-1}}
-            if headings := {row: text for row, text in headings.items() if _names_lines(text)}:
-                yield [headings.get(row, "data") for row in above]
+            headings = ((row, label(column.cell(row))) for row in set(above) - {-1})
+            if lines := {
+                at: text for at, text in headings if _traits(text).points > 1 and not words.ACTUAL.match(text)
+            }:
+                yield [lines.get(row, "data") for row in above]
 
 
-def _names_lines(text: str) -> bool:
-    return _traits(text).points > 1 and "actual" not in text.lower()
-
-
-def _find_signs(labels: Sequence[str], is_main: bool, is_first: bool) -> Iterator[Sign]:
+def _find_signs(labels: Sequence[str], is_main: bool, first: Sequence[str]) -> Iterator[Sign]:
     places = defaultdict(list)
     for row, text in enumerate(labels):
         places[text].append(row)
@@ -168,24 +166,30 @@ def _find_signs(labels: Sequence[str], is_main: bool, is_first: bool) -> Iterato
     if not is_sparse:
         yield from _of_patterns(traits, places, is_main)
         if blanks:
-            lacks_its_code = is_first and not is_main and 2 * len(places) > len(labels)
-            yield Sign(blanks, 1, 2 + lacks_its_code, True)
+            is_telling = len(blanks) > 1 if is_main else labels is first  # one lost name is common, but no lost code is
+            yield Sign(blanks, 1, 2 + (is_telling and 2 * len(places) > len(labels)), True)
     elif is_main and places:
         filled = sorted(row for rows in places.values() for row in rows)
         yield Sign(filled, 1, 3) if 3 * len(filled) < len(labels) else Sign(blanks, 1, 1)
     pairs = enumerate(pairwise(labels if is_main else ()), 1)
     if parts := [at for at, (top, text) in pairs if top and text.startswith(top) and _PART.match(text, len(top))]:
         yield Sign(parts, min(len(parts) + 1, 3), 3)
+    if 1 < len(same := [at for at, text in enumerate(labels) if "" != text == first[at]]) < len(places) / 3:
+        yield Sign(same, 1, 3)  # Kent, in Kent, may be the whole of it
+    # A code that starts the next two is their parent, as 4 is of 41 and 42. But 1, 10 and 11 are only sorted as text.
+    threes = enumerate(zip(labels, labels[1:], labels[2:]))
+    if (parents := [at for at, (a, b, c) in threes if "" < a < b < c < a + "~" and b[len(a)] in ".-/123456789"])[1:]:
+        yield Sign(parents, 3, 3)
 
 
 def _of_words(traits: dict[str, _Traits], places: dict[str, list[int]], count: int, is_main: bool) -> Iterator[Sign]:
     """A word says nothing where nearly every row has one, as in a list of regional totals."""
     with_words = sum(len(places[text]) for text, each in traits.items() if each.points > 1)
-    has_actuals = any(each.form in (("actual",), ("actuals",), ("act",), ("ist",)) for each in traits.values())
+    has_actuals = any(map(words.ACTUAL.fullmatch, traits))
     are_hints_rare = sum(len(places[text]) for text, each in traits.items() if each.points == 1) <= max(2, count / 8)
     for text, each in traits.items():
         rows, is_line = places[text], each.points > 1 and "".join(each.form) not in words.WHOLES
-        if is_line and has_actuals and _names_lines(text):
+        if has_actuals and (is_line or len(traits) < 5) and not words.ACTUAL.search(text):
             yield Sign(rows, 4, 4, True)
         elif each.form == ("total",) and len(traits) == 2 <= len(rows):  # as in Partial and Total
             yield Sign(rows, 1, 2)
@@ -195,6 +199,8 @@ def _of_words(traits: dict[str, _Traits], places: dict[str, list[int]], count: i
             yield Sign(rows, points, max(each.points, 3 if is_main or len(rows) == 1 else 2), True)
         elif each.points == 1 and len(rows) == 1 and are_hints_rare:
             yield Sign(rows, 1, 2 - each.is_name)
+        elif text.lower() in words.LEVELS and 3 * len(rows) < count:
+            yield Sign(rows, 1, 3)
 
 
 def _of_patterns(traits: dict[str, _Traits], places: dict[str, list[int]], is_main: bool) -> Iterator[Sign]:
@@ -228,8 +234,11 @@ def _of_patterns(traits: dict[str, _Traits], places: dict[str, list[int]], is_ma
         yield from signs(single, 1, 2)
     if not is_main or (are_categories and start not in (*words.PERIODS, "#")):
         return
-    yield from signs(others, 3 if start == "#" else 2 if len(others) <= max(2, len(traits) / 10) else 1, 3)
-    yield from signs(breaking(forms)[1], 1, 3)
+    form, misshapen = breaking(forms)
+    yield from signs(others, 2 if len(others) <= max(2, len(traits) / 10) else 1, 3)
+    if start == "#" or (isinstance(form, tuple) and "#" in form):  # among codes, a label that is no code at all
+        yield from signs([text for text in others if start == "#" or "#" not in traits[text].form], 3, 3)
+    yield from signs(misshapen, 1, 3)
     yield from signs(breaking(indents)[1], 4, 4)
     for style in filter(any, zip(*styles)):
         usual, others = breaking(style)

@@ -21,7 +21,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.inputs.layout import audit
-from xl_linreg.inputs.layout.figures import IN_DOUBT, MEAN, SURE, Figures, Summary
+from xl_linreg.inputs.layout.figures import IN_DOUBT, SURE, Figures, Summary
 from xl_linreg.inputs.layout.likeness import DOUBTED, SUMMARY, UNKNOWN, unlike_rows
 from xl_linreg.inputs.layout.outline import best_outline
 from xl_linreg.inputs.layout.patterns import Labels
@@ -72,16 +72,12 @@ def find_totals(
     breaks = [np.append(False, np.diff(rows) > 1), *map(np.isnan, converted)]
     is_odd = np.any([each & (2 * each.sum() < len(rows)) for each in breaks], axis=0) | labels.points.any(axis=0)
     is_odd[facts] = True
-    unused = [
-        values
-        for column, values in zip(columns, converted)
-        if _holds_amounts(values) and not any(column is each.source.column for each in searched)
-    ]
+    used = {id(each.source.column) for each in searched}
+    unused = [values for column, values in zip(columns, converted) if _holds_amounts(values) and id(column) not in used]
     tables = [np.transpose([*(values[rows] for values in version), *unused]) for version in versions]
     worded = dict.fromkeys(facts, True) | labels.worded()
     sheets = [Figures(np.where(np.isinf(table), 0, table), len(searched), worded, is_odd) for table in tables]
-    categories = [column.codes[rows] for column in texts if column.codes is not None]
-    found, standing = _judge(sheets, facts, categories)
+    found, standing = _judge(sheets, facts, [column.codes[rows] for column in texts if column.codes is not None])
     standing[[*found.rows, *found.doubtful]] = SUMMARY
     amounts, unlike = sheets[0].values[:, : len(searched)], dict[int, str]()
     for _ in range(1 + bool(naming)):  # without the plainest strangers, any others stand out more
@@ -136,14 +132,9 @@ def _judge(versions: list[Figures], facts: list[int], categories: list[Ints]) ->
         for copy in copies:  # among round figures, one row may well equal the total above it
             record(copy, is_sure and (len(copies) > 1 or len(copy.agreeing) > 1 or copy.row in figures.labels))
     rows = kept()
-    if not found:  # an average that is known by its formula still shows where the data ends
-        found += filter(None, (figures.summary(row, MEAN, rows[rows < row]) for row in totals.rows))
     counted = {row for each in found for row in each.parts.tolist()}  # as data, by the sheet's own totals
-    strays = [
-        each
-        for each in audit.stray_sums(figures, rows)
-        if each.row not in counted or each.evidence >= _SURE_OF_A_STRAY_SUM
-    ]
+    sums = audit.stray_sums(figures, rows)
+    strays = [each for each in sums if each.row not in counted or each.evidence >= _SURE_OF_A_STRAY_SUM]
     for summary in strays:
         is_one_of_several = bool(totals.rows or strays[1:]) and (summary.evidence >= SURE or len(summary.agreeing) > 1)
         record(summary, summary.is_clear and (is_one_of_several or summary.evidence >= _SURE_OF_A_STRAY_SUM))

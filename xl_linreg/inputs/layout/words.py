@@ -14,26 +14,25 @@ PLAINEST = re.compile(r"otal\W*$|OTAL\W*$|f which|umme\b", re.MULTILINE)  # quic
 _LINES = """
     total totals subtotal sum aggregate consolidated combined overall cumulative cum cumul running rolling trailing
     average avg mean median mode minimum maximum highest lowest largest smallest best worst stdev std deviation
-    percentile quartile decile quintile iqr spread correlation trend weighted count records rows
-    budget budgeted bud plan planned target targets goal quota forecast fcst fcast reforecast outlook outturn guidance
-    projected projection estimate estimated est expected scenario assumption assumptions assumed benchmark norm
-    threshold limit ceiling tolerance capacity breakeven stretch objective sla kpi consensus peer peers comparator
-    prior previous prev comparative restated forma annualised annualized annual normalised adjusted underlying
-    ly ytd qtd mtd wtd ltm ttm ntm mat yoy mom qoq wow cagr lfl versus stly sply b/f c/f b/fwd c/fwd spec ucl lcl
-    variance var difference diff delta change growth increase decrease movement uplift shortfall surplus deficit gap
-    ratio share percent percentage pct index margin rate factor multiplier conversion attainment achievement fx
-    balance opening closing check checksum hash reconciliation reconciling unreconciled ledger trailer rounding
-    adjustment adjustments adj accrual accruals provision reclass elimination eliminations intercompany contingency
-    unallocated unassigned suspense discrepancy residual remainder remaining vat ebit ebitda profit allowance
-    example dummy placeholder template memorandum nationwide national statewide worldwide global companywide
-    world oecd eu eurozone euro asean brics persons both
-    summe gesamt ergebnis vorjahr vormonat soll ziel prognose hochrechnung differenz veranderung anteil ubertrag vortrag
-    kumuliert mittel mittelwert anzahl sonstige ubrige quartal halbjahr konzern ensemble cumule objectif prevision
-    previsionnel ecart evolution variation solde precedent precedente moyenne mediane somme presupuesto objetivo
-    meta desviacion diferencia variacion acumulado anterior media mediana promedio suma orcamento variacao soma totale
-    obiettivo previsione scostamento differenza variazione riporto begroting doel verschil vorig gemiddelde totalt
-    summa medel snitt riket yhteensa keskiarvo budjetti tavoite razem ogołem srednia budzet celkem prumer osszesen atlag
-    toplam ortalama hedef jumlah итого всего план бюджет прогноз среднее отклонение остаток
+    percentile quartile decile quintile iqr spread correlation trend weighted count records rows budget budgeted bud
+    plan planned target targets goal quota forecast fcst fcast reforecast outlook outturn guidance projected projection
+    estimate estimated est expected scenario assumption assumptions assumed benchmark norm threshold limit ceiling
+    tolerance capacity breakeven stretch objective sla kpi consensus peer peers comparator prior previous prev
+    comparative restated forma annualised annualized annual normalised adjusted underlying ly ytd qtd mtd wtd ltm ttm
+    ntm mat yoy mom qoq wow cagr lfl versus stly sply b/f c/f b/fwd c/fwd spec ucl lcl variance var difference diff
+    delta change growth increase decrease movement uplift shortfall surplus deficit gap ratio share percent percentage
+    pct index margin rate factor multiplier conversion attainment achievement fx balance opening closing check checksum
+    hash reconciliation reconciling unreconciled ledger trailer rounding adjustment adjustments adj accrual accruals
+    provision reclass elimination eliminations intercompany contingency unallocated unassigned suspense discrepancy
+    residual remainder remaining vat ebit ebitda profit allowance calibration example dummy placeholder template
+    memorandum nationwide national statewide worldwide global companywide world oecd eu eurozone euro asean brics
+    persons both summe gesamt ergebnis vorjahr vormonat soll ziel prognose hochrechnung differenz veranderung anteil
+    ubertrag vortrag kumuliert mittel mittelwert anzahl sonstige ubrige quartal halbjahr konzern ensemble cumule
+    objectif prevision previsionnel ecart evolution variation solde precedent precedente moyenne mediane somme
+    presupuesto objetivo meta desviacion diferencia variacion acumulado anterior media mediana promedio suma orcamento
+    variacao soma totale obiettivo previsione scostamento differenza variazione riporto begroting doel verschil vorig
+    gemiddelde totalt summa medel snitt riket yhteensa keskiarvo budjetti tavoite razem ogołem srednia budzet celkem
+    prumer osszesen atlag toplam ortalama hedef jumlah итого всего план бюджет прогноз среднее отклонение остаток
 """
 LINES = frozenset(_LINES.split())
 IN_LINES = re.compile(
@@ -43,27 +42,29 @@ IN_LINES = re.compile(
     re.IGNORECASE,
 )
 """Symbols, forecast years such as 2026F, and the words of languages that join theirs together."""
+ACTUAL = re.compile(r"\b(?:actuals?|act|ist|realizado|réel|réalisé)\b", re.IGNORECASE)
 ALSO_NAMES = frozenset("total target budget delta gap best index meta media bud mat national global".split())  # noqa: SIM905
 
 _WHOLES = """
-    other others rest misc miscellaneous unknown blank net gross group company chain network estate portfolio fleet
-    firm market industry sector class team cohort range peak standard reference baseline base nominal ideal optimum
-    permit required typical weights weighting summary result actual actuals sample test slope intercept report
-    autres otros outros overig
+    other others rest misc miscellaneous unknown blank net gross group company chain network estate portfolio fleet firm
+    market industry sector class team cohort range peak standard reference baseline base nominal ideal optimum permit
+    required typical weights weighting summary result actual actuals sample test slope intercept report autres otros
+    outros overig
 """
 WHOLES = frozenset(_WHOLES.split())
 """These name a line when they stand alone in a single row, but are also common as categories."""
 
+LEVELS = frozenset(("region", "area", "division", "district", "country", "state", "county", "group", "parent"))
 _HINTS = """
-    region regional area division district country state county union europe asia africa america emea apac latam
-    year years yr fy cy py quarter qtr half month months week period day daily weekly monthly yearly season date
-    all grand last this next same like full whole top bottom first run per of to for and the on in at by from end start
-    not sales revenue cost costs income tax returns refunds discount stores branches sites items units head office hq
-    central corporate case high low upper lower error max min n sd break even number value figure stated weight
-    england wales uk unitedkingdom greatbritain usa unitedstates canada australia newzealand ireland india japan
-    deutschland osterreich schweiz france espana italia nederland belgie sverige norge danmark polska brasil россия
+    regional union europe asia africa america emea apac latam year years yr fy cy py quarter qtr half month months week
+    period day daily weekly monthly yearly season date all grand last this next same like full whole top bottom first
+    run per of to for and the on in at by from end start not sales revenue cost costs income tax returns refunds
+    discount stores branches sites items units head office hq central corporate case high low upper lower error max min
+    n sd break even number value figure stated weight england wales uk unitedkingdom greatbritain usa unitedstates
+    canada australia newzealand ireland india japan deutschland osterreich schweiz france espana italia nederland belgie
+    sverige norge danmark polska brasil россия
 """
-HINTS = frozenset(_HINTS.split())
+HINTS = LEVELS.union(_HINTS.split())
 """Too common to say much, unless a label has no other words, as in "Same week last year"."""
 
 _MONTH = re.compile(
