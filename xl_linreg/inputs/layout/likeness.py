@@ -47,13 +47,13 @@ def unlike_rows(amounts: Floats, rows: Ints, labels: Labels, standing: Ints) -> 
     is_judged[[0, -1]] |= labels.are_free & ~is_explained[[0, -1]]
     for_numbers = np.maximum(_of_size(amounts, is_judged) // (1 + is_sorted), _of_the_whole(amounts, is_marked, labels))
     for_numbers[np.isin(kept, parents) & (not is_sorted)] = _IN_DOUBT
-    is_copy, is_mean = _echoes(np.nan_to_num(amounts), is_marked)
+    is_copy, is_mean = _echoes(np.nan_to_num(amounts), is_marked, is_counted)
     is_placed = _at_an_edge(is_marked | (for_numbers > 0) | ((is_copy | is_mean) & has_x), kept, standing == SUMMARY)
     is_central = (np.abs(amounts - amounts.mean(axis=0)) < amounts.std(axis=0) / 3).all(axis=1)  # as an average is
     for_numbers += is_central & is_marked & is_placed & (labels.are_free and has_x)
     for at in np.flatnonzero(is_copy | is_mean).tolist():
-        is_repeat = bool(labels.main[at]) and labels.main[at] in labels.main[:at]
-        for_numbers[at] += 3 if is_mean[at] and is_mean.sum() > 1 else 1 + (is_placed[at] or is_repeat)
+        is_telling = (is_placed[at] and not is_counted[at]) or (labels.main[at] or None) in labels.main[:at]
+        for_numbers[at] += 3 if is_mean[at] and is_mean.sum() > 1 else 1 + is_telling
 
     # A label's place counts only if all the rows with that sign are so placed.
     for_place = 1 * (is_placed & ((for_standing > 0) | ~is_marked))
@@ -149,7 +149,7 @@ def _parents(amounts: Floats) -> list[int]:
     return []
 
 
-def _echoes(amounts: Floats, is_marked: Mask) -> tuple[Mask, Mask]:
+def _echoes(amounts: Floats, is_marked: Mask, is_counted: Mask) -> tuple[Mask, Mask]:
     """Rows that repeat other rows' figures, as a maximum does, and rows that are the mean of those next to them."""
     count, y, steps = len(amounts), amounts[:, 0], [common_step(cells) for cells in amounts.T]
     spans = 3 * np.ptp(np.sort(amounts, axis=0)[count // 4 : -(count // 4) or None], axis=0) / steps
@@ -170,4 +170,4 @@ def _echoes(amounts: Floats, is_marked: Mask) -> tuple[Mask, Mask]:
         means = (sums[np.clip(start + sizes, -1, count + 1)] - sums[start]) / sizes[:, None]
         is_mean |= (np.abs(means - amounts[:, None]) <= slack[:, None]).all(axis=2).any(axis=1)
     has_digits = np.abs(y) > 50 * steps[0]
-    return is_copy & has_digits, is_mean & has_digits
+    return is_copy & has_digits, is_mean & has_digits & ~is_counted

@@ -104,7 +104,7 @@ def _evidence_of_words(places: Sequence[tuple[Rows, int]], row: int) -> float:
     if any(next_kind(rows, row, at) in VALUES for rows, at in words):
         return 4.0
     lacks_its_label = any(is_blank(rows[row][at]) and next_kind(rows, row, at) is Kind.TEXT for rows, at in places)
-    return -3.0 if any(at in data_like(rows, row) for rows, at in words) else 1.0 * lacks_its_label
+    return -3.0 if any(at in data_like(rows, row) for rows, at in words) else 3.0 * lacks_its_label
 
 
 def _evidence_of_periods(values: Sequence[float], columns: Sequence[list[float]]) -> float:

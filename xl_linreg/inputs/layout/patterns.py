@@ -165,9 +165,9 @@ def _find_signs(labels: Sequence[str], is_main: bool, first: Sequence[str]) -> I
             yield sign
     if not is_sparse:
         yield from _of_patterns(traits, places, is_main)
-        if blanks:
-            is_telling = len(blanks) > 1 if is_main else labels is first  # one lost name is common, but no lost code is
-            yield Sign(blanks, 1, 2 + (is_telling and 2 * len(places) > len(labels)), True)
+        are_names = 2 * len(places) > len(labels) and not max(places).isdigit()
+        if blanks:  # one lost name is common, but several are not, and nor is a name that lacks its code
+            yield Sign(blanks, 1, 2 + (are_names and (len(blanks) > 1 if is_main else labels is first)), True)
     elif is_main and places:
         filled = sorted(row for rows in places.values() for row in rows)
         yield Sign(filled, 1, 3) if 3 * len(filled) < len(labels) else Sign(blanks, 1, 1)

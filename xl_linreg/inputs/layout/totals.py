@@ -85,12 +85,12 @@ def find_totals(
             unlike |= unlike_rows(amounts, rows, Labels(naming, kept, rows), standing)
             standing[list(unlike)] = DOUBTED
     # Such rows spoil the arithmetic, which may then blame an ordinary row that does not even follow a total.
-    is_ordinary = ~is_odd & (amounts[:, 0] <= np.nanmax(amounts[standing > DOUBTED, 0], initial=-np.inf) * 1.5)
-    is_cleared = is_ordinary & np.append(True, standing[:-1] != SUMMARY) & is_odd[[*unlike, *found.doubtful]].any()
-    unlike |= {at: why for at, why in found.doubtful.items() if not is_cleared[at]}
+    has_strangers = any(is_odd[at] and np.isfinite(amounts[at]).all() for at in [*unlike, *found.doubtful])
+    is_plain = ~is_odd & (amounts[:, 0] <= 1.5 * np.nanmax(amounts[standing > DOUBTED, 0], initial=-np.inf))
+    is_plain &= has_strangers & np.append(True, standing[:-1] != SUMMARY)
+    doubts = unlike | {at: why for at, why in found.doubtful.items() if not is_plain[at]}
     sure = by_fact | {int(rows[at]): cause for at, cause in found.rows.items()}
-    doubtful = sorted((int(rows[at]), why) for at, why in unlike.items() if at not in found.rows)
-    return Totals(sure, {row: why for row, why in doubtful if has_y[row]})
+    return Totals(sure, {row: doubts[at] for at in sorted(doubts) if has_y[row := int(rows[at])] and row not in sure})
 
 
 def _may_hold_unlike_rows(in_use: Sequence[Reading], naming: Sequence[Column]) -> bool:
@@ -129,8 +129,9 @@ def _judge(versions: list[Figures], facts: list[int], categories: list[Ints]) ->
         for summary in outline.summaries:
             record(summary, is_sure)
         copies = list(audit.brought_forward(figures, outline.summaries))
-        for copy in copies:  # among round figures, one row may well equal the total above it
-            record(copy, is_sure and (len(copies) > 1 or len(copy.agreeing) > 1 or copy.row in figures.labels))
+        are_regular = len(copies) > max(1, len(found) / 3)  # among round figures, a row may equal the total above it
+        for copy in copies:
+            record(copy, is_sure and (are_regular or len(copy.agreeing) > 1 or copy.row in figures.labels))
     rows = kept()
     counted = {row for each in found for row in each.parts.tolist()}  # as data, by the sheet's own totals
     sums = audit.stray_sums(figures, rows)

@@ -34,7 +34,6 @@ _LINES = """
     gemiddelde totalt summa medel snitt riket yhteensa keskiarvo budjetti tavoite razem ogołem srednia budzet celkem
     prumer osszesen atlag toplam ortalama hedef jumlah итого всего план бюджет прогноз среднее отклонение остаток
 """
-LINES = frozenset(_LINES.split())
 IN_LINES = re.compile(
     r"[Σ∑Δ∆⌀±]|%(?! (?-i:[A-Z]))|^%|^[Ø=](?!\w)|:$|^\W*all\b|\bv(?-i:s)\b|\w py\b|\b(?:fy ?|20)\d\d ?[efb]\b|\([ef]\)"
     r"|summe\b|gesamt|ergebnis|saldo|bestand|schnitt\b|vorjahr|totaal|abweich|[合小総总累][計计]|計$|平均"
@@ -45,16 +44,16 @@ IN_LINES = re.compile(
 ACTUAL = re.compile(r"\b(?:actuals?|act|ist|realizado|réel|réalisé)\b", re.IGNORECASE)
 ALSO_NAMES = frozenset("total target budget delta gap best index meta media bud mat national global".split())  # noqa: SIM905
 
+# These name a line when they stand alone in a single row, but are also common as categories.
 _WHOLES = """
     other others rest misc miscellaneous unknown blank net gross group company chain network estate portfolio fleet firm
     market industry sector class team cohort range peak standard reference baseline base nominal ideal optimum permit
     required typical weights weighting summary result actual actuals sample test slope intercept report autres otros
     outros overig
 """
-WHOLES = frozenset(_WHOLES.split())
-"""These name a line when they stand alone in a single row, but are also common as categories."""
 
 LEVELS = frozenset(("region", "area", "division", "district", "country", "state", "county", "group", "parent"))
+# These are too common to say much, unless a label has no other words, as in "Same week last year".
 _HINTS = """
     regional union europe asia africa america emea apac latam year years yr fy cy py quarter qtr half month months week
     period day daily weekly monthly yearly season date all grand last this next same like full whole top bottom first
@@ -64,8 +63,7 @@ _HINTS = """
     canada australia newzealand ireland india japan deutschland osterreich schweiz france espana italia nederland belgie
     sverige norge danmark polska brasil россия
 """
-HINTS = LEVELS.union(_HINTS.split())
-"""Too common to say much, unless a label has no other words, as in "Same week last year"."""
+LINES, WHOLES, HINTS = frozenset(_LINES.split()), frozenset(_WHOLES.split()), LEVELS.union(_HINTS.split())
 
 _MONTH = re.compile(
     r"(?:jan|ene|gen|fe[bv]|mar|mrz|a[pbv]r|ma[iyg]|mei|ju[nli]|giu|lug|a[ou][gu]|ago|se[pt]|o[cku]t|nov|d[ei][czs])"
