@@ -46,7 +46,8 @@ def unlike_rows(amounts: Floats, rows: Ints, labels: Labels, standing: Ints) -> 
     is_judged = is_marked.copy()
     is_judged[[0, -1]] |= labels.are_free & ~is_explained[[0, -1]]
     for_numbers = np.maximum(_of_size(amounts, is_judged) // (1 + is_sorted), _of_the_whole(amounts, is_marked, labels))
-    for_numbers[np.isin(kept, parents) & (not is_sorted)] = _IN_DOUBT
+    if not is_sorted and (len(parents) > 2 or SUMMARY not in standing):
+        for_numbers[np.isin(kept, parents) & ~is_counted] = _IN_DOUBT
     is_copy, is_mean = _echoes(np.nan_to_num(amounts), is_marked, is_counted)
     is_placed = _at_an_edge(is_marked | (for_numbers > 0) | ((is_copy | is_mean) & has_x), kept, standing == SUMMARY)
     is_central = (np.abs(amounts - amounts.mean(axis=0)) < amounts.std(axis=0) / 3).all(axis=1)  # as an average is
