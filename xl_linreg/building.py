@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from xl_linreg.errors import NUM, InputError
-from xl_linreg.inputs.options import Options
+from xl_linreg.inputs.options import Options, bracketed
 from xl_linreg.inputs.sample import Sample
 from xl_linreg.inputs.scales import fixed_intercept_on, scale_for
 from xl_linreg.inputs.terms.carryover import Carryover
@@ -60,7 +60,7 @@ def build_problem(
             NUM,
         )
     if options.se.covariance.uses_time:
-        sample.time_index.refuse_mixed_series(sample.sheet_rows(sample.in_time_order()))
+        _refuse_mixed_series(sample)
         sample.time_index.require_order(either_way=True)
     data = Data(
         encoding.design(sample),
@@ -119,6 +119,17 @@ def _refuse_unsuited(sample: Sample, expressions: Sequence[Expression], estimato
         raise InputError(
             f"method={estimator.name} cannot take a lag of {short(y.name)}, which is a count, an amount or a share.",
             "Use a trend and seasons, or use least squares.",
+        )
+
+
+def _refuse_mixed_series(sample: Sample) -> None:
+    """Series that stand one above another, with no dates to sort them, stay apart."""
+    panel = sample.time_index.panel
+    if panel and np.mean(np.diff(sample.take(panel.series)[sample.in_time_order()]) != 0) > 0.5:
+        name = sample.sheet.x[panel.columns[0]].name
+        raise InputError(
+            f"Each {short(name)} has its own series, so se=hac would mix their {sample.sheet.y.line}s.",
+            f'Use "se=cluster({short(bracketed(name))})", or LINFITBY. For one series, add "time=rows".',
         )
 
 

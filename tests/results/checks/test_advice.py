@@ -123,6 +123,13 @@ def test_runs_are_found_within_each_of_several_series():
     assert (found["Status"], "se=cluster(Store)" in found["What to do"]) == ("Warning", True)
     assert findings("y", sheet, "terms=On + Store; se=cluster(Store)")["Autocorrelation"]["Status"] == "Note"
     assert "Each Store has its own series" in refusal("y", sheet, "terms=On; se=hac")
+    both = table(
+        On=np.repeat(MONTHS, 8).tolist(),
+        Store=list("AABBCCDD") * len(MONTHS),
+        Line=list("XY") * 4 * len(MONTHS),
+        y=walks.ravel(),
+    )
+    assert "Each Store has its own series" in refusal("y", both, "terms=On; se=hac")
     one_series = table(Month=np.repeat([5, 6, 7], 30), Day=np.tile(np.arange(1, 31), 3), y=NOISE[:90])
     assert "Input" not in findings("y", one_series, "terms=Day; se=hac")
 

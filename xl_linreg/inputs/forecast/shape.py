@@ -1,7 +1,6 @@
 """Whether a table is a series, several stacked series or a list of orders, for a report that has only the table."""
 
 from dataclasses import replace
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,9 @@ from xl_linreg.errors import InputError
 from xl_linreg.inputs.forecast.rows import PlacedTable, place_rows
 from xl_linreg.inputs.options import Options, bracketed
 from xl_linreg.inputs.sheet import Sheet
+from xl_linreg.inputs.time.panels import possible_panels
 
-_SHORTEST_SERIES, _MOST_LABEL_COLUMNS = 8, 6
+_SHORTEST_SERIES = 8
 _SHARE_OF_PERIODS = 0.5
 """That a typical group has a row for. Working days are five in seven."""
 
@@ -37,18 +37,10 @@ def series_shape(sheet: Sheet, options: Options) -> SeriesShape | None:
     if orders is None:
         return None
     rows, timed = orders.known.rows, orders.calendar.columns(sheet)
-    labels = {}
-    for at, source in enumerate(sheet.x):
-        values = source.column.numbers[rows] if source.column.codes is None else source.column.codes[rows]
-        is_free = at not in sheet.taken and at not in timed and not (values % 1).any()
-        if is_free and 1 < len(np.unique(values)) <= len(rows) / _SHORTEST_SERIES:
-            labels[at] = np.unique(values, return_inverse=True)[1]
-    names = sorted(labels, key=lambda at: sheet.x[at].column.codes is None)[:_MOST_LABEL_COLUMNS]
+    free = [at for at in range(len(sheet.x)) if at not in sheet.taken and at not in timed]
     times = np.unique(orders.calendar.column.values[rows], return_inverse=True)[1]  # type: ignore[union-attr]
-    for by in (*combinations(names, 1), *combinations(names, 2)):
-        keys = (times * len(rows) + labels[by[0]]) * len(rows) + labels[by[-1]]
-        chosen = replace(plain, by=tuple(sheet.x[at].name for at in by))
-        if len(np.unique(keys)) == len(rows) and (table := _as_series(sheet, chosen)):
+    for by, _ in possible_panels(sheet, free, rows, times, _SHORTEST_SERIES):
+        if table := _as_series(sheet, replace(plain, by=tuple(sheet.x[at].name for at in by))):
             return _shape(table, None)
     for per in ("month", "week", "day"):
         if table := _as_series(sheet, replace(plain, per=per), 3 * _SHORTEST_SERIES):

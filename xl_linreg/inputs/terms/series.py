@@ -107,7 +107,7 @@ def _time_column(index: TimeIndex, rows_in_use: int) -> TimeColumn | None:
 def _is_year_of_shorter_periods(index: TimeIndex, years: TimeColumn, moves: Floats) -> bool:
     """A year repeats down its months. It also does beside several stores, each of which is named once a year."""
     repeats = not (years.dates or moves.all() or (moves < 0).any())
-    return repeats and (index.series_names is None or index.series_names.column.codes is None)
+    return repeats and not (index.panel and index.sheet.x[index.panel.columns[0]].column.codes is not None)
 
 
 def _refuse_stacked_series(sample: Sample, is_data: Mask) -> None:

@@ -12,9 +12,9 @@ import numpy as np
 
 from xl_linreg.errors import InputError
 from xl_linreg.inputs.options import Options, bracketed, unbracketed
-from xl_linreg.inputs.ranges import Source
 from xl_linreg.inputs.sheet import Sheet
 from xl_linreg.inputs.time.columns import TimeColumn, of_data, read_times, time_columns
+from xl_linreg.inputs.time.panels import Panel, possible_panels
 from xl_linreg.inputs.time.period_counts import PeriodCount, is_period, shortest_period
 from xl_linreg.inputs.time.step import Step
 from xl_linreg.model.arrays import Floats, Ints, Mask
@@ -117,30 +117,19 @@ class TimeIndex:
         return f"The {self.sheet.y.line}s are taken in order of {short(self.name)}, earliest first."
 
     @cached_property
-    def series_names(self) -> Source | None:
-        """The column, such as Store, that tells apart the rows of each period in a table of several series."""
-        times = [each.values for each in (*self.candidates[:1], self.count) if each]
+    def panel(self) -> Panel | None:
+        """Of the rows in use, if they are several series, most of which have a row in the fullest period."""
+        sheet, times = self.sheet, [each.values for each in (*self.candidates[:1], self.count) if each]
         if not times:
             return None
-        rows, periods = slice(None) if self.used is None else self.used, np.zeros(1, np.intp)
+        rows, periods = np.arange(sheet.block.height) if self.used is None else self.used, np.zeros(1, np.intp)
         for values in times if self.groups is None else [*times, self.groups]:
-            periods = _codes(periods * self.sheet.block.height + _codes(np.asarray(values[rows], float)))
+            codes = np.unique(values[rows], return_inverse=True)[1]
+            periods = np.unique(periods * len(rows) + codes, return_inverse=True)[1]
         sizes = np.bincount(periods)
-        others = [each for at, each in enumerate(self.sheet.x) if at != self.sheet.y_column and not is_period(each)]
-        for source in sorted(others, key=lambda each: each.column.codes is None) if sizes.mean() > 1.5 else ():
-            names = _codes(_labels(source)[rows])
-            recurs = names.max() < min(2 * sizes.max(), len(names) / 2)
-            if recurs and len(np.unique(names * len(sizes) + periods)) == len(names):
-                return source
-        return None
-
-    def refuse_mixed_series(self, rows: Ints) -> None:
-        """`rows` are in time order. Series that stand one above another, with no dates to sort them, stay apart."""
-        if (source := self.series_names) and np.count_nonzero(np.diff(_labels(source)[rows])) > len(rows) / 2:
-            raise InputError(
-                f"Each {short(source.name)} has its own series, so se=hac would mix their {source.line}s.",
-                f'Use "se=cluster({short(bracketed(source.name))})", or LINFITBY. For one series, add "time=rows".',
-            )
+        free = (at for at, each in enumerate(sheet.x) if at != sheet.y_column and not is_period(each))
+        found = possible_panels(sheet, free, rows, periods, 2) if sizes.mean() > 1.5 else ()
+        return next((each for each in found if each.series.max() < min(2 * sizes.max(), len(rows) / 2)), None)
 
     def require_order(self, either_way: bool = False) -> None:
         """For a result that learns only from earlier rows or, `either_way`, needs only to know which are neighbours."""
@@ -237,14 +226,6 @@ class TimeIndex:
             if (moves > 0).all() and self.step_of(column).unit != "day":
                 return _Order(column)
         return _Order()
-
-
-def _labels(source: Source) -> Floats | Ints:
-    return source.column.numbers if source.column.codes is None else source.column.codes
-
-
-def _codes(values: Floats | Ints) -> Ints:
-    return np.unique(values, return_inverse=True)[1]
 
 
 def not_in_order(column: TimeColumn) -> InputError:

@@ -87,9 +87,10 @@ def autocorrelation(advisor: Advisor, scores: Scores, has_groups: bool) -> Itera
 
 def _within_series(advisor: Advisor, scores: Scores) -> Finding | None:
     """With a row for each store and month, the row before by date is another store's, which hides each one's runs."""
-    model, source = advisor.model, advisor.model.sample.time_index.series_names
-    if source is None or (codes := _codes(advisor, source)) is None:
+    model = advisor.model
+    if (panel := model.sample.time_index.panel) is None:
         return None
+    source, codes = model.sample.sheet.x[panel.columns[0]], model.sample.take(panel.series)
     by_row, by_series = model.time_order, model.time_order[np.argsort(codes[model.time_order], kind="stable")]
     test, rival = (diagnostics.autocorrelation(scores, order) for order in (by_series, by_row))
     if not (matters(scores, test) and test.statistic > 0.95 * abs(rival.statistic)):  # as for seasons within a Year
@@ -97,14 +98,15 @@ def _within_series(advisor: Advisor, scores: Scores) -> Finding | None:
     found = f"The errors come in runs within each {short(source.name)}, so they are not independent"
     if model.options.se.covariance.uses_clusters:
         return tested(model, "Note", Check.AUTOCORRELATION, found, "The standard errors allow for it.", test)
-    cluster = advisor.standard_errors(f"cluster({bracketed(source.name)})") if codes.max() >= 4 else ""
+    has_enough = (clusters := _codes(advisor, source)) is not None and clusters.max() >= 4
+    cluster = advisor.standard_errors(f"cluster({bracketed(source.name)})") if has_enough else ""
     advice = sentence(cluster, "fit each on its own with LINFITBY and se=hac")
     return tested(model, "Warning", Check.AUTOCORRELATION, found, advice, test)
 
 
 def _advice_on_order(advisor: Advisor, time: TimeIndex, drifts_most: bool, drifts: bool) -> Advice:
     uses_hac = advisor.model.options.se.covariance.uses_time
-    hac = "" if uses_hac or drifts_most or time.series_names else advisor.standard_errors("hac")
+    hac = "" if uses_hac or drifts_most or time.panel else advisor.standard_errors("hac")
     if time.times is None:
         step = "add a column for the time" if drifts_most else advisor.lag_of_y()
         in_time = sentence(step, hac, lead="If the rows are in time order,")
