@@ -460,3 +460,11 @@ def test_a_code_that_starts_the_next_ones_is_their_parent(codes):
         rows += [[f"{codes.format(parent)}{at}", *job[1:]] for at, job in enumerate(half, 1)]
     assert "rows 2 and 9" in refusal("Cost", [HEADINGS, *rows], "terms=Hours")
     assert fitted("Cost", [HEADINGS, *rows], "terms=Hours; totals=drop")["Coefficient"] == LINE
+
+
+@pytest.mark.parametrize("name", ["3M", "J. Patel (sole trader)", "Carla Best", "20% off", "Head Office", "Kiosk"])
+@pytest.mark.parametrize("others", [[f"Store {at}" for at in range(11)], [letter * 3 for letter in "ABCDEFGHIJK"]])
+def test_an_odd_name_with_ordinary_figures_stays(name, others):
+    jobs = [*JOBS[6:], *JOBS[:6]]
+    rows = [[who.title(), *job[1:]] for who, job in zip(others, jobs)] + [[name, *jobs[-1][1:]]]
+    assert statistic("n", "Cost", [HEADINGS, *rows], "terms=Hours") == 12

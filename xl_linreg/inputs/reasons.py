@@ -10,6 +10,7 @@ class Cause(Enum):
     TOTAL = "a totals row"
     MEANS = "a row of averages"
     SUMMARY = "a summary row"
+    DROPPED = "totals=drop"
     HEADINGS = "a row of headings"
     DOUBT = "doubts=drop"
     GAP = "no {column}"
@@ -19,7 +20,7 @@ class Cause(Enum):
     ZERO_EXPOSURE = "exposure 0"
 
 
-NOT_DATA = (Cause.TOTAL, Cause.MEANS, Cause.SUMMARY, Cause.HEADINGS)
+NOT_DATA = (Cause.TOTAL, Cause.MEANS, Cause.SUMMARY, Cause.DROPPED, Cause.HEADINGS)
 """Such rows are no cases at all, so they hold no place in a series."""
 
 

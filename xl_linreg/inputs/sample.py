@@ -156,7 +156,7 @@ def read_sample(sheet: Sheet, requested: Iterable[ColumnRequest], options: Optio
     not_data = totals.rows
     if totals.doubtful or sheet.headings_within:
         headings = dict.fromkeys(range(sheet.headings_within), Cause.HEADINGS)
-        not_data = headings | not_data | dict.fromkeys(totals.doubtful, Cause.TOTAL)
+        not_data = headings | not_data | dict.fromkeys(totals.doubtful, Cause.DROPPED)
     set_aside = _set_aside(y, not_data)
 
     y_numbers, outcomes = _read_y(y, set_aside, options, sheet.weights is not None)

@@ -80,9 +80,8 @@ def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[
             continue
         sums, largest = figures.amounts[rows].sum(axis=0), rows[np.abs(figures.amounts[rows, 0]).argmax()]
         agreeing = figures.may_equal(largest, figures.amounts[largest] + 2 * (halves - sums), len(kept)) & (halves != 0)
-        signs = [
-            figures.chances[at].surprise(largest, 2 * abs(halves[at] - sums[at])) for at in np.flatnonzero(agreeing)
-        ]
+        misses = 2 * np.abs(halves - sums)
+        signs = [figures.chances[at].surprise(largest, misses[at]) for at in np.flatnonzero(agreeing)]
         is_long = len(signs) < 2 and len(rows) > 12  # in a series, some long closing block nearly always comes close
         if sum(signs) - math.log10(len(kept)) >= SURE + 2 * is_long:
             yield rows.tolist()
@@ -91,8 +90,8 @@ def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[
 def outside_every_total(figures: Figures, kept: Ints, found: Sequence[Summary]) -> Doubts:
     """Rows that the sheet's own totals do not count, such as Budget and Variance under the year's Total."""
     is_counted = np.zeros(len(figures.values), bool)
-    for each in found:  # with the rows between a total and its parts, which its SUM may have missed
-        is_counted[min(each.row, each.parts.min()) : max(each.row, each.parts.max()) + 1] = True
+    for each in found:  # with the rows between its parts and a total below, which its SUM may have missed
+        is_counted[each.parts.min() : max(each.row, each.parts.max()) + 1] = True
     matters = figures.values[kept, 0] != 0  # a total may well leave zeros out
     outside, inside = kept[~is_counted[kept] & matters], kept[is_counted[kept]]
     if not len(outside) or not len(inside):

@@ -13,15 +13,9 @@ import math
 from typing import NamedTuple
 
 from xl_linreg.errors import InputError
+from xl_linreg.inputs.layout import number_headings as numbers
 from xl_linreg.inputs.layout.heading_cells import VALUES, data_like, heads_numbers, is_nearly_a_value, is_unit, is_words
-from xl_linreg.inputs.layout.number_headings import (
-    are_far_years,
-    evidence_of_headings,
-    is_unlike_column,
-    may_be_heading,
-    period_kind,
-    value_of,
-)
+from xl_linreg.inputs.layout.number_headings import period_kind, value_of
 from xl_linreg.inputs.ranges import Rows
 from xl_linreg.inputs.values.cells import Kind, is_blank, kind_of, label
 from xl_linreg.inputs.values.text_numbers import looks_like_date
@@ -49,7 +43,7 @@ def find_top(y: Rows, x: Rows | None, line: str, start: int = 0, y_column: int |
     headings, is_named = [start - 1] if start else [], start > 0
     for row in range(start, len(y)):
         y_cell, beside = y[row][0], x if x is not None and row < len(x) else None
-        if is_named and type(y_cell) is float and not may_be_heading(y_cell):
+        if is_named and type(y_cell) is float and not numbers.may_be_heading(y_cell):
             break  # the usual case, settled quickly
         if is_blank(y_cell) and (beside is None or all(map(is_blank, beside[row]))):
             continue
@@ -108,16 +102,16 @@ def _is_heading(y: Rows, x: Rows | None, row: int, under_headings: bool, line: s
         # y's own heading cell may be empty, or filtered to FALSE.
         return is_words(y_cell) or (x is not None and heads_numbers(x, row) and kind_of(y_cell) > Kind.ERROR)
     # Under a title, "Cost" beside 2024 is a row of headings, but "refund" beside 4 is data.
-    return is_words(y_cell) and all(is_unlike_column(x, row, at) and x[row][at] != 0 for at in suspects)
+    return is_words(y_cell) and all(numbers.is_unlike_column(x, row, at) and x[row][at] != 0 for at in suspects)
 
 
 def _are_numbers_headings(y: Rows, x: Rows | None, row: int, under: bool, line: str, y_column: int | None) -> bool:
     places = [(y, 0)] + [(x, at) for at in range(len(x[row])) if at != y_column] if x is not None else [(y, 0)]
-    strength = evidence_of_headings(places, row) - (0.7 if under else 0.0)
+    strength = numbers.evidence_of_headings(places, row) - (0.7 if under else 0.0)
     if under and strength < math.inf and any(is_words(rows[row][at]) for rows, at in places):
         return False  # a row with a label of its own is judged by that, among the data
     # Under headings, a row is one more only if it holds real dates, units, column numbers, or years far from the data.
-    if _IN_DOUBT <= strength < (math.inf if under and not are_far_years(places, row) else _SURE):
+    if _IN_DOUBT <= strength < (math.inf if under and not numbers.are_far_years(places, row) else _SURE):
         shown = [label(rows[row][at]) for rows, at in places if not is_blank(rows[row][at])]
         raise InputError(
             f"{Place('', row, 0, line)} may be headings: it holds {listing(shown, 3)}, unlike the data after it.",

@@ -35,7 +35,7 @@ def unlike_rows(amounts: Floats, rows: Ints, labels: Labels, standing: Ints) -> 
     parents, amounts = _parents(amounts[:, :2]) if labels.are_free and len(rows) > 8 else [], amounts[kept]
     is_counted, has_words = standing[kept] == COUNTED, labels.points[1] > 0
     is_cut_off = _are_cut_off(rows, labels.naming, standing)[kept] & ~is_counted & (labels.are_free | has_words)
-    for_standing = np.maximum(2 * is_cut_off, standing[kept] == UNGROUPED)
+    for_standing = np.maximum(is_cut_off * (1 + has_words), standing[kept] == UNGROUPED)
     is_marked = labels.points.any(axis=0) | (for_standing > 0)
     # A row's place needs no explaining if a total counts it, a second label is ordinary, or the table is sorted.
     rises, has_x = np.diff(amounts, axis=0), amounts.shape[1] > 1
@@ -45,15 +45,18 @@ def unlike_rows(amounts: Floats, rows: Ints, labels: Labels, standing: Ints) -> 
     # Numbers count in a row that is marked already. Among free names, they alone can give an end row away.
     is_judged = is_marked.copy()
     is_judged[[0, -1]] |= labels.are_free & ~is_explained[[0, -1]]
-    for_numbers = np.maximum(_of_size(amounts, is_judged) // (1 + is_sorted), _of_the_whole(amounts, is_marked, labels))
+    for_size = _of_size(amounts, is_judged) // (1 + is_sorted)
+    for_numbers = _of_the_whole(amounts, labels, is_marked | (labels.are_free and not is_sorted and len(kept) > 8))
     if not is_sorted and (len(parents) > 2 or SUMMARY not in standing):
         for_numbers[np.isin(kept, parents) & ~is_counted] = _IN_DOUBT
     is_copy, is_mean = _echoes(np.nan_to_num(amounts), is_marked, is_counted)
-    is_placed = _at_an_edge(is_marked | (for_numbers > 0) | ((is_copy | is_mean) & has_x), kept, standing == SUMMARY)
-    is_central = (np.abs(amounts - amounts.mean(axis=0)) < amounts.std(axis=0) / 3).all(axis=1)  # as an average is
-    for_numbers += is_central & is_marked & is_placed & (labels.are_free and has_x)
+    is_placed = _at_an_edge(is_marked | (for_size + for_numbers > 0) | ((is_copy | is_mean) & has_x), kept, standing)
+    for_numbers = np.maximum(for_numbers, np.where(is_placed, for_size, for_size // 2))
+    is_central = (np.abs(amounts - amounts.mean(axis=0)) < amounts.std(axis=0) / 4).all(axis=1)  # as an average is
+    for_numbers += is_central & has_words & is_placed & (labels.are_free and has_x)
     for at in np.flatnonzero(is_copy | is_mean).tolist():
-        is_telling = (is_placed[at] and not is_counted[at]) or (labels.main[at] or None) in labels.main[:at]
+        is_loose = is_placed[at] and (not is_counted[at] or (amounts[at] == amounts[at - 1]).all())
+        is_telling = is_loose or for_standing[at] > 0 or (labels.main[at] or None) in labels.main[:at]
         for_numbers[at] += 3 if is_mean[at] and is_mean.sum() > 1 else 1 + is_telling
 
     # A label's place counts only if all the rows with that sign are so placed.
@@ -61,7 +64,7 @@ def unlike_rows(amounts: Floats, rows: Ints, labels: Labels, standing: Ints) -> 
     why = dict.fromkeys(np.flatnonzero(for_standing).tolist(), "it stands apart from the data")
     for column, sign in sorted(labels.signs, key=lambda each: (bool(each[0][each[1].rows[0]]), each[1].points)):
         if _is_arranged(sign, amounts, is_placed if sign.is_word or sign.points > 1 else is_placed & ~is_explained):
-            np.maximum.at(for_place, sign.rows, sign.if_arranged - sign.points)
+            np.maximum.at(for_place, sign.rows, sign.if_arranged - labels.points[int(sign.is_word), sign.rows])
         for at, text in ((at, column[at].strip()) for at in sign.rows):
             why[at] = f"it is labelled {quoted(text)}, unlike the data" if text else "it has no label, unlike the data"
     many = np.searchsorted(_MANY_ROWS, len(kept))  # among many rows, some have a few signs by chance
@@ -79,10 +82,10 @@ def _are_cut_off(rows: Ints, naming: Sequence[Column], standing: Ints) -> Mask:
     return np.asarray((blocks != sizes.argmax()) & (len(rows) - sizes.max() <= min(_LONGEST_BLOCK, len(rows) // 4)))
 
 
-def _at_an_edge(is_odd: Mask, kept: Ints, is_summary: Mask) -> Mask:
+def _at_an_edge(is_odd: Mask, kept: Ints, standing: Ints) -> Mask:
     """Which of `kept` are odd, with only other such rows between them and an end of the table, or a total."""
-    runs = np.cumsum(np.bincount(kept[~is_odd], minlength=len(is_summary)))
-    return np.asarray(is_odd & np.isin(runs[kept], [0, runs[-1], *runs[is_summary]]))
+    runs = np.cumsum(np.bincount(kept[~is_odd], minlength=len(standing)))
+    return np.asarray(is_odd & np.isin(runs[kept], [0, runs[-1], *runs[standing == SUMMARY]]))
 
 
 def _is_arranged(sign: Sign, amounts: Floats, is_placed: Mask) -> bool:
@@ -121,15 +124,15 @@ def _of_size(amounts: Floats, is_judged: Mask) -> Ints:
     return np.asarray((of_size + is_finer) * is_judged)
 
 
-def _of_the_whole(amounts: Floats, is_marked: Mask, labels: Labels) -> Ints:
+def _of_the_whole(amounts: Floats, labels: Labels, is_judged: Mask) -> Ints:
     """A total of rows that are not all shown is no less than the rest together, and a stale one is near to that."""
     shares, ranked = amounts / (np.nansum(amounts, axis=0) - amounts), np.sort(np.nan_to_num(amounts), axis=0)
     dwarfs = (amounts > np.maximum(2.2 * ranked[-2], [30 * common_step(each) for each in ranked.T])) & (len(ranked) > 5)
     misses = np.where(dwarfs, np.abs(shares - 1), np.inf)
-    is_near = (misses < 0.06).all(axis=1) | (misses < 0.015).any(axis=1)
-    if not labels.naming:  # with no labels, only an end row is judged, and its size alone is no sign
-        return np.asarray(3 * is_near * np.isin(np.arange(len(ranked)), (0, len(ranked) - 1)))
-    return np.where(is_near, 3, 2 * (dwarfs & (shares > 0.95)).all(axis=1)) * (is_marked | labels.are_free)
+    points = np.where((misses < 0.06).all(axis=1), 3, 2 * (dwarfs & (shares > 0.95)).all(axis=1)) * is_judged
+    if labels.are_free or not labels.naming:  # at an end, a very near miss in one column needs no other sign
+        points[[0, -1]] = np.where((misses[[0, -1]] < 0.015).any(axis=1), 3, points[[0, -1]])
+    return np.asarray(points)
 
 
 def _parents(amounts: Floats) -> list[int]:
@@ -161,8 +164,7 @@ def _echoes(amounts: Floats, is_marked: Mask, is_counted: Mask) -> tuple[Mask, M
         is_copy[:] = spans[0] > 12 * count
         for cells in amounts.T:
             _, first, which, counts = np.unique(cells, return_index=True, return_inverse=True, return_counts=True)
-            first = first[which]
-            is_copy &= (counts[which] > 1) & (is_marked | ((first < np.arange(count)) & ~is_marked[first]))
+            is_copy &= (counts[which] > 1) & (is_marked | ((first[which] < range(count)) & ~is_marked[first[which]]))
     slack = 0.501 * last_decimals(amounts) + 1e-9 * np.abs(amounts)
     is_mean = (np.abs(amounts - amounts.mean(axis=0)) * count / (count - 1) <= slack).all(axis=1)
     sums, places = np.cumsum([0 * amounts[0], *amounts, np.nan * amounts[0]], axis=0), np.arange(count)[:, None]

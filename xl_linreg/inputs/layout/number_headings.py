@@ -73,9 +73,8 @@ def evidence_of_headings(places: Sequence[tuple[Rows, int]], row: int) -> float:
 
     if is_periods:
         columns = [_values_below(rows, row, at) for rows, at in valued]
-        if only_here(lambda cell: kind_of(cell) is Kind.DATE) and all(
-            abs(each - values[0]) > 400 for each in columns[0][:1]
-        ):
+        is_far = all(abs(each - values[0]) > 400 for each in columns[0][:1])
+        if is_far and only_here(lambda cell: kind_of(cell) is Kind.DATE):
             return math.inf
         return _evidence_of_periods(values, columns) + _evidence_of_words(places, row)
     if set(values) <= {1e3, 1e6} and only_here(lambda cell: isinstance(cell, str)):  # a unit, such as "$1,000"

@@ -182,11 +182,8 @@ class _Search:
         sums, count = path.sums + self.above[place] - self.above[path.end], path.rows + place - path.end
         # A 0 is the minimum, the median and the mean of zeros, so it needs a label, or to follow the grand total.
         follows_total = is_closing and opening is self.origin and SUM in repeats
-        may_be_any = row in self.figures.labels or (
-            is_closing
-            and place < self.data_end
-            and (follows_total or self.figures.is_odd[row] or self.figures.amounts[row, 0] != 0)
-        )
+        stands_out = follows_total or self.figures.is_odd[row] or self.figures.amounts[row, 0] != 0
+        may_be_any = row in self.figures.labels or (is_closing and place < self.data_end and stands_out)
         for statistic in (STATISTICS if may_be_any else (SUM, MEAN)) if len(parts) > 1 else (SUM,):
             if found := self.figures.summary(row, statistic, parts):
                 earned = found.evidence + (_STATISTIC_AT_THE_END if follows_total and statistic is not SUM else 0.0)

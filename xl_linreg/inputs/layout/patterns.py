@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from xl_linreg.inputs.ranges import Column
 from xl_linreg.inputs.values.cells import label
 from xl_linreg.model.arrays import Floats, Ints
 
-_USUAL_SHARE = 0.6
+_USUAL_SHARE, _SHOPS = 0.6, words.IN_NAMES | {"target", "budget"}
 _PART = re.compile(r" [-–:/>(]|[:,/>]")  # what follows Leeds in "Leeds - online"
 
 
@@ -48,13 +48,14 @@ def _traits(text: str, among_phrases: bool = False) -> _Traits:
     is_phrase = len(spelt) > 1 and not re.search(r"[\d%(:]", text) and not known[-1]
     is_name = text in ("Max", "Min") or (is_phrase and (text.istitle() or (among_phrases and sum(known) < 2)))
     is_name |= 3 * sum(known) < len(known) > 4 or (is_phrase and len(spelt) > 3 and spelt[-1][0].isupper())  # a title
+    in_names = frozenset() if all(known) else words.IN_NAMES
     if words.NEVER_A_NAME.search(text):
         points = 5
-    elif words.LINES.intersection(parts) or words.IN_LINES.search(text):
+    elif words.LINES.intersection(parts) - in_names or words.IN_LINES.search(text):
         points = 1 if is_name else 2 + all(known)
     else:
         points = int(all(known) and any(known)) + ("".join(parts) in words.WHOLES or (all(known) and len(known) > 1))
-        points = points or int("".join(parts) in words.HINTS)
+        points = points or int("".join(parts) in words.HINTS or not words.WHOLES.isdisjoint(spelt[1:][-1:]))
     style = (
         len(spelt) > 1 and spelt[-1].islower() and len(spelt[-1]) > 1,
         text.isupper() and len(text) > 4,
@@ -89,7 +90,8 @@ def naming_columns(columns: Sequence[Column], modelled: Sequence[Column]) -> lis
             all_recur = is_modelled and np.bincount(column.codes + 1)[1:].min() > 1
             if not all_recur or any(_traits(label(each)).points > 3 for each in column.others):
                 found.append(column)
-    return found[:4]
+    is_only_a_count = len(found) == 1 and (np.diff(found[0].numbers) > 0).all()
+    return [] if is_only_a_count else found[:4]
 
 
 def _are_serial(numbers: Floats, has_texts: bool) -> bool:
@@ -124,8 +126,8 @@ class Labels:
         found: dict[int, bool] = {}
         for column, sign in self.signs:
             for at, each in ((at, _traits(column[at])) for at in sign.rows):
-                if each.points and (sign.is_word or each.is_name):
-                    is_alone = len(sign.rows) == 1 and column[at].lower() not in words.ALSO_NAMES - {"total"}
+                if each.points > 2 or (each.points == 2 and sign.is_word) or (each.points and each.is_name):
+                    is_alone = len(sign.rows) == 1 and column[at].lower() not in _SHOPS
                     found[at] = found.get(at, False) or each.points + is_alone > 3
         return found
 
@@ -134,10 +136,9 @@ def _labels_of(naming: Sequence[Column], rows: Ints, with_figures: Ints) -> Iter
     """Each column's labels in `rows`. Where a heading such as Budget opens a section, that is a further label."""
     for column in naming:
         cells = (None if isinstance(cell, CellError) else cell for cell in map(column.cell, rows.tolist()))
-        texts = [cell.rstrip() if isinstance(cell, str) else label(cell)[:10] for cell in cells]  # dates lose the time
+        texts = [cell.rstrip(" \t-") if isinstance(cell, str) else label(cell)[:10] for cell in cells]  # no time of day
         is_merged = column is naming[0] and texts[0] and texts.count("") > _USUAL_SHARE * len(texts)
-        filled_down: Iterator[str] = accumulate(texts, lambda above, text: text or above)
-        yield list(filled_down) if is_merged else texts
+        yield list(accumulate(texts, lambda above, text: str(text or above))) if is_merged else texts
         if column.codes is not None and len(with_figures) < len(column.codes):
             is_heading = column.codes >= 0
             is_heading[with_figures] = False
@@ -167,10 +168,9 @@ def _find_signs(labels: Sequence[str], is_main: bool, first: Sequence[str]) -> I
         yield from _of_patterns(traits, places, is_main)
         are_names = 2 * len(places) > len(labels) and not max(places).isdigit()
         if blanks:  # one lost name is common, but several are not, and nor is a name that lacks its code
-            yield Sign(blanks, 1, 2 + (are_names and (len(blanks) > 1 if is_main else labels is first)), True)
+            yield Sign(blanks, 1, 2 + (are_names and (len(blanks) > 2 if is_main else labels is first)), True)
     elif is_main and places:
-        filled = sorted(row for rows in places.values() for row in rows)
-        yield Sign(filled, 1, 3) if 3 * len(filled) < len(labels) else Sign(blanks, 1, 1)
+        yield Sign(blanks, 1, 1) if 3 * len(blanks) < 2 * len(labels) else Sign(sorted(chain(*places.values())), 1, 3)
     pairs = enumerate(pairwise(labels if is_main else ()), 1)
     if parts := [at for at, (top, text) in pairs if top and text.startswith(top) and _PART.match(text, len(top))]:
         yield Sign(parts, min(len(parts) + 1, 3), 3)
@@ -194,11 +194,12 @@ def _of_words(traits: dict[str, _Traits], places: dict[str, list[int]], count: i
         elif each.form == ("total",) and len(traits) == 2 <= len(rows):  # as in Partial and Total
             yield Sign(rows, 1, 2)
         elif each.points > 1 and (is_line or len(rows) == 1) and with_words <= min(0.8 * count, count - 2):
-            may_be_name = each.points == 3 and (len(rows) > 1 or count < 6 or text.lower() in words.ALSO_NAMES)
+            may_be_name = each.points == 3 and (len(rows) > 1 or count < 6 or text.lower() in {"total", *_SHOPS})
             points = each.points - may_be_name if is_main else 1
-            yield Sign(rows, points, max(each.points, 3 if is_main or len(rows) == 1 else 2), True)
+            if_arranged = max(each.points, 3 if is_main or len(rows) == 1 else 2)
+            yield Sign(rows, points, if_arranged, is_main or len(rows) > 1 or each.points > 3 or "total" in each.form)
         elif each.points == 1 and len(rows) == 1 and are_hints_rare:
-            yield Sign(rows, 1, 2 - each.is_name)
+            yield Sign(rows, 1, 2 - each.is_name, is_main and not each.is_name)
         elif text.lower() in words.LEVELS and 3 * len(rows) < count:
             yield Sign(rows, 1, 3)
 
@@ -234,15 +235,18 @@ def _of_patterns(traits: dict[str, _Traits], places: dict[str, list[int]], is_ma
         yield from signs(single, 1, 2)
     if not is_main or (are_categories and start not in (*words.PERIODS, "#")):
         return
+    # Among dates or codes, a word is no observation. Among Store 1 and Store 2, Kiosk may well be one.
     form, misshapen = breaking(forms)
-    yield from signs(others, 2 if len(others) <= max(2, len(traits) / 10) else 1, 3)
-    if start == "#" or (isinstance(form, tuple) and "#" in form):  # among codes, a label that is no code at all
-        yield from signs([text for text in others if start == "#" or "#" not in traits[text].form], 3, 3)
-    yield from signs(misshapen, 1, 3)
+    usual_form = form if isinstance(form, tuple) else ("",)
+    are_numbers = {*usual_form} == {"#"}
+    if "#" in usual_form and (len(usual_form[0]) < 4 or usual_form[0] in words.HINTS):
+        yield from signs([text for text in others if are_numbers or "#" not in traits[text].form], 3, 3)
+    yield from signs(others if len(others) < 3 else [], 2, 2)
     yield from signs(breaking(indents)[1], 4, 4)
-    for style in filter(any, zip(*styles)):
-        usual, others = breaking(style)
-        yield from signs(others, 1, 2 if usual else 3)
+    styled = (texts for usual, texts in map(breaking, filter(any, zip(*styles))) if not usual)
+    for texts in (others, misshapen, *styled):
+        are_several = len(texts) > (1 if "".join(texts).isupper() else 2)
+        yield from signs(texts, 1, 2 + (are_several or start in words.PERIODS or are_numbers))
     if len(single) > 0.7 * len(traits):
         endings = defaultdict[Hashable, list[int]](list)  # as in Leeds LY and York LY
         for text in traits.keys() - in_runs:

@@ -22,11 +22,8 @@ def find_heading(table: Rows, wanted: object, most_rows: int | None = ROWS_TO_LO
     found = []
     start = next((row for row, line in enumerate(table) if not all(map(is_blank, line))), 0)
     for row, line in enumerate(table[start : most_rows and start + most_rows], start):
-        places = [
-            at
-            for at, cell in enumerate(line)
-            if not (is_blank(cell) or (is_name and type(cell) is float)) and match_key(label(cell)) == key
-        ]
+        filled = (at for at, cell in enumerate(line) if not (is_blank(cell) or (is_name and type(cell) is float)))
+        places = [at for at in filled if match_key(label(line[at])) == key]
         if len(places) > 1 and is_name:
             raise duplicate_heading(label(wanted))
         if places and next_kind(table, row, places[0]) is not Kind.TEXT and (is_name or not row):
