@@ -34,12 +34,11 @@ def refuse_doubtful_totals(totals: Totals, y_as_read: Floats, in_use: Sequence[N
     rows = [row for row in totals.doubtful if has_y[row] and all(is_filled(column, row) for column in in_use[1:])]
     if rows:
         y = in_use[0].source
-        them, they_are = (y.name_rows(rows, 10), "they are") if rows[1:] else ("it", "it is")
+        them, they_are = (y.name_rows(rows, 7), "they are") if rows[1:] else ("it", "it is")
         keep = "proven" if totals.rows else "keep"  # totals=keep would fit the sure totals as well
-        some = " If only some are, take the others out of the range." if rows[1:] else ""
         raise InputError(
             f"{y.place(rows[0])} may not be data: {totals.doubtful[rows[0]]}.",
-            f'Add "totals=drop" to leave {them} out, or "totals={keep}" if {they_are} data.{some}',
+            f'Add "totals=drop" to leave {them} out, or "totals={keep}" if {they_are} data.',
         )
 
 

@@ -93,8 +93,10 @@ def are_far_years(places: Sequence[tuple[Rows, int]], row: int) -> bool:
     years = [value_of(rows[row][at]) for rows, at in filled]
     if not all(year in _RECENT_YEARS for year in years) or np.ptp(years) >= len(years):
         return False
-    ratios = (np.abs(_values_below(rows, row, at)) / years[0] for rows, at in filled)
-    return len(years) > len(set(years)) == 1 or any(((each < 0.5) | (each > 2)).all() for each in ratios)
+    ratios = [np.abs(_values_below(rows, row, at)) / years[0] for rows, at in filled]
+    sizes = [np.median(each) for each in ratios if len(each)]
+    is_repeated = len(set(years)) == 1 and bool(sizes and max(sizes) > 1.4 * min(sizes))  # over unlike columns
+    return is_repeated or any(((each < 0.5) | (each > 2)).all() for each in ratios)
 
 
 def _evidence_of_words(places: Sequence[tuple[Rows, int]], row: int) -> float:
