@@ -182,7 +182,7 @@ def _future_variances(models: Models, steps: Ints, weights: Floats) -> Floats:
     by_period = np.zeros((*weights.shape[:3], horizon))
     by_period[..., horizon - steps] = weights
     # An error's effect on the sum is ψ convolved with the weights, taken from the last period backwards.
-    on_sum = np.fft.irfft(np.fft.rfft(response, 2 * horizon) * np.fft.rfft(by_period, 2 * horizon))[..., :horizon]
+    on_sum = np.fft.irfft(np.fft.rfft([response, by_period], 2 * horizon).prod(axis=0))[..., :horizon]
     to_come = np.concatenate([np.cumsum(response**2, axis=-1)[..., steps - 1], (on_sum**2).sum(-1)[..., None]], axis=-1)
     rows = np.concatenate([models.future, weights[..., None, :] @ models.future], axis=-2)
     variances: Floats = to_come + (rows @ models.covariance * rows).sum(axis=-1)

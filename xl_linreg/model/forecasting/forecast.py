@@ -167,11 +167,11 @@ def _upsets(forecast: Forecast) -> Upsets:
 def _may_end_oddly(forecast: Forecast) -> bool:
     """A quick test, which is lenient since the last period has drawn this fit towards itself."""
     actual, expected = forecast.series.values[forecast.start :], forecast._average.mean[forecast._past]
-    if forecast.series.keep_last or np.isfinite(actual).sum() < 5 or not abs(actual[-1] - expected[-1]) > 0:
+    is_near = not (actual[-1] < 0.95 * expected[-1] or actual[-1] > 1.4 * expected[-1])
+    if is_near or forecast.series.keep_last or expected[-1] <= 0 or np.isfinite(actual).sum() < 5:
         return False
-    error = abs(actual[-1] - expected[-1])
     usual = min(2.5 * screening.robust_deviation(actual - expected), 0.4 * expected[-1])
-    return bool(expected[-1] > 0 and error > max(usual, 0.05 * expected[-1]))
+    return bool(abs(actual[-1] - expected[-1]) > usual)
 
 
 def _ends_oddly(forecast: Forecast) -> bool:

@@ -23,9 +23,9 @@ def robust_deviation(values: Floats) -> float:
 
 
 def _medians(values: Floats) -> Floats:
-    """Along the last axis, of those that are not NaN. np.nanmedian takes ten times as long."""
+    """Of a vector or of each row, over those that are not NaN. np.nanmedian takes ten times as long."""
     ordered, counts = np.sort(values), np.isfinite(values).sum(axis=-1)
-    rows = np.indices(counts.shape, sparse=True)
+    rows = [np.arange(len(counts))] if counts.ndim else []
     medians: Floats = (ordered[*rows, (counts - 1) // 2] + ordered[*rows, counts // 2]) / 2
     return medians
 
@@ -82,7 +82,7 @@ def upsets(values: Floats, cycle: float) -> Upsets:
         distances = np.where((np.abs(adjusted) < np.abs(distances)) & ~is_lone_spike, adjusted, distances)
     changes = scaled[apart:] - scaled[:-apart]
     noise = max(robust_deviation(changes - _medians(changes)) / np.sqrt(2), 1e-4)
-    distances = np.nan_to_num(distances) / noise
+    distances = np.where(np.isnan(distances), 0, distances) / noise
     least = _ODD + reach * abs(float(_medians(changes))) / apart / noise  # near an end, the median trails a trend
     if np.abs(distances).max() < least:
         return Upsets(odd)

@@ -27,7 +27,7 @@ def reading_remarks(found: Outlooks) -> list[str]:
     if calendar.adds_up:
         kept -= set(table.blank.rows[table.blank.places <= table.known.places.max()].tolist())
     left_out = {
-        reason: rows if reason.cause is not Cause.GAP else np.setdiff1d(rows, list(kept))
+        reason: rows if reason.cause is not Cause.GAP else np.array(sorted({*rows.tolist()} - kept), int)
         for reason, rows in sample.left_out.items()
     }
     return remarks + sample._replace(left_out={why: rows for why, rows in left_out.items() if len(rows)}).remarks()
