@@ -80,9 +80,8 @@ def comparison() -> Iterator[str]:
     yield "|---|" + "--:|" * 9
     monthly_seconds = []
     for name, cases in sets.items():
-        errors = []
-        for case in cases:
-            (ets, theta), seconds = peers(case)
+        errors, theirs = [], [peers(case) for case in cases]
+        for case, ((ets, theta), seconds) in zip(cases, theirs):
             start = time.process_time()
             forecast = ours(case)[0]
             if case.season == 12:

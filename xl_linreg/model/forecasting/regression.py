@@ -134,7 +134,9 @@ def _filtered(responses: Floats, design: Floats, filters: Filters, variances: Fl
     table = np.zeros((len(known), width + 2 * len(responses)))
     table[layout.periods, :width] = design
     table[:length, width:] = responses.reshape(-1, length).T
-    errors = filters.errors(table, known, variances)[layout.periods].swapaxes(0, 1)
+    errors = filters.errors(table, known, variances)
+    errors[length : len(layout.periods)] = errors[layout.periods[length:]]
+    errors = errors[: len(layout.periods)].swapaxes(0, 1)
     if len(responses) == 1:
         return errors[None]
     return np.array([errors[..., [*range(width), own, own + 1]] for own in range(width, table.shape[1], 2)])
