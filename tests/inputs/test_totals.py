@@ -130,6 +130,44 @@ def test_an_unusual_row_that_only_the_grand_total_counts_is_in_doubt(row):
     assert statistic("n", "Cost", sheet, "terms=Hours; totals=proven") == 13
 
 
+TOWNS = ["York", "Ripon", "Looe", "Dover", "Bath", "Ely", "Rugby", "Hove", "Neath", "Hull", "Deal", "Poole"]
+VISITS = [393, 439, 318, 232, 362, 492, 345, 414, 669, 380, 339, 208]
+TAKINGS = [3421, 3847, 2999, 1711, 2739, 4526, 3240, 3346, 6662, 3555, 3385, 2020]
+SHOPS = [list(shop) for shop in zip(TOWNS, VISITS, TAKINGS)]
+
+
+@pytest.mark.parametrize("first_column", [0, 1])
+def test_a_row_that_sums_a_few_scattered_rows_is_in_doubt(first_column):
+    def sheet(extra):
+        rows = [HEADINGS, *SHOPS, ["Coastal", 318 + 232 + 414 + 339, 2999 + 1711 + 3346 + 3385 + extra]]
+        return [row[first_column:] for row in [*rows, ["Mercia", 1405, 12810]]]
+
+    assert "row 14 of the range may not be data: its figures are the sums" in refusal("Cost", sheet(0), "terms=Hours")
+    assert statistic("n", "Cost", sheet(7), "terms=Hours") == 14
+
+
+def test_subtotals_that_their_own_totals_bear_out_need_not_be_written_like_those():
+    y = [450, 750, 700, 650, 850, 400, 3800, None, 200, 650, 450, 1300, None, 5100, None]
+    y += [550, 850, 50, 1450, None, 550, 300, 850, None, 2300, None, 7400]
+    assert statistic("n", [[each] for each in y], None, "terms=none") == 14
+
+
+def test_a_date_over_round_amounts_is_never_fitted():
+    y = [
+        46447,
+        *(1000 * each for each in (11, 16, 15, 15, 4, 8, 8, 18, 2, 13, 12, 17, 7, 13, 10, 17, 3, 17, 17, 14, 2)),
+    ]
+    assert statistic("n", [[each] for each in y], None, "terms=none") == 21
+
+
+def test_weeks_after_the_last_total_formula_are_data():
+    weeks = [[f"Wk {at + 1}", *shop[1:]] for at, shop in enumerate(SHOPS)]
+    rows = [*weeks[:5], summed("P1", weeks[:5]), *weeks[5:10], summed("P2", weeks[5:10]), summed("Cum.", weeks[:10])]
+    formulas = SheetFacts("Jobs", [(7, 3, "=SUM(C2:C6)"), (13, 3, "=SUM(C8:C12)"), (14, 3, "=C7+C13")])
+    with origins_known({"known_x": Origin(Area.parse("", "A1:C16"), formulas)}):
+        assert statistic("n", "Cost", [HEADINGS, *rows, *weeks[10:]], "terms=Hours") == 12
+
+
 def test_a_share_under_each_subtotal_is_in_doubt():
     halves = [[[who, hours, round(10 * cost)] for who, hours, cost in half] for half in (FIRST, SECOND)]
     rows = [row for half in halves for row in (*half, summed("Subtotal", half), ["Share", None, 0.5])]

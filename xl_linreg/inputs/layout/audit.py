@@ -10,7 +10,6 @@ from xl_linreg.inputs.layout.likeness import COUNTED, UNGROUPED, UNKNOWN
 from xl_linreg.model.arrays import Floats, Ints
 
 Doubts = Iterator[tuple[int, str]]
-
 _MOST_ROWS_TRIED, _WORTH_A_DOUBT = 24, 2.6
 
 
@@ -20,7 +19,8 @@ def brought_forward(figures: Figures, found: Sequence[Summary]) -> Iterator[Summ
     for each in found:
         row = each.row + (1 if each.parts[0] < each.row else -1)
         is_telling = each.evidence >= SURE and np.count_nonzero(amounts[each.parts, 0]) > 1
-        if is_telling and 0 <= row < len(amounts) and row not in rows and (amounts[row] == amounts[each.row]).all():
+        is_copy = 0 <= row < len(amounts) and row not in rows and (amounts[row] == amounts[each.row]).all()
+        if is_telling and is_copy and (figures.is_odd[row] or each.row not in figures.labels):
             yield each._replace(row=row)
 
 
@@ -64,8 +64,6 @@ def _run_summed_by(figures: Figures, row: int, others: Ints) -> Ints | None:
 def groups_that_sum_the_rest(figures: Figures, kept: Ints, categories: Sequence[Ints]) -> Iterator[list[int]]:
     """Quarters after the months, regions after the stores, or the category "Both sexes": the same amount, again."""
     amounts, most = figures.amounts[kept], int(0.4 * len(kept))
-    if most < 2:
-        return
     halves = amounts.sum(axis=0) / 2
 
     def are_half(sums: Floats) -> list[int]:

@@ -43,13 +43,10 @@ def heads_numbers(rows: Rows, row: int) -> bool:
 def data_like(rows: Rows, row: int) -> list[int]:
     """The columns in which this row holds a value, or a category that comes again below."""
 
-    def repeats(at: int) -> bool:
-        key = category_key(rows[row][at])
-        return any(category_key(line[at]) == key for line in rows[row + 1 : row + ROWS_TO_LOOK_AT])
-
     def is_data(at: int, cell: object) -> bool:
-        if is_words(cell):
-            return next_kind(rows, row, at) not in VALUES and not is_unit(cell) and repeats(at)
-        return kind_of(cell) <= Kind.TRUE or kind_of(cell) is Kind.FALSE
+        if not is_words(cell):
+            return kind_of(cell) <= Kind.TRUE or kind_of(cell) is Kind.FALSE
+        below = (category_key(line[at]) for line in rows[row + 1 : row + ROWS_TO_LOOK_AT])
+        return next_kind(rows, row, at) not in VALUES and not is_unit(cell) and category_key(cell) in below
 
     return [at for at, cell in enumerate(rows[row]) if is_data(at, cell)]

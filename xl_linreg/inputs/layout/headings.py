@@ -22,8 +22,7 @@ from xl_linreg.inputs.values.text_numbers import looks_like_date
 from xl_linreg.places import Place
 from xl_linreg.wording import listing
 
-_MOST_TITLE_ROWS = 10
-_MOST_HEADING_ROWS = 50
+_MOST_TITLE_ROWS, _MOST_HEADING_ROWS = 10, 50
 _SURE, _IN_DOUBT = 3.1, 1.8
 """The evidence that a row of numbers is headings, in powers of ten. More is asked where it has headings above it."""
 

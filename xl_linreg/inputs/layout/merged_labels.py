@@ -36,10 +36,9 @@ def with_merged_years(reading: Reading, y: Reading, set_aside: Mask | None, opti
     values = reading.values[~np.isnan(reading.values)]
     if not len(values) or values.min() < 1900 or values.max() > 2100 or (values % 1).any():
         return reading
-    if options.gaps == "fill down":
-        return _filled_down(reading)
-    _refuse_merged_labels(reading, y, set_aside)
-    return reading
+    if options.gaps is None:
+        _refuse_merged_labels(reading, y, set_aside)
+    return _filled_down(reading) if options.gaps else reading
 
 
 def read_filled(source: Source, options: Options) -> Reading:

@@ -21,8 +21,7 @@ ROWS_COMPARED = 40
 _YEARS, _RECENT_YEARS = range(1900, 2101), range(1990, 2041)
 _SERIAL_DAYS = range(30_000, 55_000)  # from 1982 to 2050
 _COLUMN_NUMBER = re.compile(r"\(\d{1,2}\)")
-_MOST_COLUMNS = 30
-_UNCLEAR = 2.5
+_MOST_COLUMNS, _UNCLEAR = 30, 2.5
 
 
 def value_of(cell: object) -> float:
@@ -105,7 +104,8 @@ def _evidence_of_words(places: Sequence[tuple[Rows, int]], row: int) -> float:
     if any(next_kind(rows, row, at) in VALUES for rows, at in words):
         return 4.0
     lacks_its_label = any(is_blank(rows[row][at]) and next_kind(rows, row, at) is Kind.TEXT for rows, at in places)
-    return -3.0 if any(at in data_like(rows, row) for rows, at in words) else 3.0 * lacks_its_label
+    are_several = sum(kind_of(rows[row][at]) in VALUES for rows, at in places) > 1  # a total may lack one too
+    return -3.0 if any(at in data_like(rows, row) for rows, at in words) else 3.0 * (lacks_its_label and are_several)
 
 
 def _evidence_of_periods(values: Sequence[float], columns: Sequence[list[float]]) -> float:
@@ -138,13 +138,14 @@ def _chance_as_heading(kind: str, value: float, gap: float | None) -> float:
 
 
 def _chance_as_data(value: float, below: list[float]) -> float:
-    chance, gaps = 10 ** -Chance(np.array([value, *below])).surprise(0), np.diff(below)
+    column, gaps = Chance(np.array([value, *below])), np.diff(below)
+    chance = 10 ** -column.surprise(0)
     if len(below) > 4 and gaps[0] and np.isclose(gaps, gaps[0]).mean() > 0.7:  # a series, which it begins or breaks
         if math.isclose(below[0] - gaps[0], value):
             return 1.0
         return chance if period_kind(below[0]) == "year" else chance / 300  # but a panel's years start again
     step = common_step(np.array(below))
-    return chance / 10 if step > 1.5 and value % round(step) else chance  # among round numbers, it is not one
+    return chance / (10 * column.grid) if step > 1.5 and value % round(step) else chance  # it alone is not round
 
 
 def is_unlike_column(rows: Rows, row: int, column: int) -> bool:

@@ -30,14 +30,12 @@ def find_outcome_counts(y: Reading) -> dict[int, Cause]:
     found = {}
     for row, at in zip(numbers.tolist(), np.searchsorted(bounds, places).tolist()):
         runs = [(0, len(rows)), *zip(bounds[max(at - 1, 0) : at + 1], bounds[max(at, 1) : at + 2])]
-        value, kind = float(y.values[row]), None
-        for start, stop in runs:
-            counts = stop - start, seconds[stop] - seconds[start], stop - start - (seconds[stop] - seconds[start])
-            if value in counts:
-                kind = Cause.TOTAL
-            elif any(round(count / counts[0], 2) == value or agrees(value, count / counts[0]) for count in counts[1:]):
-                kind = kind or Cause.MEANS
-        if kind is None:
+        value, tallies = float(y.values[row]), [(stop - start, seconds[stop] - seconds[start]) for start, stop in runs]
+        shares = (count / size for size, second in tallies for count in (second, size - second))
+        if any(value in (size, second, size - second) for size, second in tallies):
+            found[row] = Cause.TOTAL
+        elif any(round(share, 2) == value or agrees(value, share) for share in shares):
+            found[row] = Cause.MEANS
+        else:
             return {}
-        found[row] = kind
     return found

@@ -24,10 +24,8 @@ LONGEST_SUMMARY = 6
 
 # The evidence for and against each shape of sheet.
 _TOTALS_ABOVE, _GRAND_TOTAL_OPPOSITE = -0.1, -0.2
-_STATISTIC_AT_THE_END = 1.0
-_ONE_CLOSING_TOTAL = 0.35
-_ROWS_WITH_NO_SUBTOTAL = -1.0
-_ROWS_LEFT_OVER, _DATA_AS_LARGE_AS_TOTALS = -0.7, -1.5
+_STATISTIC_AT_THE_END, _ONE_CLOSING_TOTAL = 1.0, 0.35
+_ROWS_WITH_NO_SUBTOTAL, _ROWS_LEFT_OVER, _DATA_AS_LARGE_AS_TOTALS = -1.0, -0.7, -1.5
 
 _TELLING = 1.2
 """The evidence of one total that is more than a link in a chain."""
@@ -101,7 +99,11 @@ def _written_alike(figures: Figures, found: list[Summary]) -> list[Summary]:
             return bool(figures.is_odd[each.row] or is_first)
         return figures.amounts[each.row, 0] != 0 or (are_supported and len(telling) > 1 and each.evidence > 0)
 
-    return list(filter(looks_the_part, found))
+    # A wider total that adds up only without a subtotal bears it out, however it is written.
+    wider = [{each.row, *each.parts.tolist()} for each in found if looks_the_part(each)]
+    skipped = {row for rows in wider for row in range(min(rows), max(rows)) if row not in rows}
+    borne_out = skipped & {each.row for each in found if np.count_nonzero(figures.amounts[each.parts, 0]) > 1}
+    return [each for each in found if looks_the_part(each) or each.row in borne_out]
 
 
 def _has_grand_total(amounts: Floats, rows: int) -> bool:

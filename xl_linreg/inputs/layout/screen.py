@@ -158,9 +158,6 @@ def _sums_many_rows(column: Floats) -> bool:
 
 def _category_sums_the_rest(y: Floats, texts: Sequence[Column]) -> bool:
     """As "Both sexes" does, wherever its rows stand."""
-    for column in texts:
-        if column.codes is not None and 2 < len(column.others) <= len(y) / 2:
-            sums = np.bincount(column.codes + 1, np.nan_to_num(y))
-            if (np.abs(2 * sums - sums.sum()) < 1e-4 * abs(sums.sum())).any():
-                return True
-    return False
+    groups = (each.codes + 1 for each in texts if each.codes is not None and 2 < len(each.others) <= len(y) / 2)
+    all_sums = (np.bincount(codes, np.nan_to_num(y)) for codes in groups)
+    return any((np.abs(2 * sums - sums.sum()) < 1e-4 * abs(sums.sum())).any() for sums in all_sums)

@@ -90,12 +90,9 @@ def refuse_second_table(y: Reading, x: list[Source]) -> None:
         return
     kinds = y.kinds_without(None)
     filled = np.flatnonzero(kinds <= Kind.DATE)
-    if len(filled) == len(kinds):
-        return
     after_gaps = filled[1:][np.isin(kinds[filled[1:] - 1], (Kind.BLANK, Kind.TEXT))]
     periods = [row for row in after_gaps[:_MOST_ROWS_TRIED].tolist() if period_kind(float(y.values[row]))]
-    texts = np.flatnonzero(kinds == Kind.TEXT)
-    texts = texts[texts > filled[0]] if len(filled) else filled
+    texts = np.flatnonzero((kinds == Kind.TEXT) & np.logical_or.accumulate(kinds <= Kind.DATE))  # below a number
     columns = [y.source.column, *(source.column for source in x)]
     for row in sorted([*periods, *texts[:_MOST_ROWS_TRIED].tolist()]):
         if _starts_a_table(rows_of(columns, row - 1, row + 1 + ROWS_COMPARED), y.source.name):

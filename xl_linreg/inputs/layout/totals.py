@@ -21,8 +21,8 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.inputs.layout import audit
-from xl_linreg.inputs.layout.figures import IN_DOUBT, SURE, Figures, Summary
-from xl_linreg.inputs.layout.likeness import DOUBTED, SUMMARY, UNKNOWN, unlike_rows
+from xl_linreg.inputs.layout.figures import IN_DOUBT, SUM, SURE, Figures, Summary
+from xl_linreg.inputs.layout.likeness import DOUBTED, SUMMARY, UNKNOWN, scattered_sums, unlike_rows
 from xl_linreg.inputs.layout.outline import best_outline
 from xl_linreg.inputs.layout.patterns import Labels
 from xl_linreg.inputs.layout.screen import may_hold_total, sums_differently
@@ -55,7 +55,7 @@ def find_totals(
     `known` are the rows that the workbook shows to be totals. The labels in `naming` should be alike in every row.
     """
     y, texts = in_use[0], [column for column in columns if column.codes is not None]
-    if not (known or may_hold_total(in_use, texts) or (naming and _may_hold_unlike_rows(in_use, naming))):
+    if not (known or may_hold_total(in_use, texts) or _may_hold_unlike_rows(in_use, naming)):
         return Totals({}, {})
 
     by_fact, has_y = dict.fromkeys(known, Cause.TOTAL), np.isfinite(y.values)
@@ -75,7 +75,7 @@ def find_totals(
     used = {id(each.source.column) for each in searched}
     unused = [values for column, values in zip(columns, converted) if _holds_amounts(values) and id(column) not in used]
     tables = [np.transpose([*(values[rows] for values in version), *unused]) for version in versions]
-    worded = dict.fromkeys(facts, True) | labels.worded()
+    worded = dict.fromkeys(facts, True) | labels.worded
     sheets = [Figures(np.where(np.isinf(table), 0, table), len(searched), worded, is_odd) for table in tables]
     found, standing = _judge(sheets, facts, [column.codes[rows] for column in texts if column.codes is not None])
     standing[[*found.rows, *found.doubtful]] = SUMMARY
@@ -87,14 +87,21 @@ def find_totals(
     # Such rows spoil the arithmetic, which may then blame an ordinary row that does not even follow a total.
     has_strangers = any(is_odd[at] and np.isfinite(amounts[at]).all() for at in [*unlike, *found.doubtful])
     is_plain = ~is_odd & (amounts[:, 0] <= 1.5 * np.nanmax(amounts[standing > DOUBTED, 0], initial=-np.inf))
-    is_plain &= has_strangers & np.append(True, standing[:-1] != SUMMARY)
-    doubts = unlike | {at: why for at, why in found.doubtful.items() if not is_plain[at]}
+    for at in sorted(at for at in found.doubtful if is_plain[at]):
+        carries_on = len(facts) > 1 and naming and not labels.are_free  # as the next week does, after a period's SUM
+        if carries_on or (has_strangers and at - 1 not in found.rows and at - 1 not in found.doubtful):
+            del found.doubtful[at]
+    doubts = unlike | found.doubtful
     sure = by_fact | {int(rows[at]): cause for at, cause in found.rows.items()}
     return Totals(sure, {row: doubts[at] for at in sorted(doubts) if has_y[row := int(rows[at])] and row not in sure})
 
 
 def _may_hold_unlike_rows(in_use: Sequence[Reading], naming: Sequence[Column]) -> bool:
     """By the rows near the two ends, where a long table shows its form, and by the plainest words further in."""
+    if not naming:  # then only a short table that ends in a large row is worth the time
+        y = in_use[0].values.tolist() if in_use[1:] and 0 < len(in_use[0].values) <= _NEAR_AN_END else [0]
+        ends_large = max(y[0], y[-1]) * len(y) > 2 * sum(y) and min(y) > 0
+        return ends_large and bool(scattered_sums(np.transpose([y, in_use[1].values])))
     rows = np.flatnonzero(np.isfinite(in_use[0].values))
     if len(rows) > 2 * _NEAR_AN_END and any(PLAINEST.search("\n".join(map(str, each.others))) for each in naming):
         return True
@@ -126,8 +133,8 @@ def _judge(versions: list[Figures], facts: list[int], categories: list[Ints]) ->
 
     if outline.evidence >= IN_DOUBT:
         is_sure = outline.evidence >= SURE and any(each.is_clear for each in outline.summaries)
-        for summary in outline.summaries:
-            record(summary, is_sure)
+        for summary in outline.summaries:  # a y may be a mean or a minimum by chance, and then its x is not
+            record(summary, is_sure and (summary.statistic is SUM or summary.support >= 0))
         copies = list(audit.brought_forward(figures, outline.summaries))
         are_regular = len(copies) > max(1, len(found) / 3)  # among round figures, a row may equal the total above it
         for copy in copies:
