@@ -8,9 +8,7 @@ from xl_linreg.inputs.values.cells import Kind, category_key, kind_of
 VALUES = (Kind.NUMBER, Kind.DATE)
 ROWS_TO_LOOK_AT = 200
 _UNIT = re.compile(r"[(\[]?(?:(?:US)?[$€£¥₹] ?['’]?0(?:00)(?:[,.]000)?|['’]000|[$€£¥₹%#°])[)\]]?|[(\[]000[)\]]")
-_NEARLY_A_VALUE = re.compile(
-    r"[<>≤≥~≈]=? ?[-$€£]?[\d.,]+ ?%?|tb[acd]|pending|unknown|missing|none|nil|nd", re.IGNORECASE
-)
+_NEARLY_A_VALUE = re.compile(r"(?i)[<>≤≥~≈]=? ?[-$€£]?[\d.,]+ ?%?|tb[acd]|pending|unknown|missing|none|nil|nd")
 
 
 def is_unit(cell: object) -> bool:

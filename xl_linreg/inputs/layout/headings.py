@@ -63,10 +63,10 @@ def find_top(y: Rows, x: Rows | None, line: str, start: int = 0, y_column: int |
 
 def _below_metadata(y: Rows, x: Rows, first: int, y_column: int | None) -> int:
     """A statistics office writes Unit, Series start and the like in its column of dates, with words or numbers in y."""
-    at = int(y_column == 0)
-    if at >= len(x[0]) or first >= len(x) or not is_words(x[first][at]):
+    at, rows = int(y_column == 0), range(first, min(len(x), len(y), first + _MOST_HEADING_ROWS))
+    may_have_notes = first > 1 or any(is_words(y[row][0]) for row in rows)
+    if not (rows and may_have_notes and at < len(x[0]) and is_words(x[first][at])):
         return 0
-    rows = range(first, min(len(x), len(y), first + _MOST_HEADING_ROWS))
     is_dated = [kind_of(x[row][at]) in VALUES or looks_like_date(label(x[row][at])) for row in rows]
     count = is_dated.index(True) if any(is_dated) else 0
     has_notes = first > 1 or any(is_words(y[row][0]) and not is_nearly_a_value(y[row][0]) for row in rows[:count])

@@ -30,44 +30,47 @@ def unlike_rows(all_amounts: Floats, rows: Ints, labels: Labels, standing: Ints)
     """
     kept = np.flatnonzero(standing > DOUBTED)
     amounts, is_counted = all_amounts[kept], standing[kept] == COUNTED
+    rises, is_end = np.diff(amounts, axis=0), (kept == kept[0]) | (kept == kept[-1])
+    is_sorted = bool(((rises <= 0).all(axis=0) | (rises >= 0).all(axis=0)).any())
+    is_explained = is_counted | is_sorted  # such a row's place is no sign
     for_labels, for_standing = labels.points.sum(axis=0), _for_standing(rows, labels, standing, kept)
     is_marked = for_labels + for_standing > 0
-    # A row's place needs no explaining if a total counts it, or the table is sorted.
-    rises = np.diff(amounts, axis=0)
-    is_sorted = bool(((rises <= 0).all(axis=0) | (rises >= 0).all(axis=0)).any())
-    is_explained = is_counted | is_sorted
-    # Numbers count in a row that is marked already. Only among free names can they alone give a row away.
-    may_hide = labels.are_free and not is_sorted and len(kept) > 8
-    is_end = (kept == kept[0]) | (kept == kept[-1])
 
+    # Size and inexact sums count in a row that is marked already. Among free names, they alone can give a row away.
+    may_hide = labels.are_free and not is_sorted and len(kept) > 8
     for_size = _for_size(amounts, is_marked | (is_end & labels.are_free & ~is_explained)) // (2 if is_sorted else 1)
     misses = _misses_as_grand_total(amounts)  # one that is out of date is near in every column, or very near in one
-    is_very_near = (misses < 0.015).any(axis=1) & is_end & (labels.are_free or not labels.naming)
-    for_sums = ENOUGH * (is_very_near | ((misses < 0.06).all(axis=1) & (is_marked | may_hide)))
-    if may_hide and (len(parents := _parents(all_amounts[:, :2])) > 2 or SUMMARY not in standing):
-        for_sums[np.isin(kept, parents) & ~is_counted] = ENOUGH
-    for_sums[(sums := [at for at in scattered_sums(amounts) if not is_counted[at]])] = ENOUGH
+    is_sum = (misses < 0.06).all(axis=1) & (is_marked | may_hide)
+    is_sum |= (misses < 0.015).any(axis=1) & is_end & (labels.are_free or not labels.naming)
+    if may_hide:
+        is_sum |= np.isin(kept, _parents(all_amounts[:, :2], 3 if SUMMARY in standing else 2)) & ~is_counted
+    is_sum[exact_sums := [at for at in scattered_sums(amounts) if not is_counted[at]]] = True
+
+    # Size, copies and means count for more at an edge of the table.
     is_copy, is_mean = _copies_and_means(np.nan_to_num(amounts), is_marked, is_counted)
-    is_odd = is_marked | (for_size + for_sums > 0) | ((is_copy | is_mean) & (amounts.shape[1] > 1))
+    is_odd = is_marked | is_sum | (for_size > 0) | ((is_copy | is_mean) & (amounts.shape[1] > 1))
     is_at_edge = _at_an_edge(is_odd, kept, standing)
-    for_numbers = np.maximum(for_sums, np.where(is_at_edge, for_size, for_size // 2))
+    for_numbers = np.where(is_sum, ENOUGH, np.where(is_at_edge, for_size, for_size // 2))
     for at in np.flatnonzero(is_copy | is_mean).tolist():
         repeats_a_label = labels.main[at] and labels.main[at] in labels.main[:at]
         is_telling = (is_at_edge[at] and not is_counted[at]) or for_standing[at] or repeats_a_label
         for_numbers[at] += ENOUGH if is_mean[at] and is_mean.sum() > 1 else STRONG if is_telling else WEAK
-
-    for_place = WEAK * (is_at_edge & ((for_standing > 0) | ~is_marked))
-    for sign in labels.signs:  # a label's place counts only if all the rows with that sign are so placed
-        is_weak = sign.points == WEAK and not sign.is_word
-        if _is_arranged(sign, amounts, is_at_edge & ~(is_explained & is_weak)):
-            np.maximum.at(for_place, sign.rows, sign.if_arranged - labels.points[int(sign.is_word), sign.rows])
-    many = np.searchsorted(_MANY_ROWS, len(kept))  # among many rows, some have a few signs by chance
-    for_place -= np.where(for_place, labels.are_free and many > 1, many)
+    for_place = _for_place(labels, amounts, is_at_edge, is_explained, stands_apart=for_standing > 0)
 
     why = dict.fromkeys(np.flatnonzero(for_standing).tolist(), "it stands apart from the data") | labels.reasons
-    why |= dict.fromkeys(sums, "its figures are the sums of some other rows")
+    why |= dict.fromkeys(exact_sums, "its figures are the sums of some other rows")
     doubted = np.flatnonzero(for_labels + for_standing + for_numbers + for_place >= ENOUGH).tolist()
     return {int(kept[at]): why.get(at, "its figures look like a summary or a copy of other rows") for at in doubted}
+
+
+def _for_place(labels: Labels, amounts: Floats, is_at_edge: Mask, is_explained: Mask, stands_apart: Mask) -> Ints:
+    """For being at an edge. An odd label's place counts only if all the rows with that sign are so arranged."""
+    points = WEAK * (is_at_edge & (stands_apart | ~labels.points.any(axis=0)))
+    for sign in labels.signs:
+        if _is_arranged(sign, amounts, is_at_edge & (~is_explained | sign.is_word | (sign.points > WEAK))):
+            np.maximum.at(points, sign.rows, sign.if_arranged - labels.points[int(sign.is_word), sign.rows])
+    many = np.searchsorted(_MANY_ROWS, len(amounts))  # among many rows, some have a few signs by chance
+    return np.asarray(points - np.where(points, labels.are_free and many > 1, many))
 
 
 def _for_standing(rows: Ints, labels: Labels, standing: Ints, kept: Ints) -> Ints:
@@ -151,10 +154,10 @@ def scattered_sums(amounts: Floats) -> list[int]:
     return found
 
 
-def _parents(amounts: Floats) -> list[int]:
+def _parents(amounts: Floats, fewest: int) -> list[int]:
     """Rows that each hold somewhat more than the group beside them, from end to end, as if small parts are hidden."""
     cells, count = np.nan_to_num(amounts).tolist(), len(amounts)
-    for order in (range(1, count), range(count), range(count - 1)[::-1], range(count)[::-1]):  # less a grand total
+    for order in (range(count), range(1, count), range(count)[::-1], range(count - 1)[::-1]):  # less a grand total
         found, left, size = [order[0]], cells[order[0]], 0
         for at in order[1:]:
             if all(0 < part <= rest + whole / 20 for part, rest, whole in zip(cells[at], left, cells[found[-1]])):
@@ -164,7 +167,8 @@ def _parents(amounts: Floats) -> list[int]:
             else:
                 found, left, size = [*found, at], cells[at], 0
         else:
-            if len(found) > 1 + (not size) and size != 1 and (not size or 3 * left[0] <= cells[found[-1]][0]):
+            is_complete = not size or (size > 1 and 3 * left[0] <= cells[found[-1]][0])
+            if is_complete and len(found) >= (fewest if size else 3):
                 return found
     return []
 

@@ -87,7 +87,7 @@ def evidence_of_headings(places: Sequence[tuple[Rows, int]], row: int) -> float:
 
 
 def are_far_years(places: Sequence[tuple[Rows, int]], row: int) -> bool:
-    """The row holds only recent years: the same one, or a sequence that some column's values never come near."""
+    """Only recent years: the same one, or a sequence that lacks a label or that some column never comes near."""
     filled = [(rows, at) for rows, at in places if not is_blank(rows[row][at])]
     years = [value_of(rows[row][at]) for rows, at in filled]
     if not all(year in _RECENT_YEARS for year in years) or np.ptp(years) >= len(years):
@@ -95,7 +95,8 @@ def are_far_years(places: Sequence[tuple[Rows, int]], row: int) -> bool:
     ratios = [np.abs(_values_below(rows, row, at)) / years[0] for rows, at in filled]
     sizes = [np.median(each) for each in ratios if len(each)]
     is_repeated = len(set(years)) == 1 and bool(sizes and max(sizes) > 1.4 * min(sizes))  # over unlike columns
-    return is_repeated or any(((each < 0.5) | (each > 2)).all() for each in ratios)
+    lacks_its_label = _evidence_of_words(places, row) > 0
+    return is_repeated or lacks_its_label or any(((each < 0.5) | (each > 2)).all() for each in ratios)
 
 
 def _evidence_of_words(places: Sequence[tuple[Rows, int]], row: int) -> float:

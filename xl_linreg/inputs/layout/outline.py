@@ -86,12 +86,8 @@ def _written_alike(figures: Figures, found: list[Summary]) -> list[Summary]:
     are_odd = np.average(figures.is_odd[[each.row for each in telling]], weights=weights) > 0.55
 
     def looks_the_part(each: Summary) -> bool:
-        if (
-            (each.evidence >= SURE and figures.amounts[each.row, 0])
-            or each.evidence >= 2 * SURE
-            or each.statistic.cause is Cause.SUMMARY
-            or (each.statistic is MEAN and len(each.agreeing) > 1)
-        ):
+        is_sure = each.evidence >= (SURE if figures.amounts[each.row, 0] else 2 * SURE)
+        if is_sure or each.statistic.cause is Cause.SUMMARY or (each.statistic is MEAN and len(each.agreeing) > 1):
             return True
         if are_odd:
             # No empty row can stand before the first.

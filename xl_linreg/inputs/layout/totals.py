@@ -21,9 +21,9 @@ from typing import NamedTuple
 import numpy as np
 
 from xl_linreg.inputs.layout import audit
-from xl_linreg.inputs.layout.figures import IN_DOUBT, SUM, SURE, Figures, Summary
-from xl_linreg.inputs.layout.likeness import DOUBTED, SUMMARY, UNKNOWN, scattered_sums, unlike_rows
-from xl_linreg.inputs.layout.outline import best_outline
+from xl_linreg.inputs.layout.figures import IN_DOUBT, MEAN, SURE, Figures, Summary
+from xl_linreg.inputs.layout.likeness import COUNTED, DOUBTED, SUMMARY, UNKNOWN, scattered_sums, unlike_rows
+from xl_linreg.inputs.layout.outline import LONGEST_SUMMARY, best_outline
 from xl_linreg.inputs.layout.patterns import Labels
 from xl_linreg.inputs.layout.screen import may_hold_total, sums_differently
 from xl_linreg.inputs.layout.words import PLAINEST
@@ -78,8 +78,9 @@ def find_totals(
     worded = dict.fromkeys(facts, True) | labels.worded
     sheets = [Figures(np.where(np.isinf(table), 0, table), len(searched), worded, is_odd) for table in tables]
     found, standing = _judge(sheets, facts, [column.codes[rows] for column in texts if column.codes is not None])
-    standing[[*found.rows, *found.doubtful]] = SUMMARY
     amounts, unlike = sheets[0].values[:, : len(searched)], dict[int, str]()
+    standing[[at - 1 for at in facts if at and amounts[at - 1, 0] == amounts[at, 0]]] = COUNTED  # a group of one
+    standing[[*found.rows, *found.doubtful]] = SUMMARY
     for _ in range(1 + bool(naming)):  # without the plainest strangers, any others stand out more
         if len(kept := rows[standing > DOUBTED]) > 2:
             unlike |= unlike_rows(amounts, rows, Labels(naming, kept, rows), standing)
@@ -133,8 +134,9 @@ def _judge(versions: list[Figures], facts: list[int], categories: list[Ints]) ->
 
     if outline.evidence >= IN_DOUBT:
         is_sure = outline.evidence >= SURE and any(each.is_clear for each in outline.summaries)
-        for summary in outline.summaries:  # a y may be a mean or a minimum by chance, and then its x is not
-            record(summary, is_sure and (summary.statistic is SUM or summary.support >= 0))
+        for summary in outline.summaries:  # among the data, a y may be a mean by chance, and then its x is not
+            is_closing = summary.row >= len(figures.values) - LONGEST_SUMMARY
+            record(summary, is_sure and (summary.statistic is not MEAN or summary.support >= 0 or is_closing))
         copies = list(audit.brought_forward(figures, outline.summaries))
         are_regular = len(copies) > max(1, len(found) / 3)  # among round figures, a row may equal the total above it
         for copy in copies:

@@ -4,10 +4,9 @@ import re
 import unicodedata
 
 NEVER_A_NAME = re.compile(
-    r"^\W*(?:of which|thereof|o/w|davon(?=.)|darunter|dont|di cui|de l[oa]s (?:cuales|que)|de ell[oa]s"
+    r"(?i)^\W*(?:of which|thereof|o/w|davon(?=.)|darunter|dont|di cui|de l[oa]s (?:cuales|que)|de ell[oa]s"
     r"|waarvan|varav|w tym|в том числе|incl|including|excl|excluding|less(?! than)|memo|sub-?total(?! \w+$))\b"
-    r"|\b(?:carried|brought) (?:forward|fwd|over|down)|\w total\W*$|うち|其中",
-    re.IGNORECASE,
+    r"|\b(?:carried|brought) (?:forward|fwd|over|down)|\w total\W*$|うち|其中"
 )
 PLAINEST = re.compile(r"otal\W*$|OTAL\W*$|f which|umme\b", re.MULTILINE)  # quick to find among many labels
 
@@ -34,10 +33,9 @@ _LINES = """
     среднее отклонение остаток
 """
 IN_LINES = re.compile(
-    r"[Σ∑Δ∆⌀±]|(?<!\d)%|^[Ø=](?!\w)|:$|^\W*all\b|\bv(?-i:s)\b|\w py\b|\b(?:fy ?|20)\d\d ?[efb]\b|\([ef]\)"
+    r"(?i)[Σ∑Δ∆⌀±]|(?<!\d)%|^[Ø=](?!\w)|:$|^\W*all\b|\bv(?-i:s)\b|\w py\b|\b(?:fy ?|20)\d\d ?[efb]\b|\([ef]\)"
     r"|summe\b|gesamt|ergebnis|saldo|bestand|schnitt\b|vorjahr|totaal|abweich|[合小総总累][計计]|計$|平均"
-    r"|予算|预算|目[標标]|前年|同比|差[異异]|全[国國]|합계|소계|평균|목표",
-    re.IGNORECASE,
+    r"|予算|预算|目[標标]|前年|同比|差[異异]|全[国國]|합계|소계|평균|목표"
 )
 """Symbols, forecast years such as 2026F, and the words of languages that join theirs together."""
 ACTUAL = re.compile(r"\b(?:actuals?|act|ist|realizado|réel|réalisé)\b", re.IGNORECASE)
