@@ -168,6 +168,13 @@ def test_weeks_after_the_last_total_formula_are_data():
         assert statistic("n", "Cost", [HEADINGS, *rows, *weeks[10:]], "terms=Hours") == 12
 
 
+def test_a_typed_row_below_the_closing_formulas_is_in_doubt():
+    sheet = [HEADINGS, *SHOPS, ["Best", 669, 6662], ["Needed", 370, 3300]]
+    with origins_known({"known_x": Origin(Area.parse("", "A1:C15"), SheetFacts("Jobs", [(14, 3, "=MAX(C2:C13)")]))}):
+        assert "C15 may not be data: it follows the summaries" in refusal("Cost", sheet, "terms=Hours")
+        assert statistic("n", "Cost", sheet, "terms=Hours; totals=drop") == 12
+
+
 def test_a_share_under_each_subtotal_is_in_doubt():
     halves = [[[who, hours, round(10 * cost)] for who, hours, cost in half] for half in (FIRST, SECOND)]
     rows = [row for half in halves for row in (*half, summed("Subtotal", half), ["Share", None, 0.5])]

@@ -17,8 +17,7 @@ _SHORT, _REACH = 128, 48
 """A total of more rows than `_REACH` is found by its size."""
 _STANDS_OUT, _TOTAL_TO_MEAN = 7, 2.2
 """How many times the mean a total of many rows is, and the largest of several subtotals."""
-_SMALL_COUNTS = frozenset(range(14))
-_MOST_RUNS_TRIED = 30
+_SMALL_COUNTS, _MOST_RUNS_TRIED = frozenset(range(14)), 30
 _FEWEST_STEPS = 2.5
 """A column of 0 and 1, or little more, holds no total."""
 

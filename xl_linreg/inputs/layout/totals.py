@@ -156,6 +156,8 @@ def _judge(versions: list[Figures], facts: list[int], categories: list[Ints]) ->
         elif not proven:
             why = f"it is one of {len(group):,} that add up to the same as all the others"
             totals.doubtful.update(dict.fromkeys(group, why))
+    if facts and not found and len(figures.values) - facts[0] - len(facts) <= 2:  # as a target under MAX and MIN is
+        totals.doubtful.update(dict.fromkeys(range(facts[-1] + 1, len(figures.values)), "it follows the summaries"))
     if not groups:  # which count the rest, though no one row does
         totals.doubtful.update(audit.outside_every_total(figures, kept(), found))
     totals.doubtful.update(audit.zeros_like_subtotals(figures, kept(), found))
