@@ -101,12 +101,12 @@ def are_far_years(places: Sequence[tuple[Rows, int]], row: int) -> bool:
 
 def _evidence_of_words(places: Sequence[tuple[Rows, int]], row: int) -> float:
     """Beside a year, a word over numbers is a heading, and a category that comes again is data."""
-    words = [(rows, at) for rows, at in places if is_words(rows[row][at])]
+    words, (y, column) = [(rows, at) for rows, at in places if is_words(rows[row][at])], places[0]
     if any(next_kind(rows, row, at) in VALUES for rows, at in words):
         return 4.0
-    lacks_its_label = any(is_blank(rows[row][at]) and next_kind(rows, row, at) is Kind.TEXT for rows, at in places)
-    are_several = sum(kind_of(rows[row][at]) in VALUES for rows, at in places) > 1  # a total may lack one too
-    return -3.0 if any(at in data_like(rows, row) for rows, at in words) else 3.0 * (lacks_its_label and are_several)
+    lacks_label = any(is_blank(rows[row][at]) and next_kind(rows, row, at) is Kind.TEXT for rows, at in places)
+    may_be_total = value_of(y[row][column]) not in _RECENT_YEARS or (row > 0 and is_blank(y[row - 1][column]))
+    return -3.0 if any(at in data_like(rows, row) for rows, at in words) else 3.0 * (lacks_label and not may_be_total)
 
 
 def _evidence_of_periods(values: Sequence[float], columns: Sequence[list[float]]) -> float:

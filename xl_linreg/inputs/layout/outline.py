@@ -95,11 +95,11 @@ def _written_alike(figures: Figures, found: list[Summary]) -> list[Summary]:
             return bool(figures.is_odd[each.row] or is_first)
         return figures.amounts[each.row, 0] != 0 or (are_supported and len(telling) > 1 and each.evidence > 0)
 
-    # A wider total that adds up only without a subtotal bears it out, however it is written.
+    # A wider total that adds up only without a subtotal bears it out, unless totals are known by their labels.
     wider = [{each.row, *each.parts.tolist()} for each in found if looks_the_part(each)]
     skipped = {row for rows in wider for row in range(min(rows), max(rows)) if row not in rows}
     borne_out = skipped & {each.row for each in found if np.count_nonzero(figures.amounts[each.parts, 0]) > 1}
-    return [each for each in found if looks_the_part(each) or each.row in borne_out]
+    return [each for each in found if looks_the_part(each) or (each.row in borne_out and not figures.labels)]
 
 
 def _has_grand_total(amounts: Floats, rows: int) -> bool:

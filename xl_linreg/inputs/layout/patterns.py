@@ -64,6 +64,7 @@ def _traits(text: str, among_phrases: bool = False) -> _Traits:
     has_number = bool(re.search(r"\b[A-Z]{0,2}\d+[A-Za-z]?(?![\w-])", text))
     style = (ends_in_lower_case, has_number, text.isupper() and len(text) > 4, not text[:1].isalnum(), "(" in text)
     form = ["#" if at and len(part) == 1 else part for at, part in enumerate(parts)]  # Store A is like Store 1
+    form += ["#"] * (len(text) > 4 and text.isdigit())  # a serial day is unlike a year
     return _Traits(tuple(form), style, (len(text) - len(text.lstrip(" \t\xa0\u3000-–•>"))) // 2, points, is_name)
 
 

@@ -51,7 +51,6 @@ _WHOLES = """
     required typical weights weighting summary result actual actuals sample test slope intercept report level bound
     autres otros outros overig
 """
-
 LEVELS = frozenset(("region", "area", "division", "district", "country", "state", "county", "group", "parent"))
 # These are too common to say much, unless a label has no other words, as in "Same week last year".
 _HINTS = """
