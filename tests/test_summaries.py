@@ -130,3 +130,8 @@ def test_a_pivot_tables_totals_count_only_in_its_own_columns_and_direction():
 def test_the_columns_that_a_column_is_calculated_from():
     formulas = sheet(filled(2, 13, "=3%*C2+$F$2+D1") | {"B14": "=SUM(B2:B13)"})
     assert (formulas.columns_read(2), formulas.columns_read(3)) == ({3}, set())
+
+
+def test_a_row_between_a_total_at_the_top_and_its_range_is_skipped():
+    assert summaries({"B2": "=SUM(B4:B20)"}, kind="skipped") == [3]
+    assert summaries({"B2": "=SUM(B3:B20)"}, kind="skipped") == []

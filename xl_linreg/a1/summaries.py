@@ -223,6 +223,8 @@ def _skipped(totals: dict[int, list[range]]) -> set[int]:
         gaps = [range(above.stop, below.start) for above, below in pairwise(read)]
         if 0 < 2 * sum(map(len, gaps)) < sum(map(len, read)):  # a total of typed subtotals steps over most rows
             found.update(*gaps, range(read[-1].stop, row))
+        if read and len(between := range(row + 1, read[0].start)) <= 3:  # as a goal is, under a total at the top
+            found.update(between)
     for read in totals.values() if found else ():
         found.difference_update(*read)
     return found

@@ -13,7 +13,7 @@ PLAINEST = re.compile(r"otal\W*$|OTAL\W*$|f which|umme\b", re.MULTILINE)  # quic
 _LINES = """
     total totals subtotal sum aggregate consolidated combined overall cumulative cum cumul trailing average avg mean
     median minimum maximum highest lowest largest smallest worst stdev std deviation percentile quartile decile quintile
-    iqr spread correlation weighted rows budget budgeted plan planned target targets quota forecast fcst fcast
+    iqr spread correlation weighted rows budget budgeted plan planned target targets goal quota forecast fcst fcast
     reforecast outlook outturn guidance projected projection estimate estimated expected scenario assumption assumptions
     assumed benchmark norm threshold limit ceiling tolerance capacity breakeven stretch objective sla kpi consensus peer
     peers comparator prior previous prev comparative restated forma annualised annualized normalised adjusted underlying
@@ -42,7 +42,7 @@ ACTUAL = re.compile(r"\b(?:actuals?|act|ist|realizado|réel|réalisé)\b", re.IG
 # These count only beside other words of reports, since Carla Best is a person.
 _IN_NAMES = """
     best change check national global delta gap mode trend index meta mat bud est spec rolling running world both annual
-    growth share count records goal factor ratio rate
+    growth share count records factor ratio rate
 """
 # These name a line when they stand alone in a single row, but are also common as categories.
 _WHOLES = """
