@@ -7,6 +7,7 @@ from tests.sheets import COSTS, HOURS, LINE, fitted, refusal, statistic, table
 from xl_linreg import call
 from xl_linreg.a1.addresses import Area
 from xl_linreg.a1.summaries import SheetFacts
+from xl_linreg.errors import CellError
 from xl_linreg.places import Origin, origins_known
 
 HEADINGS = ["Who", "Hours", "Cost"]
@@ -512,4 +513,10 @@ def test_a_code_that_starts_the_next_ones_is_their_parent(codes):
 def test_an_odd_name_with_ordinary_figures_stays(name, others):
     jobs = [*JOBS[6:], *JOBS[:6]]
     rows = [[who.title(), *job[1:]] for who, job in zip(others, jobs)] + [[name, *jobs[-1][1:]]]
+    assert statistic("n", "Cost", [HEADINGS, *rows], "terms=Hours") == 12
+
+
+@pytest.mark.parametrize("lost", [CellError("#REF!"), "#REF!", "#N/A"])
+def test_an_error_in_place_of_a_code_is_no_sign_of_a_summary(lost):
+    rows = [[lost if at == 4 else f"{at:05}", *job[1:]] for at, job in enumerate(JOBS)]
     assert statistic("n", "Cost", [HEADINGS, *rows], "terms=Hours") == 12

@@ -62,5 +62,6 @@ def test_a_summary_is_seen_through_a_calculated_argument(y, expected, tmp_path):
 
 def test_a_row_made_wholly_of_other_rows_is_in_doubt_and_one_estimated_figure_is_not(tmp_path):
     assert "reads other rows" in answer(COUNT, [*STORES, ["Store 10", "=C11*0.9", "=D11*0.9"]], tmp_path)
-    assert answer(COUNT, [*STORES, ["Online", "=C11*0.4", "=D11*0.4"]], tmp_path) == 10  # and is unlike the data
+    assert "reads other rows" in answer(COUNT, [*STORES, ["Online", "=C11*0.4", "=D11*0.4"]], tmp_path)
+    assert answer(COUNT, [*STORES, ["of which online", "=C11*0.4", "=D11*0.4"]], tmp_path) == 10  # no data by its label
     assert answer(COUNT, [*STORES, ["Store 10", "=C11", 1190.5]], tmp_path) == 11

@@ -32,7 +32,7 @@ def unlike_rows(all_amounts: Floats, rows: Ints, labels: Labels, standing: Ints)
     amounts, is_counted = all_amounts[kept], standing[kept] == COUNTED
     rises, is_end = np.diff(amounts, axis=0), (kept == kept[0]) | (kept == kept[-1])
     is_sorted = bool(((rises <= 0).all(axis=0) | (rises >= 0).all(axis=0)).any())
-    is_explained = is_counted | is_sorted  # such a row's place is no sign
+    is_explained = is_counted | is_sorted | labels.has_ordinary_second_label  # such a row's place is no sign
     for_labels, for_standing = labels.points.sum(axis=0), _for_standing(rows, labels, standing, kept)
     is_marked = for_labels + for_standing > 0
 

@@ -21,9 +21,7 @@ from xl_linreg.wording import short
 
 def read_categories(reading: Reading, y: Reading, set_aside: Mask | None, options: Options) -> Categories:
     """Raises InputError if the blanks look like merged cells and `gaps=` does not say what they are."""
-    if options.gaps == "fill down":
-        return as_categories(_filled_down(reading), set_aside)
-    categories = as_categories(reading, set_aside)
+    categories = as_categories(_filled_down(reading) if options.gaps == "fill down" else reading, set_aside)
     if options.gaps is None and categories.missing is not None:
         _refuse_merged_labels(reading, y, set_aside)
     return categories

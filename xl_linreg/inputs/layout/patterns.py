@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xl_linreg.errors import CellError
+from xl_linreg.errors import ERROR_CODES
 from xl_linreg.inputs.layout import words
 from xl_linreg.inputs.layout.number_headings import period_kind, value_of
 from xl_linreg.inputs.ranges import Column
@@ -81,11 +81,10 @@ def naming_columns(columns: Sequence[Column], modelled: Sequence[Column]) -> lis
         if column.codes is not None:
             first = np.array([value_of(column.cell(row)) for row in range(len(first))])
         if 2 * len(numbers := first[np.isfinite(first)]) > len(first):
+            plain = [each if _traits(label(each)).points >= _ONLY_WORDS else None for each in column.others[-9:]]
             if not (is_modelled or found) and _are_serial(numbers, bool(column.others)):
                 found.append(column)
-            elif any(
-                plain := [each if _traits(label(each)).points >= _ONLY_WORDS else None for each in column.others[-9:]]
-            ):
+            elif any(plain):
                 found.append(Column(np.nan * column.numbers, column.codes, [None] * len(column.others[:-9]) + plain))
         elif column.codes is not None:
             all_recur = is_modelled and np.bincount(column.codes + 1)[1:].min() > 1
@@ -112,8 +111,11 @@ class Labels:
         found.sort(key=lambda pair: (bool(pair[0][pair[1].rows[0]]), pair[1].points))  # the best reason comes last
         self.signs, self.reasons = [sign for _, sign in found], dict[int, str]()
         self.points = np.zeros((2, len(rows)), int)  # for patterns, and for words
-        for sign in self.signs:
+        is_ordinary = np.array(columns, object) != ""
+        for column, sign in found:
             np.maximum.at(self.points[int(sign.is_word)], sign.rows, sign.points)
+            is_ordinary[columns.index(column), sign.rows] = False
+        self.has_ordinary_second_label = is_ordinary.sum(axis=0) + self.points.any(axis=0) > 1
         # Towns are free names, and dates, codes and categories are not.
         starts = Counter(_traits(text).form[:1] for text in self.main)
         self.are_free = len(starts) > 0.4 * len(rows) and max(starts.values()) < _USUAL_SHARE * len(rows)
@@ -129,7 +131,7 @@ class Labels:
 def _labels_of(naming: Sequence[Column], rows: Ints, with_figures: Ints) -> Iterator[list[str]]:
     """Each column's labels in `rows`. Where a heading such as Budget opens a section, that is a further label."""
     for column in naming:
-        cells = (None if isinstance(cell, CellError) else cell for cell in map(column.cell, rows.tolist()))
+        cells = (None if str(cell) in ERROR_CODES else cell for cell in map(column.cell, rows.tolist()))
         texts = [cell.rstrip(" \t-") if isinstance(cell, str) else label(cell)[:10] for cell in cells]  # no time of day
         is_merged = column is naming[0] and texts[0] and texts.count("") > _USUAL_SHARE * len(texts)
         yield list(accumulate(texts, lambda above, text: str(text or above))) if is_merged else texts

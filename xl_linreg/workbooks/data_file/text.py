@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from xl_linreg.errors import CellError, InputError
+from xl_linreg.errors import ERROR_CODES, CellError, InputError
 from xl_linreg.inputs.layout.tables import find_heading, table_span
 from xl_linreg.inputs.values.conversion import Notation, shared_notation
 from xl_linreg.inputs.values.text_numbers import read_numbers
@@ -24,8 +24,7 @@ _SAMPLE_ROWS, _START_OF_THE_FILE = 200, 100_000
 _PLAIN_DIGITS = re.compile(r"[-0-9.eE+ ]*")
 _MAY_BE_A_CODE = re.compile(r" 0[0-9]|[0-9]{16}|[eE+]")
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
-_ERROR_CODES = ("#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!")
-_TYPED_WORDS: dict[str, object] = {"": None, **{code: CellError(code) for code in _ERROR_CODES}}
+_TYPED_WORDS: dict[str, object] = {"": None, **{code: CellError(code) for code in ERROR_CODES}}
 _NAME_THE_ENCODING = (
     "Name its encoding with --encoding: cp1252 for a CSV saved by Excel in Western Europe or the Americas, "
     "utf-16 for Excel's Unicode Text."
