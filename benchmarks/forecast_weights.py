@@ -17,7 +17,7 @@ from xl_linreg.model.forecasting.regression import Layout
 from xl_linreg.model.forecasting.weighting import evidence_of, traits_of
 
 LONGEST = 18
-RIDGE = np.array([0.6e-4, *5 * [2.5e-4]])
+RIDGE = np.array([0.6e-4, *8 * [2.5e-4]])
 CUTS = {1: (range(0, 19, 3), 9), 4: ((0, 7, 15), 14), 12: ((0, 17), 30)}
 """By season: how many periods earlier a series is also forecast from, and the least history that this may leave."""
 SHAPES = ((1, 8, 40, 5), (4, 12, 60, 6), (12, 24, 200, 12), (12, 24, 200, 12), (7, 60, 400, 14))
@@ -69,7 +69,7 @@ def summary_of(case: Case) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     errors = np.maximum(paths.means[0, ..., length:], 0) * paths.units[0] - case.future
     errors *= case.scaled_error(case.future + 1) / ahead
     errors *= 0.7 if case.season == 1 else 1  # their errors are larger, and would drown the rest
-    errors *= 0.3 if case.name == "constructed" else 1
+    errors *= 0.5 if case.name == "constructed" else 1
     padded = np.pad(errors, ((0, 0), (0, 0), (0, LONGEST - ahead)))
     return traits_of(paths.models, paths.responses[:, 1], layout)[0], evidence_of(paths.models, layout)[0], padded
 

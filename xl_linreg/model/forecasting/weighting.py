@@ -16,23 +16,23 @@ from xl_linreg.model.forecasting.regression import Layout, Models
 
 _PRIORS = np.array(  # a row for each drift, in the order of candidates.py
     [
-        [1.3, -0.1, 0.7, -0.3, 0.3, -0.5],
-        [0.6, -0.2, 0.7, 0.2, 0.1, -0.1],
-        [0.6, -0.1, 0.1, -0.1, -0.2, 0.2],
-        [1.6, 0.2, 0.0, 0.3, 0.1, 0.8],
-        [-1.1, -0.2, -0.1, 0.1, 0.0, 0.0],
-        [-0.8, -0.2, -0.1, 0.1, 0.0, -0.2],
-        [-0.1, 0.4, -0.5, 0.5, -0.3, 0.4],
-        [0.8, -1.7, 0.3, 0.0, 0.7, -1.2],
-        [-1.0, 0.7, -0.2, 1.1, 0.0, 0.4],
-        [-0.9, 0.6, 0.5, -0.7, 0.0, -0.5],
-        [-0.3, -0.3, -0.4, 0.0, -0.2, 1.3],
-        [-0.2, 0.2, -0.8, -0.4, -1.0, 0.2],
-        [-0.7, 0.6, -0.2, -0.6, 0.5, -1.0],
-        [0.1, 0.0, 0.0, 0.0, 0.0, 0.0],
+        [1.8, -0.2, 0.5, -0.2, 0.3, -0.3, -0.5, -0.1, -0.3],
+        [0.8, -0.1, 0.6, 0.2, 0.2, 0.0, -0.1, 0.0, -0.2],
+        [0.4, -0.2, 0.0, -0.2, -0.4, 0.2, 0.3, 0.6, 0.5],
+        [1.7, 0.5, -0.2, 0.0, -0.1, 1.1, 0.7, -0.4, -0.4],
+        [-1.0, -0.2, 0.0, 0.1, 0.0, -0.1, 0.0, 0.0, 0.0],
+        [-0.7, -0.2, 0.0, 0.1, 0.0, -0.1, 0.0, 0.0, 0.0],
+        [0.0, 0.4, -0.2, 0.6, -0.5, -0.1, 0.1, 0.5, 0.4],
+        [0.7, -1.7, 0.1, -0.1, 0.6, -1.0, -0.5, -0.3, -0.1],
+        [-0.9, 0.7, -0.2, 0.6, 0.0, 0.9, -0.1, -0.7, 0.6],
+        [-0.8, 0.9, 0.6, -0.4, 0.1, -0.8, -0.4, -0.4, -0.2],
+        [-1.0, -0.3, 0.0, -0.3, -0.3, 1.8, 1.0, 0.2, -1.0],
+        [-0.4, 0.6, -0.7, -0.3, -1.0, -0.6, -0.5, -0.2, 0.0],
+        [-0.9, -0.2, -0.5, -0.1, 1.1, -1.0, 0.1, 0.7, 0.7],
+        [0.2, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
     ]
 )
-_SHARPNESS = 4.9
+_SHARPNESS = 5.0
 _FOR_RANGES = 0.2
 """The power of the likelihood that multiplies the weights of a range."""
 
@@ -43,12 +43,27 @@ def traits_of(models: Models, logs: Floats, layout: Layout) -> Floats:
     best = series, *np.unravel_index(models.likelihoods.reshape(len(logs), -1).argmax(axis=1), models.noise.shape[1:])
     misses = np.abs(models.errors[best][:, : len(layout.known)][:, layout.known]) + 1e-12
     recent = misses[:, -count // 3 :].mean(axis=1) / misses.mean(axis=1)
-    traits = np.ones((len(logs), 6))
+    traits = np.ones((len(logs), 9))
     traits[:, 1] = not layout.cycles
     traits[:, 2] = np.log(min(count, 200) / 40)  # the length
     traits[:, 3] = np.log(np.sqrt(models.noise[best]).clip(0.005, 0.4) / 0.05)  # the noise, as a share of y
     traits[:, 4] = np.log(recent.clip(0.3, 3))  # whether the errors have grown lately
     traits[:, 5] = np.minimum(np.ptp(logs[:, layout.known], axis=1), 3) - 0.8  # how many-fold y has varied
+    traits[:, 6:] = _trend_traits(logs[:, layout.known], layout.cycles)
+    return traits
+
+
+def _trend_traits(logs: Floats, cycles: tuple[float, ...]) -> Floats:
+    """How steady growth is, whether it is faster in the later half, and whether the last cycle is above the trend."""
+    span = round(max((cycle for cycle in cycles if 2 * cycle <= logs.shape[1]), default=1))
+    growth = logs[:, span:] - logs[:, :-span]
+    usual, scatter = growth.mean(axis=1), growth.std(axis=1) + 1e-9
+    rise = growth[:, growth.shape[1] // 2 :].mean(axis=1) - usual
+    sums = np.cumsum(np.column_stack([np.zeros(len(logs)), growth]), axis=1)  # of each cycle, less that of the first
+    time = np.arange(sums.shape[1]) - growth.shape[1] / 2
+    off_trend = sums - sums.mean(axis=1, keepdims=True) - np.outer(sums @ time / (time @ time), time)
+    ratios = [np.abs(usual) / scatter, 2 * rise / scatter, off_trend[:, -1] / (2 * off_trend.std(axis=1) + 1e-9)]
+    traits: Floats = 1.5 * (np.tanh(ratios).T - [0.5, 0, 0])
     return traits
 
 
