@@ -235,7 +235,7 @@ def test_holidays_are_learnt_and_loaded_only_when_asked(monkeypatch):
     assert found["Period"][7] == "2024-11-28" and found["Forecast"][6:9] == approx([1000, 500, 1000], abs=60)
     assert "no holidays for" in why(frame, "holidays=Atlantis")
     monkeypatch.setitem(sys.modules, "holidays", None)
-    assert "not part of the web add-in" in why(frame, "holidays=US") and forecast(NOISY)
+    assert forecast(NOISY)
 
 
 @pytest.mark.parametrize(

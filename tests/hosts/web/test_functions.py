@@ -1,6 +1,6 @@
 """What Excel passes and takes: blanks, errors, dates and totals rows."""
 
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -182,6 +182,28 @@ def test_only_the_sites_own_files_are_fetched_and_no_cell_is_sent(start, server)
     assert not any("Secret" in request for request in server.requests)
     server.requests.clear()
     excel.call("LINCHECK", [["Secret"], [1.0], [3.0], [2.0]])
+    assert server.requests == []
+
+
+def test_calendars_are_fetched_once_and_only_for_holidays(start, server):
+    days = [date(2021, 11, 24) + timedelta(at) for at in range(1096)]
+    thanksgivings = {date(2021, 11, 25), date(2022, 11, 24), date(2023, 11, 23)}
+    sales = [[(500.0 if day in thanksgivings else 1000.0) + at % 5] for at, day in enumerate(days)]
+    arguments = ("LINFORECAST", sales, [[day.isoformat()] for day in days], 5)
+    excel = start()
+    excel.call(*arguments)
+    assert not any("holidays" in request for request in server.requests)
+
+    wheel = next(server.site.glob("*/holidays-*.whl")).name
+    server.replaced[wheel] = None
+    assert "could not be fetched" in excel.call(*arguments, "holidays=US")[0][1]
+    server.replaced.clear()
+    forecasts = {row[0]: row[1] for row in excel.call(*arguments, "holidays=US")}
+    assert [forecasts["2024-11-28"], forecasts["2024-11-25"]] == pytest.approx([500, 1000], abs=60)
+
+    server.requests.clear()
+    for country in ("DE", "JP", "CN", "SA", "GB-SCT"):
+        assert len(excel.call(*arguments, f"holidays={country}")) == 6
     assert server.requests == []
 
 

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -22,3 +23,18 @@ def serve(service: str, details: str, *ranges: str) -> str:
     except InputError as error:
         reply = {"refusal": str(error).strip()}
     return json.dumps(reply, default=cells.error_for_sheet, allow_nan=False, separators=(",", ":"))
+
+
+def fetch_calendars_on_import(fetch: Callable[[], bool]) -> None:
+    """The holidays package is 2 MB, and most workbooks never need it. `fetch` unpacks it, and says if it could."""
+
+    class Fetcher:
+        def find_spec(self, name: str, path: object, target: object = None) -> None:
+            if name != "holidays":
+                return
+            if not fetch():
+                problem = "The calendars for holidays= could not be fetched from the add-in's site."
+                raise InputError(problem, "Check your connection, and calculate again.")
+            importlib.invalidate_caches()
+
+    sys.meta_path.insert(0, Fetcher())

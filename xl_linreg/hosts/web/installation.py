@@ -31,20 +31,21 @@ def write(folder: Path, url: str) -> Path:
 
 def _build(work: Path) -> Path:
     sources.install_packages(work)
-    numpy = sources.download_numpy(work)
+    wheels = sources.download_wheels(work)
     site = Path(shutil.copytree(_HERE / "site", work / "site"))
     scripts = Path(shutil.copytree(_HERE / "scripts", work / "scripts"))
     write_core(site / "core.zip")
 
     # Excel caches files for days. Each address holds a checksum of its contents, so no upgrade mixes old with new.
-    runtime = site / f"python-{_checksum(numpy, *sources.pyodide_files(work))}"
+    third_party = [*wheels.values(), *sources.pyodide_files(work)]
+    runtime = site / f"python-{_checksum(*third_party)}"
     runtime.mkdir()
-    for file in (numpy, *sources.pyodide_files(work)):
+    for file in third_party:
         shutil.copyfile(file, runtime / file.name)
-    build = _checksum(site / "core.zip", work / "package-lock.json", numpy, *sorted(scripts.iterdir()))
+    build = _checksum(site / "core.zip", work / "package-lock.json", *wheels.values(), *sorted(scripts.iterdir()))
     files = {
         "pyodide": f"{runtime.name}/pyodide.mjs",
-        "numpy": f"{runtime.name}/{numpy.name}",
+        **{name: f"{runtime.name}/{wheel.name}" for name, wheel in wheels.items()},
         "core": f"core.zip?build={build}",
         "worker": f"worker.js?build={build}",
     }

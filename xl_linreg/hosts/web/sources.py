@@ -30,15 +30,16 @@ def pyodide_files(work: Path) -> list[Path]:
     return [work / "node_modules" / "pyodide" / name for name in PYODIDE_FILES]
 
 
-def download_numpy(work: Path) -> Path:
+def download_wheels(work: Path) -> dict[str, Path]:
+    """By the name of each package."""
     pip = [sys.executable, "-m", "pip", "download", "--disable-pip-version-check", "--no-deps", "--only-binary=:all:"]
     _run(
         [*pip, *_PYODIDE_PLATFORM, "--requirement", str(_PINS / "requirements.txt"), "--dest", "."],
         work,
-        "pip could not fetch numpy for the browser",
+        "pip could not fetch numpy and holidays for the browser",
         "Check that this Python has pip, and that pip can reach its index.",
     )
-    return next(work.glob("numpy-*.whl"))
+    return {wheel.name.partition("-")[0]: wheel for wheel in sorted(work.glob("*.whl"))}
 
 
 def bundle(work: Path, script: str, destination: Path, module_format: str) -> None:

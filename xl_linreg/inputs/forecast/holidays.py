@@ -42,13 +42,8 @@ def holiday_columns(code: str, calendar: Calendar, periods: int) -> Floats:
 
 def _days_by_name(code: str, years: range) -> list[Floats]:
     """A day off in lieu counts as the holiday itself."""
-    try:
-        import holidays
-    except ImportError:
-        raise InputError(
-            "The calendars for holidays= are not part of the web add-in.",
-            "Add a column that is 1 on each holiday, past and future, and name it in terms=.",
-        ) from None
+    import holidays  # only when asked: it is slow to load, and the web add-in must fetch it
+
     country, _, region = code.upper().partition("-")
     try:
         found = holidays.country_holidays(country, subdiv=region or None, years=years, language="en_US")

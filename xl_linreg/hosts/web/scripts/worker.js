@@ -11,6 +11,19 @@ async function download(file) {
   return response.arrayBuffer();
 }
 
+/** For use in the middle of a calculation, which cannot await. It gives null if the file does not come. */
+function downloadNow(file) {
+  const request = new XMLHttpRequest();
+  request.open("GET", located(file), false);
+  request.responseType = "arraybuffer";
+  try {
+    request.send();
+  } catch {
+    return null;
+  }
+  return request.status === 200 ? request.response : null;
+}
+
 async function loadPython() {
   const { loadPyodide } = await import(located(files.pyodide));
   return loadPyodide();
@@ -21,7 +34,13 @@ async function start() {
   python.registerJsModule("stdlib_tails", { ...tails });
   python.unpackArchive(numpy, "wheel");
   python.unpackArchive(core, "zip");
-  const { serve } = python.pyimport("xl_linreg.hosts.web.bridge");
+  const { serve, fetch_calendars_on_import } = python.pyimport("xl_linreg.hosts.web.bridge");
+  fetch_calendars_on_import(() => {
+    const wheels = [files.python_dateutil, files.holidays].map(downloadNow);
+    if (wheels.includes(null)) return false;
+    wheels.forEach((wheel) => python.unpackArchive(wheel, "wheel"));
+    return true;
+  });
   self.onmessage = ({ data }) => {
     try {
       postMessage({ answer: serve(...data) });
