@@ -147,7 +147,7 @@ def scattered_sums(amounts: Floats) -> list[int]:
     found, largest = [], distinct[:_LONGEST_BLOCK, None]
     for pair in largest[(np.abs(sums - largest) < 1e-12 * np.abs(largest)).sum(axis=1) > 1, 0]:  # one is the row itself
         # How many sums would fall by chance on this step of y, and then on this step of x.
-        near = sums[(0.8 * pair.real < sums.real) & (sums.real < 1.001 * pair.real)]
+        near = sums[(0.8 * pair.real <= sums.real) & (sums.real <= 1.001 * pair.real)]
         scatter = np.std(near.imag - near.real * pair.imag / pair.real)
         if len(near) * Chance(y).grid / (0.2 * pair.real) / max(1, 2.5 * scatter / Chance(x).grid) < _UNLIKELY:
             found += rows[pairs == pair].tolist()
