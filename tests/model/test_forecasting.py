@@ -235,6 +235,17 @@ def test_weekly_data_follows_a_year_of_52_weeks_and_a_bit():
     assert miss(forecast(values, 52, (52.18,)).mean, truth[418:]) < 0.01
 
 
+@pytest.mark.parametrize("apart", [52, 53])
+@pytest.mark.parametrize("first", [4, 30, 45])
+def test_a_spike_in_the_same_week_of_both_years_is_a_season(first, apart):
+    values = np.random.default_rng(first).lognormal(np.log(1000), 0.05, 104)
+    values[[first, first + apart]] *= 3
+    result = forecast(values, 52, (52.18,))
+    assert not result.set_aside.any() and result.mean.argmax() in (first, first + 1)
+    if apart == 52:  # a spike that has moved is a weaker sign, and is forecast lower
+        assert result.mean[first : first + 2].sum() > 3000  # two ordinary weeks give 2,000
+
+
 def test_daily_data_has_a_week_a_year_and_holidays():
     days = np.arange(1200)
     holiday = (days % 365 == 50) | (days % 365 == 200)

@@ -426,8 +426,9 @@ def test_a_table_is_known_for_a_series_stacked_series_or_orders():
     assert shape_of(pd.DataFrame({"Price": PRICE, "Sales": LINE})) is None
 
 
-def test_the_summary_of_a_long_daily_series_says_that_holidays_are_not_allowed_for():
-    days = pd.DataFrame({"Day": pd.date_range("2024-01-01", periods=400), "Sales": 100.0 + np.arange(400) % 7})
+@pytest.mark.parametrize("step", ["D", "W"])
+def test_the_summary_of_days_or_weeks_says_that_holidays_are_not_allowed_for(step):
+    days = pd.DataFrame({"Day": pd.date_range("2017-01-01", periods=400, freq=step), "Sales": 100 + NOISE[:400] / 9})
     assert "holidays=US" in call("LINFORECAST", "Sales", cells_of(days), 7, "view=summary")[-1][0]
 
 

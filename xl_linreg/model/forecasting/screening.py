@@ -79,7 +79,9 @@ def upsets(values: Floats, cycle: float) -> Upsets:
         table[places, turns] = distances
         adjusted = distances - _medians(table)[places]
         is_lone_spike = (np.isfinite(table).sum(axis=1)[places] == 1) & (values > 4 * abs(typical))  # not yet a season
+        is_seasonal = _recur(distances, cycle)
         distances = np.where((np.abs(adjusted) < np.abs(distances)) & ~is_lone_spike, adjusted, distances)
+        distances[is_seasonal] = 0
     changes = scaled[apart:] - scaled[:-apart]
     noise = max(robust_deviation(changes - _medians(changes)) / np.sqrt(2), 1e-4)
     distances = np.where(np.isnan(distances), 0, distances) / noise
@@ -103,3 +105,14 @@ def upsets(values: Floats, cycle: float) -> Upsets:
         net_change = path[-1] - path[0] if start else 0
         odd[start:stop] = np.abs(np.diff(path)).max() > peaks[run] / 2 > abs(net_change)
     return Upsets(odd)
+
+
+def _recur(distances: Floats, cycle: float) -> Mask:
+    """A year is no whole number of weeks, so a yearly spike comes again after either 52 or 53."""
+    found = np.zeros(len(distances), bool)
+    for lag in (int(cycle), int(cycle) + 1) if cycle % 1 else ():
+        earlier, later = distances[:-lag], distances[lag:]
+        are_alike = 3 * np.abs(later - earlier) < np.abs(later + earlier)  # within a factor of 2
+        found[:-lag] |= are_alike
+        found[lag:] |= are_alike
+    return found

@@ -88,8 +88,8 @@ def summary_of(found: Outlooks, outlook: Outlook, test: BackTest | None) -> list
     ]
     unusual = next(filter(None, row_notes(found, outlook)), "")
     remarks = [*_effects(found, outlook), unusual, *series_remarks(found, outlook)]
-    is_daily = found.calendar.period == "day" and len(outlook.group.actual) > 365
-    if is_daily and not (found.options.holidays or found.terms):
+    shows_holidays = len(outlook.group.actual) > {"day": 365, "week": 52}.get(found.calendar.period, np.inf)
+    if shows_holidays and not (found.options.holidays or found.terms):
         remarks.append("Public holidays are not allowed for. If they matter, add a country, as in holidays=US.")
     return rows + list(filter(None, remarks + ([] if outlook.group.cells else reading_remarks(found))))
 
