@@ -122,11 +122,11 @@ def open_addin(context, server, version="16.0.18000.20000", dark=False):
 
 
 def python_in_worker(context, server, program):
-    """Run a program in the site's own worker, in place of the bridge, and give the text that it leaves in `result`."""
+    """Run a program in the site's own worker, in place of `serve`, and give the text that it leaves in `result`."""
     core = io.BytesIO()
     with zipfile.ZipFile(server.site / "core.zip") as shipped, zipfile.ZipFile(core, "w") as changed:
         for name in shipped.namelist():
-            changed.writestr(name, _RUNNER if name.endswith("web/bridge.py") else shipped.read(name))
+            changed.writestr(name, shipped.read(name) + (_RUNNER.encode() if name.endswith("web/bridge.py") else b""))
     server.replaced["core.zip"] = core.getvalue()
     page = context.new_page()
     page.goto(f"{server.origin}{FOLDER}licences.txt")
