@@ -95,3 +95,40 @@ def daily_series() -> list[Case]:
         first_day = pd.Timestamp(dates.iloc[end - length])
         cases.append(Case(name, 7, values[end - length : end], values[end : end + 28], first_day))
     return cases
+
+
+def _by_day(dates: pd.Series, values: pd.Series | None = None, how: str = "sum") -> pd.Series:
+    """Without values, the rows are counted. A day with no rows is NaN."""
+    days = pd.to_datetime(dates, utc=True).dt.tz_localize(None).dt.normalize()
+    return (days.value_counts().sort_index() if values is None else values.groupby(days).agg(how)).asfreq("D")
+
+
+def other_daily_series() -> list[Case]:
+    """Three months to four years, then four weeks, of ten kinds of series. Some are not from the United States."""
+    random = np.random.default_rng(77)
+    births = data("mosaicData", "Birthdays")
+    states = [births[births["state"] == state] for state in random.choice(births["state"].unique(), 20, replace=False)]
+    deaths, hotel, pizza = data("dslabs", "pr_death_counts"), data("modeldata", "hotel_rates"), data("gt", "pizzaplace")
+    views, power = data("fpp2", "hyndsight")["value"], data("fpp2", "elecdaily")["Demand"]
+    airports = data("nycflights13", "flights").groupby("origin", sort=False)
+    weather, ratings = data("stevedata", "clemson_temps"), data("dslabs", "movielens")["timestamp"]
+    named = [  # a name, the series, and how many cases are cut from it
+        *(("a state's births", _by_day(state["date"], state["births"])["1979":].interpolate(), 3) for state in states),
+        ("deaths", _by_day(deaths["date"], deaths["deaths"]).interpolate()[:-30], 20),  # the last month is incomplete
+        ("hotel arrivals", _by_day(hotel["arrival_date"]).fillna(0), 10),
+        ("hotel prices", _by_day(hotel["arrival_date"], hotel["avg_price_per_room"], "mean").interpolate(), 10),
+        ("constructed pizza sales", _by_day(pizza["date"], pizza["price"]).fillna(0), 10),
+        ("page views", views.set_axis(pd.date_range("2014-04-30", periods=365)), 10),
+        ("electricity", power.set_axis(pd.date_range("2014-01-01", periods=365)), 10),
+        *(("flights", _by_day(pd.to_datetime(rows[["year", "month", "day"]])), 7) for _, rows in airports),
+        ("temperatures", _by_day(weather["date"], weather["tmax"], "mean").interpolate()["1990":], 20),
+        ("film ratings", _by_day(pd.to_datetime(ratings, unit="s")).fillna(0)["2000":], 20),
+    ]
+    cases = []
+    for name, series, count in named:
+        values, longest = series.to_numpy(float), min(1460, len(series) - 28)
+        for _ in range(count):
+            length = random.integers(longest // 3, longest + 1)
+            end = random.integers(length, len(values) - 28 + 1)
+            cases.append(Case(name, 7, values[end - length : end], values[end : end + 28], series.index[end - length]))
+    return cases
